@@ -1,0 +1,50 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import tseslint from 'typescript-eslint';
+
+/** What each package may import. Imports point toward core, and the two sources do not know each other. */
+const MAY_IMPORT = {
+  core: [],
+  exporter: ['core'],
+  audit: ['core'],
+  instrumentation: ['core', 'exporter'],
+  'claude-code': ['core', 'exporter'],
+  doctor: ['core', 'exporter', 'audit', 'claude-code'],
+  cli: ['core', 'exporter', 'audit', 'claude-code', 'doctor'],
+};
+
+const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
+  files: [`packages/${name}/src/**`],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: `^@thinkspan/(?!(${allowed.join('|')})(/|$))|^\\.\\./.*/src/|^thinkspan`,
+            message: 'Imports point toward core.',
+          },
+          ...(name === 'core'
+            ? [{ regex: '^(?!\\.|node:crypto$)', message: 'Core is pure: no I/O, no SDK.' }]
+            : []),
+        ],
+      },
+    ],
+  },
+}));
+
+export default defineConfig(
+  { ignores: ['dist', '.cache'] },
+  js.configs.recommended,
+  {
+    files: ['**/*.ts'],
+    extends: [tseslint.configs.strictTypeChecked, tseslint.configs.stylisticTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  {
+    // Tests carry no annotations, so the rules that need types do not apply to them.
+    files: ['**/test/**/*.ts'],
+    extends: [tseslint.configs.disableTypeChecked],
+  },
+  layers,
+);

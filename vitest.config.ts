@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+// The timeouts only end a test that hangs. Nothing here asserts on speed.
+const shared = { setupFiles: ['test/support/isolate.ts'], testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...shared, name: 'unit', include: ['test/*.test.ts', 'packages/*/test/*.test.ts'] } },
+      { test: { ...shared, name: 'stack', include: ['test/stack/*.test.ts'], fileParallelism: false } },
+    ],
+  },
+});
