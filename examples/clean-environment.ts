@@ -1,0 +1,15 @@
+import { join } from 'node:path';
+
+const MACHINE_SETTING = /^(ANTHROPIC_|CLAUDE|OTEL_|THINKSPAN_|XDG_|AWS_|GOOGLE_|NO_COLOR|FORCE_COLOR)/;
+
+/** This process's environment without the machine's own settings, and with `home` as its home. */
+export function cleanEnvironment(home: string): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !MACHINE_SETTING.test(name))),
+    HOME: home,
+    USERPROFILE: home,
+    CLAUDE_CONFIG_DIR: join(home, '.claude'),
+    THINKSPAN_HOME: join(home, 'thinkspan'),
+    ANTHROPIC_API_KEY: 'dummy-key',
+  };
+}

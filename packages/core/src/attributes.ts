@@ -1,0 +1,65 @@
+/** Thinkspan's own attribute names. They are a public contract: add to them, but never rename one. */
+export const ATTR = {
+  VISIBILITY: 'thinkspan.reasoning.visibility',
+  MISSING: 'thinkspan.reasoning.missing',
+  CAUSE: 'thinkspan.reasoning.cause',
+  DISPLAY: 'thinkspan.reasoning.display',
+  BLOCKS_READABLE: 'thinkspan.reasoning.blocks.readable',
+  BLOCKS_ENCRYPTED: 'thinkspan.reasoning.blocks.encrypted',
+  BLOCKS_REDACTED: 'thinkspan.reasoning.blocks.redacted',
+  BLOCKS_NOTES: 'thinkspan.reasoning.blocks.notes',
+  BLOCKS_DROPPED: 'thinkspan.reasoning.blocks.dropped',
+  READABLE_CHARS: 'thinkspan.reasoning.readable_chars',
+  SIGNATURE_LENGTHS: 'thinkspan.reasoning.signature.lengths',
+  SIGNATURE_DIGESTS: 'thinkspan.reasoning.signature.digests',
+  TURN_INCOMPLETE: 'thinkspan.turn.incomplete',
+  TURN_PARTIAL_OUTPUT_TOKENS: 'thinkspan.turn.partial_output_tokens',
+  TURN_ID: 'thinkspan.turn.id',
+  TOOL_OUTCOME: 'thinkspan.tool.outcome',
+  CONTENT_TRUNCATED: 'thinkspan.content.truncated',
+  TIMING: 'thinkspan.timing',
+  SOURCE: 'thinkspan.source',
+  PROJECT: 'thinkspan.project',
+  CLIENT_VERSION: 'thinkspan.client.version',
+  COMPACTION_TRIGGER: 'thinkspan.compaction.trigger',
+  COMPACTION_TOKENS_BEFORE: 'thinkspan.compaction.tokens_before',
+} as const;
+
+/** Names from the semantic conventions. The GenAI constants on npm lag behind the specification. */
+export const SEMCONV = {
+  OPERATION: 'gen_ai.operation.name',
+  PROVIDER: 'gen_ai.provider.name',
+  AGENT_ID: 'gen_ai.agent.id',
+  AGENT_NAME: 'gen_ai.agent.name',
+  CONVERSATION_ID: 'gen_ai.conversation.id',
+  REQUEST_MODEL: 'gen_ai.request.model',
+  REQUEST_MAX_TOKENS: 'gen_ai.request.max_tokens',
+  REQUEST_REASONING_LEVEL: 'gen_ai.request.reasoning.level',
+  REQUEST_STREAM: 'gen_ai.request.stream',
+  RESPONSE_ID: 'gen_ai.response.id',
+  RESPONSE_MODEL: 'gen_ai.response.model',
+  FINISH_REASONS: 'gen_ai.response.finish_reasons',
+  INPUT_TOKENS: 'gen_ai.usage.input_tokens',
+  OUTPUT_TOKENS: 'gen_ai.usage.output_tokens',
+  CACHE_READ_TOKENS: 'gen_ai.usage.cache_read.input_tokens',
+  CACHE_WRITE_TOKENS: 'gen_ai.usage.cache_write.input_tokens',
+  REASONING_TOKENS: 'gen_ai.usage.reasoning.output_tokens',
+  SYSTEM_INSTRUCTIONS: 'gen_ai.system_instructions',
+  INPUT_MESSAGES: 'gen_ai.input.messages',
+  OUTPUT_MESSAGES: 'gen_ai.output.messages',
+  TOOL_NAME: 'gen_ai.tool.name',
+  TOOL_TYPE: 'gen_ai.tool.type',
+  TOOL_CALL_ID: 'gen_ai.tool.call.id',
+  TOOL_ARGUMENTS: 'gen_ai.tool.call.arguments',
+  TOOL_RESULT: 'gen_ai.tool.call.result',
+  ERROR_TYPE: 'error.type',
+  RESEND_COUNT: 'http.request.resend_count',
+  SERVER_ADDRESS: 'server.address',
+  SERVER_PORT: 'server.port',
+  SESSION_ID: 'session.id',
+} as const;
+
+export type Attributes = Record<string, string | number | boolean | string[] | number[] | undefined>;
+export type Source = 'anthropic-sdk' | 'claude-code' | 'collector';
+export type Timing = 'measured' | 'inferred';
+export type ToolOutcome = 'ok' | 'error' | 'denied' | 'unanswered';

@@ -1,0 +1,15 @@
+export * from './attributes.js';
+export * from './causes.js';
+export * from './classify.js';
+export * from './json.js';
+export * from './messages-api/blocks.js';
+export * from './messages-api/content.js';
+export * from './messages-api/usage.js';
+export * from './settings.js';
+export * from './span-attributes.js';
+export type * from './turn.js';
+export * from './version.js';
+export * from './visibility.js';
+export type * from './span-record.js';
+export * from './text.js';
+export * from './usage-error.js';

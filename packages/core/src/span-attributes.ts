@@ -1,0 +1,97 @@
+import { hash } from 'node:crypto';
+import { ATTR, SEMCONV, type Attributes, type ToolOutcome } from './attributes.js';
+import type { Verdict } from './classify.js';
+import type { Turn } from './turn.js';
+
+export interface Usage {
+  /** Includes cache reads and writes. */
+  input?: number;
+  output?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** A turn, with the facts that go on its span but play no part in the verdict. */
+export interface TurnRecord extends Turn {
+  id?: string;
+  finishReason?: string;
+  usage: Usage;
+  /** Thinking blocks that the API dropped from the request. */
+  droppedBlocks?: number;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** The vendor runs the tool, not the app. */
+  remote?: boolean;
+  /** Kept only when content is captured. */
+  input?: unknown;
+}
+
+/** What a tool's span repeats of the turn that asked for it. */
+export interface AskingTurn {
+  id?: string;
+  model?: string;
+  verdict: Verdict;
+}
+
+/** The attributes of a `chat` span that come from the response. Every source builds them here. */
+export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
+  const signatures = turn.blocks.flatMap((block) => (block.signature ? [block.signature] : []));
+  const signed = signatures.length > 0;
+  // Until the response says why it stopped, its output count is a placeholder.
+  const usageIsFinal = !turn.cutShort || turn.finishReason !== undefined;
+  return {
+    [SEMCONV.RESPONSE_ID]: turn.id,
+    [SEMCONV.RESPONSE_MODEL]: turn.model,
+    [SEMCONV.FINISH_REASONS]: turn.finishReason === undefined ? undefined : [turn.finishReason],
+    [SEMCONV.INPUT_TOKENS]: turn.usage.input,
+    [SEMCONV.CACHE_READ_TOKENS]: turn.usage.cacheRead,
+    [SEMCONV.CACHE_WRITE_TOKENS]: turn.usage.cacheWrite,
+    [SEMCONV.OUTPUT_TOKENS]: usageIsFinal ? turn.usage.output : undefined,
+    [SEMCONV.REASONING_TOKENS]: turn.reasoningTokens,
+    [ATTR.TURN_PARTIAL_OUTPUT_TOKENS]: usageIsFinal ? undefined : turn.usage.output,
+    [ATTR.TURN_INCOMPLETE]: isIncomplete(turn) || undefined,
+    [ATTR.VISIBILITY]: verdict.visibility,
+    [ATTR.MISSING]: verdict.missing,
+    [ATTR.CAUSE]: verdict.cause,
+    [ATTR.DISPLAY]: turn.request?.display,
+    [ATTR.BLOCKS_READABLE]: verdict.blocks.readable,
+    [ATTR.BLOCKS_ENCRYPTED]: verdict.blocks.encrypted,
+    [ATTR.BLOCKS_REDACTED]: verdict.blocks.redacted,
+    [ATTR.BLOCKS_NOTES]: verdict.blocks.notes,
+    [ATTR.BLOCKS_DROPPED]: turn.droppedBlocks,
+    [ATTR.READABLE_CHARS]: verdict.readableChars,
+    [ATTR.SIGNATURE_LENGTHS]: signed ? signatures.map((signature) => signature.length) : undefined,
+    [ATTR.SIGNATURE_DIGESTS]: signed ? signatures.map((signature) => hash('sha256', signature)) : undefined,
+  };
+}
+
+/** A request that failed never began, and a body that nobody watched may well have been whole. */
+function isIncomplete(turn: TurnRecord): boolean {
+  return turn.cutShort === 'interrupted' || (turn.cutShort !== undefined && turn.id !== undefined);
+}
+
+/** The attributes that identify an `execute_tool` span. */
+export function toolCallAttributes(call: ToolCall): Attributes {
+  return {
+    [SEMCONV.OPERATION]: 'execute_tool',
+    [SEMCONV.TOOL_NAME]: call.name,
+    [SEMCONV.TOOL_CALL_ID]: call.id,
+    [SEMCONV.TOOL_TYPE]: call.remote ? 'extension' : 'function',
+  };
+}
+
+/** The marks of an `execute_tool` span: how the call went, and the reasoning on record behind it. */
+export function toolMarks(turn: AskingTurn, outcome: ToolOutcome): Attributes {
+  return {
+    [ATTR.TURN_ID]: turn.id,
+    [SEMCONV.RESPONSE_MODEL]: turn.model,
+    [ATTR.VISIBILITY]: turn.verdict.visibility,
+    [ATTR.MISSING]: turn.verdict.missing,
+    [ATTR.CAUSE]: turn.verdict.cause,
+    [ATTR.TOOL_OUTCOME]: outcome,
+    [SEMCONV.ERROR_TYPE]: outcome === 'error' ? 'tool_error' : undefined,
+  };
+}

@@ -1,0 +1,106 @@
+import { describe, expect, test } from 'vitest';
+import { CAUSES, classify } from '../src/index.js';
+
+const summary = { textLength: 12, signature: 'sig' };
+const signed = { textLength: 0, signature: 'sig' };
+const redacted = { textLength: 0, signature: 'data', redacted: true };
+const blank = { textLength: 0 };
+const asked = (display) => ({ request: { display } });
+
+const CASES = [
+  ['a summary', { blocks: [summary] }, 'summarized'],
+  ['text under display omitted', { blocks: [summary], ...asked('omitted') }, 'summarized'],
+  ['text with no signature', { blocks: [{ textLength: 3 }] }, 'summarized'],
+  ['Sonnet 3.7', { blocks: [summary], model: 'claude-3-7-sonnet-20250219' }, 'full'],
+  [
+    'Sonnet 3.7 on Bedrock',
+    { blocks: [summary], model: 'us.anthropic.claude-3-7-sonnet-20250219-v1:0' },
+    'full',
+  ],
+  ['a listed model', { blocks: [summary], model: 'open-model' }, 'full'],
+  [
+    'a listed model with only a signature',
+    { blocks: [signed], model: 'open-model' },
+    'encrypted',
+    'model_default',
+  ],
+  [
+    'full text, then a fallback model',
+    { blocks: [{ ...summary, model: 'open-model' }, summary] },
+    'summarized',
+  ],
+  ['no blocks', { blocks: [], reasoningTokens: 0 }, 'none'],
+  ['billed reasoning and no block', { blocks: [], reasoningTokens: 9 }, 'withheld', 'no_block'],
+  ['a block with nothing in it', { blocks: [summary, redacted, blank] }, 'withheld', 'no_block'],
+  ['a redacted block beside a summary', { blocks: [summary, redacted] }, 'encrypted', 'redacted'],
+  [
+    'a summary beside a signature',
+    { blocks: [summary, signed], ...asked('omitted') },
+    'encrypted',
+    'partial',
+  ],
+  ['display omitted', { blocks: [signed], ...asked('omitted') }, 'encrypted', 'display_omitted'],
+  [
+    'a note beside a signature',
+    { blocks: [signed, summary], ...asked('updates') },
+    'encrypted',
+    'updates_only',
+  ],
+  ['notes alone', { blocks: [summary], reasoningTokens: 9, ...asked('updates') }, 'none'],
+  ['notes between tools', { blocks: [summary], request: { notesOnly: true } }, 'none'],
+  ['a title', { blocks: [summary], ...asked('titles') }, 'encrypted', 'titles_only'],
+  ['a summary that did not come', { blocks: [signed], ...asked('summarized') }, 'encrypted', 'empty_summary'],
+  ['no display', { blocks: [signed] }, 'encrypted', 'model_default'],
+  ['no record of the request', { blocks: [signed], request: undefined }, 'encrypted', 'unrecorded'],
+  [
+    'a signature under a new display',
+    { blocks: [signed], ...asked('constructor') },
+    'encrypted',
+    'unrecorded',
+  ],
+  ['text under a new display', { blocks: [summary], ...asked('outline') }, 'unknown', 'unrecognized_display'],
+  [
+    'text from another vendor',
+    { blocks: [summary], model: 'other', ...asked('outline') },
+    'unknown',
+    'unlisted_model',
+  ],
+  ['a failed request', { blocks: [], cutShort: 'request_failed' }, 'unknown', 'request_failed'],
+  ['an unread body', { blocks: [], cutShort: 'not_observed' }, 'unknown', 'not_observed'],
+  [
+    'a cut in an empty block',
+    { blocks: [{ ...blank, open: true }], cutShort: 'interrupted' },
+    'unknown',
+    'interrupted',
+  ],
+  ['a cut in a summary', { blocks: [{ textLength: 4, open: true }], cutShort: 'interrupted' }, 'summarized'],
+  ['a cut after a signature', { blocks: [signed], cutShort: 'request_failed' }, 'encrypted', 'model_default'],
+  ['a cut in the answer', { blocks: [], cutShort: 'interrupted', hasOtherOutput: true }, 'none'],
+];
+
+const judge = (turn) =>
+  classify({ model: 'claude-opus-5-6', request: {}, ...turn }, { fullModels: ['open-model'] });
+
+describe('classify', () => {
+  test.each(CASES)('%s', (_name, turn, visibility, cause = undefined) => {
+    const verdict = judge(turn);
+    expect([verdict.visibility, verdict.cause]).toEqual([visibility, cause]);
+    expect(verdict.missing).toBe(visibility === 'encrypted' || visibility === 'withheld');
+  });
+
+  test('the cases reach every cause but the one that the Collector sets', () => {
+    const reached = new Set(CASES.map(([, turn]) => judge(turn).cause));
+    expect(Object.keys(CAUSES).filter((cause) => !reached.has(cause))).toEqual(['not_instrumented']);
+  });
+
+  test('counts blocks by kind, and leaves notes out of the readable length', () => {
+    expect(judge({ blocks: [summary, summary, signed, redacted] })).toMatchObject({
+      blocks: { readable: 2, encrypted: 1, redacted: 1, notes: 0 },
+      readableChars: 24,
+    });
+    expect(judge({ blocks: [summary, signed], ...asked('updates') })).toMatchObject({
+      blocks: { readable: 0, encrypted: 1, redacted: 0, notes: 1 },
+      readableChars: 0,
+    });
+  });
+});

@@ -1,0 +1,19 @@
+// Runs before every test file, so that no test sees this machine's home, keys or settings.
+
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { cleanEnvironment } from '../../examples/clean-environment.js';
+
+const home = mkdtempSync(join(tmpdir(), 'thinkspan-test-'));
+const clean = {
+  ...cleanEnvironment(home),
+  // A test that forgets to name its own server fails here, on loopback.
+  ANTHROPIC_BASE_URL: 'http://127.0.0.1:1',
+  OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:1',
+};
+for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
+Object.assign(process.env, clean);
+
+afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
