@@ -1,0 +1,61 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+
+/** Far above any real line: a transcript's longest are a few megabytes. */
+export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+export const LINE_TOO_LONG = `longer than the limit of ${String(MAX_LINE_BYTES / 1024 / 1024)} MiB`;
+
+const CHUNK_BYTES = 256 * 1024;
+const NEWLINE = 0x0a;
+
+export interface Line {
+  /** The line without its line feed, valid until the next is read. Absent when it is past the limit. */
+  bytes: Buffer | undefined;
+  /** The offset of the next line. */
+  end: number;
+  /** False for a last line that may still be being written. */
+  terminated: boolean;
+}
+
+/**
+ * Streams the lines of a file from a byte offset. `readline` will not do: it also splits on U+2028,
+ * which JSON strings may hold, and it gives no offsets to resume from and has no limit.
+ */
+export function* readLines(path: string, start = 0): Generator<Line, void> {
+  const file = openSync(path, 'r');
+  try {
+    let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    let held = 0;
+    let position = start;
+    let tooLong = false;
+    for (;;) {
+      const count = readSync(file, buffer, held, buffer.length - held, position);
+      if (count === 0) break;
+      position += count;
+      const filled = buffer.subarray(0, held + count);
+      let from = 0;
+      for (let at = filled.indexOf(NEWLINE, held); at !== -1; at = filled.indexOf(NEWLINE, from)) {
+        const bytes = tooLong ? undefined : filled.subarray(from, at);
+        from = at + 1;
+        tooLong = false;
+        yield { bytes, end: position - filled.length + from, terminated: true };
+      }
+      held = filled.length - from;
+      if (held > MAX_LINE_BYTES) tooLong = true;
+      if (tooLong) held = 0;
+      else if (held < buffer.length) filled.copy(buffer, 0, from);
+      else buffer = Buffer.concat([filled], Math.min(buffer.length * 4, MAX_LINE_BYTES + 1));
+    }
+    if (held > 0 || tooLong) {
+      yield { bytes: tooLong ? undefined : buffer.subarray(0, held), end: position, terminated: false };
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
+const decoder = new TextDecoder();
+
+/** Decodes UTF-8, and drops a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}

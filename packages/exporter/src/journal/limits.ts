@@ -1,0 +1,30 @@
+import type { Environment } from '@thinkspan/core';
+
+const MIB = 1024 * 1024;
+const DAY_MS = 86_400_000;
+
+export interface JournalLimits {
+  maxBytes: number;
+  retentionMs: number;
+}
+
+export type Warn = (message: string) => void;
+
+export function readLimits(env: Environment, warn: Warn): JournalLimits {
+  const read = (name: string, fallback: number) => {
+    const text = env[name]?.trim();
+    if (!text) return fallback;
+    if (Number(text) > 0) return Number(text);
+    warn(`${name} must be a number above zero, so ${String(fallback)} is used.`);
+    return fallback;
+  };
+  return {
+    maxBytes: read('THINKSPAN_JOURNAL_MAX_MB', 1024) * MIB,
+    retentionMs: read('THINKSPAN_JOURNAL_RETENTION_DAYS', 30) * DAY_MS,
+  };
+}
+
+/** The cap is kept by removing whole segments, so a segment must be a small part of it. */
+export function segmentBytes({ maxBytes }: JournalLimits): number {
+  return Math.min(8 * MIB, maxBytes / 16);
+}

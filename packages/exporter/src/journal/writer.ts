@@ -1,0 +1,62 @@
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from '../home.js';
+import { MAX_SEGMENT_AGE_MS, newWriterId, segmentName } from './segments.js';
+
+/** Appends lines to segments of its own, so that writers never have to wait for each other. */
+export class SegmentWriter {
+  readonly id = newWriterId();
+  readonly #folder: string;
+  readonly #maxBytes: number;
+  readonly #onSegment: () => void;
+  #current: { file: number; started: number; bytes: number } | undefined;
+  #sequence = 0;
+
+  /** `onSegment` is called for each new segment, before its first line. */
+  constructor(folder: string, maxBytes: number, onSegment: () => void = () => undefined) {
+    this.#folder = folder;
+    this.#maxBytes = maxBytes;
+    this.#onSegment = onSegment;
+  }
+
+  /** The line is with the operating system when this returns, and so outlives the process. */
+  append(line: Uint8Array): void {
+    const now = Date.now();
+    if (
+      this.#current &&
+      (this.#current.bytes >= this.#maxBytes || now - this.#current.started > MAX_SEGMENT_AGE_MS)
+    ) {
+      this.close();
+    }
+    try {
+      const segment = this.#current ?? this.#open(now);
+      appendFileSync(segment.file, line);
+      segment.bytes += line.length;
+    } catch (error) {
+      // Part of the line may have been written, and the next one must not be joined to it.
+      this.close();
+      throw error;
+    }
+  }
+
+  /** Leaves a segment that someone deleted, and returns whether that was so. */
+  leaveIfDeleted(): boolean {
+    const deleted = this.#current !== undefined && fstatSync(this.#current.file).nlink === 0;
+    if (deleted) this.close();
+    return deleted;
+  }
+
+  close(): void {
+    const file = this.#current?.file;
+    this.#current = undefined;
+    if (file !== undefined) closeSync(file);
+  }
+
+  #open(started: number) {
+    mkdirSync(this.#folder, PRIVATE_FOLDER);
+    const path = join(this.#folder, segmentName(this.id, this.#sequence++, started));
+    this.#current = { file: openSync(path, 'ax', PRIVATE_FILE.mode), started, bytes: 0 };
+    this.#onSegment();
+    return this.#current;
+  }
+}
