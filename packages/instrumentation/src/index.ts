@@ -1,0 +1,2 @@
+export { instrument, shutdown, ThinkspanInstrumentation, type ThinkspanConfig } from './instrumentation.js';
+export { traceTool, type ToolUse } from './trace-tool.js';

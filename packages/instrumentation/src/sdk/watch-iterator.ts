@@ -1,0 +1,61 @@
+import { guard } from '../guard.js';
+import type { CallListener } from './internals.js';
+
+/**
+ * Returns a function that wraps a stream's iterator, to report each event and how the reading ends.
+ * The wrapper adds one promise step to an event: an `async` generator here costs several.
+ */
+export function watchIterator(
+  signal: AbortSignal,
+  listener: CallListener,
+  onError: (error: unknown) => never,
+): (source: AsyncIterator<unknown>) => AsyncIterableIterator<unknown> {
+  const stop = (...how: Parameters<CallListener['stopped']>) => {
+    guard(() => {
+      listener.stopped(...how);
+    });
+  };
+
+  // An app that aborts need not read again. One that does gets the buffered events and the ending
+  // within the same turn of the event loop, so this only acts on a stream that was left.
+  const onAbort = () => {
+    setImmediate(() => {
+      stop('interrupted');
+      guard(() => {
+        listener.abandon();
+      });
+    });
+  };
+  if (signal.aborted) onAbort();
+  else signal.addEventListener('abort', onAbort, { once: true });
+
+  const onResult = (result: IteratorResult<unknown>) => {
+    if (!result.done) {
+      guard(() => {
+        listener.event(result.value);
+      });
+    } else if (signal.aborted) {
+      stop('interrupted');
+    } else {
+      // The SDK ends a stream quietly when the connection closes before `message_stop`.
+      stop('request_failed', 'api_error');
+    }
+    return result;
+  };
+
+  return (source) => ({
+    next: () => source.next().then(onResult, onError),
+    return(value: unknown) {
+      stop('interrupted');
+      return source.return?.(value) ?? Promise.resolve({ done: true, value });
+    },
+    async throw(error: unknown) {
+      stop('interrupted');
+      if (!source.throw) throw error;
+      return source.throw(error);
+    },
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  });
+}
