@@ -1,0 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { message, text, thinking, toolUse, type Script } from './scripted-api.js';
+
+/** What the scripted API answers to the example agent. As the real one does, it summarises only when asked. */
+export const agentScript: Script = async (request) => {
+  // Long enough to give the turns a visible length in a trace.
+  await sleep(60);
+  const reasoning = thinking(
+    request.thinking?.display === 'summarized' ? 'I need to read the notes first.' : '',
+  );
+  const turns = [
+    [reasoning, toolUse('read_file', { path: 'notes.txt' })],
+    [reasoning, toolUse('write_file', { path: 'total.txt', text: '8' })],
+  ];
+  const turn = request.messages.filter(({ role }) => role === 'assistant').length;
+  return message(turns[turn] ?? [text('There are 8 pieces of fruit.')]);
+};

@@ -1,0 +1,56 @@
+// Builds dist/. The workspace packages are private, so they are bundled in; all else stays a dependency.
+
+import { rm, writeFile } from 'node:fs/promises';
+import { build, type BuildOptions } from 'esbuild';
+import { rollup } from 'rollup';
+import { dts } from 'rollup-plugin-dts';
+import manifest from '../package.json';
+
+const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
+const shared: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  outdir: 'dist',
+  external,
+};
+
+/** Entries that export an API, by their name in dist/. */
+const LIBRARIES = { index: 'src/index.ts' };
+
+await rm('dist', { recursive: true, force: true });
+
+// The library is CommonJS, because `register` must load the SDK and its pipeline synchronously.
+await build({
+  ...shared,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  entryPoints: { ...LIBRARIES, 'register-core': 'src/register.ts' },
+});
+
+const files: Record<string, string> = {
+  'register.mjs': "import { register } from './register-core.cjs';\nregister('esm');",
+  'register.cjs': "require('./register-core.cjs').register('cjs');",
+  'register.d.mts': 'export {};',
+  'register.d.cts': 'export {};',
+};
+for (const [name, input] of Object.entries(LIBRARIES)) {
+  files[`${name}.mjs`] = files[`${name}.d.mts`] = `export * from './${name}.cjs';`;
+  const types = await rollup({
+    input,
+    external: (id) => id.startsWith('node:') || external.some((dependency) => id.startsWith(dependency)),
+    treeshake: { moduleSideEffects: false },
+    plugins: [
+      dts({
+        respectExternal: true,
+        tsconfig: 'tsconfig.base.json',
+        compilerOptions: { preserveSymlinks: false },
+      }),
+    ],
+    onwarn: (warning) => {
+      throw new Error(warning.message);
+    },
+  });
+  await types.write({ file: `dist/${name}.d.cts` });
+}
+await Promise.all(Object.entries(files).map(([name, text]) => writeFile(`dist/${name}`, `${text}\n`)));

@@ -1,0 +1,3 @@
+import './bundler-require.js';
+
+export { register } from '@thinkspan/instrumentation/register';

@@ -1,0 +1,18 @@
+import { message, text, thinking } from '../../examples/scripted-api.js';
+import { scratch } from './files.js';
+import { node } from './processes.js';
+import { startApi, startReceiver } from './servers.js';
+
+export const encryptedAnswer = () => message([thinking(), text('Done.')]);
+
+/** Runs an app to its end between a scripted API and a receiver, with a journal of its own. */
+export async function runApp(cwd, args, { script = encryptedAnswer, env = {}, runtime = node } = {}) {
+  const [api, receiver] = await Promise.all([startApi(script), startReceiver()]);
+  const settings = {
+    ANTHROPIC_BASE_URL: api.url,
+    OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url,
+    THINKSPAN_HOME: scratch(),
+  };
+  const result = await runtime(args, { cwd, env: { ...settings, ...env } });
+  return { ...result, spans: receiver.spans, requests: receiver.requests };
+}
