@@ -1,6 +1,8 @@
 // The one import, in every way that an app can load it, each in a process of its own.
 
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../examples/scripted-api.js';
@@ -14,6 +16,8 @@ const REGISTER = `import 'thinkspan/register';`;
 const USE = `const client = new Anthropic(); ${CALL};`;
 const REQUIRE_SDK = `const Anthropic = require('@anthropic-ai/sdk');`;
 const REQUIRE_REGISTER = `require('thinkspan/register');`;
+
+const TSX = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
 
 const marks = (spans) => spans.map(({ attributes }) => attributes['thinkspan.reasoning.visibility']);
 
@@ -35,6 +39,8 @@ describe('one marked span arrives, with nothing on standard error', () => {
     ['--import, for an ESM app', 'app.mjs', SDK + USE, ['--import', 'thinkspan/register']],
     ['--import, for a CommonJS app', 'app.cjs', REQUIRE_SDK + USE, ['--import', 'thinkspan/register']],
     ['--require, for an ESM app', 'app.mjs', SDK + USE, ['--require', 'thinkspan/register']],
+    ['run by tsx, as ESM', 'app.mts', REGISTER + SDK + USE, ['--import', TSX]],
+    ['run by tsx, as CommonJS', 'app.cts', REGISTER + SDK + USE, ['--import', TSX]],
     ['loaded twice', 'app.mjs', REGISTER + SDK + USE, ['--require', 'thinkspan/register']],
     [
       "the SDK's tracing off",

@@ -1,5 +1,6 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- A bundler follows only a literal require(). */
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
+import { createRequire, Module } from 'node:module';
 import { resolve, sep } from 'node:path';
 import { asObject } from '@thinkspan/core';
 import { watchNewResources } from './internals.js';
@@ -84,16 +85,30 @@ function installedCopies(): Copy[] {
 
   return [...new Set([...entries, ...loaded])].flatMap((entry) => {
     if (entry === undefined) return [];
-    const load = createRequire(entry);
-    const copy = (format: ModuleFormat, extension: string): Copy => ({
+    const requireCjs = createRequire(entry);
+    const copy = (format: ModuleFormat, load: (module: string) => unknown): Copy => ({
       format,
-      resource: (): unknown => load(`./core/resource.${extension}`),
-      messages: () =>
-        ['', 'beta/'].map((api): unknown => load(`./resources/${api}messages/messages.${extension}`)),
-      isLoaded: () => format === 'cjs' && resolve(entry, '../client.js') in load.cache,
+      resource: () => load('core/resource'),
+      messages: () => ['', 'beta/'].map((api) => load(`resources/${api}messages/messages`)),
+      isLoaded: () => format === 'cjs' && resolve(entry, '../client.js') in requireCjs.cache,
     });
-    return [copy('esm', 'mjs'), copy('cjs', 'js')];
+    return [
+      copy('esm', (module) => requireEsm(resolve(entry, `../${module}.mjs`))),
+      copy('cjs', (module): unknown => requireCjs(`./${module}.js`)),
+    ];
   });
+}
+
+/**
+ * Gets the very module that `import` gives. Loaders such as tsx hook `require`, and would answer
+ * with a CommonJS translation that the app never sees, so this enters Node one step below them.
+ */
+function requireEsm(file: string): unknown {
+  const module = new Module(file) as Module & {
+    _compile(code: string, file: string, format: 'module'): void;
+  };
+  module._compile(readFileSync(file, 'utf8'), file, 'module');
+  return module.exports;
 }
 
 function prototypeOf(module: unknown, className: string): object | undefined {
