@@ -47,7 +47,8 @@ export class ToolSpan implements Waiting {
   #turn: AskingTurn | undefined;
   /** Present when the tool's run was watched, so that its times are measured. */
   #measured: HeldSpan | undefined;
-  #ending: { outcome: ToolOutcome; at: number } | undefined;
+  /** `tick` is `at` by the finer clock, which a run shorter than a millisecond needs. */
+  #ending: { outcome: ToolOutcome; at: number; tick: number } | undefined;
   #result: unknown;
   #awaitsResult = false;
   #ended = false;
@@ -80,7 +81,7 @@ export class ToolSpan implements Waiting {
   }
 
   ran(outcome: ToolOutcome, result?: unknown): void {
-    this.#ending ??= { outcome, at: Date.now() };
+    this.#ending ??= { outcome, at: Date.now(), tick: performance.now() };
     this.#result ??= result;
     this.idleSince = this.#turn && Date.now();
     this.#endIfReady();
@@ -105,7 +106,7 @@ export class ToolSpan implements Waiting {
   abandon(): void {
     this.#awaitsResult = false;
     // Nothing shows that an unwatched call ever ran, so the wait for it is not its duration.
-    this.#ending ??= { outcome: 'unanswered', at: this.#measured ? Date.now() : this.#startedAt };
+    this.#ending ??= { outcome: 'unanswered', at: this.#startedAt, tick: performance.now() };
     this.#endIfReady();
   }
 
@@ -138,7 +139,7 @@ export class ToolSpan implements Waiting {
         ...(this.scope.captureContent && guard(() => toolContent(this.call.input, this.#result))),
       });
       if (ending.outcome === 'error') held.span.setStatus({ code: SpanStatusCode.ERROR });
-      held.end(ending.at);
+      held.end(this.#measured ? ending.tick : ending.at);
     });
   }
 }
