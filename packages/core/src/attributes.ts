@@ -56,6 +56,7 @@ export const SEMCONV = {
   RESEND_COUNT: 'http.request.resend_count',
   SERVER_ADDRESS: 'server.address',
   SERVER_PORT: 'server.port',
+  SERVICE_NAME: 'service.name',
   SESSION_ID: 'session.id',
 } as const;
 

@@ -1,6 +1,6 @@
 import { counted } from '@thinkspan/core';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
-import { persist } from '../otlp/persist.js';
+import { patienceFor, persist } from '../otlp/persist.js';
 import { Sender } from '../otlp/sender.js';
 import { readBacklog, type Queue } from './backlog.js';
 import { Courier } from './courier.js';
@@ -10,7 +10,6 @@ export interface FlushOptions {
   home: string;
   /** The destination that the environment names, which is the only source of credentials. */
   current: Destination;
-  patienceMs: number;
   warn: Warn;
 }
 
@@ -21,7 +20,7 @@ export interface FlushResult {
 }
 
 /** Delivers everything that waits in the journal, each span only to where it was meant to go. */
-export async function flushJournal({ home, current, patienceMs, warn }: FlushOptions): Promise<FlushResult> {
+export async function flushJournal({ home, current, warn }: FlushOptions): Promise<FlushResult> {
   const result = { delivered: 0, refused: 0, waiting: 0 };
   const { root, queues } = readBacklog(home);
   for (const queue of queues) {
@@ -32,7 +31,9 @@ export async function flushJournal({ home, current, patienceMs, warn }: FlushOpt
       continue;
     }
     const courier = new Courier(root, queue.id, new Sender(destination), warn);
-    const failure = await persist(() => courier.deliver(() => true), { patienceMs });
+    const failure = await persist(() => courier.deliver(() => true), {
+      patienceMs: (retry) => patienceFor(retry, courier.lastProgress > 0),
+    });
     result.delivered += courier.delivered;
     result.refused += courier.refused;
     if (!failure) continue;

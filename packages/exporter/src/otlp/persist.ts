@@ -3,10 +3,15 @@ import { backoffMs } from './backoff.js';
 import type { Retry } from './sender.js';
 
 export interface Persistence {
-  /** How long to keep trying. */
-  patienceMs: number;
+  /** How long after the first failure to keep trying. */
+  patienceMs: (latest: Retry) => number;
   onWait?: (retry: Retry) => void;
   signal?: AbortSignal;
+}
+
+/** An address that has never answered is more likely wrong than down, and a person is waiting. */
+export function patienceFor({ busy = false }: Retry, hasAnswered: boolean): number {
+  return busy || hasAnswered ? 60_000 : 4000;
 }
 
 /** Repeats an attempt with backoff until it works. Returns its last failure if patience runs out. */
@@ -14,13 +19,13 @@ export async function persist(
   attempt: () => Promise<Retry | undefined>,
   { patienceMs, onWait, signal }: Persistence,
 ): Promise<Retry | undefined> {
-  let deadline: number | undefined;
+  let failingSince: number | undefined;
   for (let failures = 1; ; failures++) {
     const retry = await attempt();
     if (!retry) return undefined;
-    deadline ??= Date.now() + patienceMs;
+    failingSince ??= Date.now();
     const waitMs = backoffMs(failures, retry);
-    if (Date.now() + waitMs > deadline) return retry;
+    if (Date.now() + waitMs > failingSince + patienceMs(retry)) return retry;
     onWait?.(retry);
     await sleep(waitMs, undefined, { signal }).catch(() => undefined);
     if (signal?.aborted) return retry;

@@ -35,6 +35,8 @@ export interface Retry {
   reason: string;
   /** The wait that the backend asked for. */
   afterMs?: number;
+  /** Something is there, and asks for patience. */
+  busy?: boolean;
 }
 
 export type SendResult = { retry: Retry } | { retry?: undefined; refusals: Refusal[] };
@@ -67,7 +69,7 @@ export class Sender {
     const { error } = response;
     if (response.status === 'retryable') {
       const reason = error ? describe(error) : 'the backend is busy (HTTP 429, 502, 503 or 504)';
-      return { retry: { reason, afterMs: response.retryInMillis } };
+      return { retry: { reason, afterMs: response.retryInMillis, busy: !error } };
     }
     // With no answer from the backend, as on a bad certificate, the spans themselves are not at fault.
     if (!(error instanceof OTLPExporterError)) return { retry: { reason: describe(error) } };

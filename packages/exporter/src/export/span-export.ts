@@ -1,0 +1,49 @@
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
+import { IdSet } from '@thinkspan/core';
+
+/** Where an export goes, which knows the spans that it already has. */
+export interface Target {
+  has(spanId: string): boolean;
+  /** Resolves to how many of the spans were written. It rejects if it has to give up. */
+  write(spans: ReadableSpan[]): Promise<number>;
+}
+
+const BATCH_SPANS = 500;
+
+/** Batches the spans that a target lacks. The caller awaits each batch, so a slow target slows it down. */
+export class SpanExport {
+  written = 0;
+  /** Spans that the target had from an earlier run. */
+  skipped = 0;
+
+  readonly #target: Target;
+  readonly #onBatch: () => void;
+  readonly #seen = new IdSet();
+  #batch: ReadableSpan[] = [];
+
+  constructor(target: Target, onBatch: () => void = () => undefined) {
+    this.#target = target;
+    this.#onBatch = onBatch;
+  }
+
+  /** Whether to `add` this span. It is true at most once for an id. */
+  wants(spanId: string): boolean {
+    if (!this.#seen.add(spanId)) return false;
+    const known = this.#target.has(spanId);
+    if (known) this.skipped++;
+    return !known;
+  }
+
+  /** Returns whether the batch is full, and `flush` is due. */
+  add(span: ReadableSpan): boolean {
+    return this.#batch.push(span) >= BATCH_SPANS;
+  }
+
+  async flush(): Promise<void> {
+    const batch = this.#batch;
+    if (batch.length === 0) return;
+    this.#batch = [];
+    this.written += await this.#target.write(batch);
+    this.#onBatch();
+  }
+}

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { node } from './support/processes.js';
+import { startReceiver } from './support/servers.js';
+
+const start = (env, ...args) => node(['--import', 'tsx', 'examples/start.ts', ...args], { env });
+
+test('the example says that its API is scripted, and shows each span with its marks', async () => {
+  const { code, stdout, stderr } = await start({ OTEL_EXPORTER_OTLP_ENDPOINT: undefined });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toContain('a scripted local API');
+  expect(stdout).toMatch(/read_file\W+summarized.*write_file\W+encrypted\W+model_default/s);
+});
+
+test('the example sends its spans to an endpoint that is set', async () => {
+  const receiver = await startReceiver();
+  await start({ OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url });
+  expect(receiver.spans).toHaveLength(5);
+});
+
+test('--live without a key names what is missing', async () => {
+  const result = await start({ ANTHROPIC_API_KEY: undefined }, '--live');
+  expect(result).toMatchObject({ code: 2, stderr: '--live needs ANTHROPIC_API_KEY.\n' });
+});
