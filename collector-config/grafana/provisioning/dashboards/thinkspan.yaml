@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: thinkspan
+    folder: Thinkspan
+    type: file
+    options:
+      path: /etc/grafana/dashboards

@@ -1,0 +1,135 @@
+# Made by `npm run generate`. Change collector-config/src or docs/runbook.md, not this file.
+groups:
+  - name: thinkspan
+    interval: 10s
+    rules:
+      - alert: ThinkspanReasoningMissing
+        expr: sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld"}[10m]) - max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld"}[1h] offset 10m) or max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld"}[10m])) > 0
+        for: 0s
+        labels:
+          severity: warning
+        annotations:
+          summary: A turn reasoned, and the record holds no readable account of it.
+          description: "Reasoning is missing in {{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }})."
+          remedy: '{{ if eq $labels.cause "no_block" }}Make the gateway or proxy in front of the API pass thinking blocks through unchanged.{{ else if eq $labels.cause "redacted" }}No setting reveals a redacted block. Review the prompt and the actions of that turn instead.{{ else if eq $labels.cause "partial" }}Set thinking.display to "summarized" in the request. If it is set, the API gave no summary for some blocks: treat the rest as incomplete.{{ else if eq $labels.cause "display_omitted" }}Set thinking.display to "summarized" in the request. With claude -p, add --thinking-display summarized.{{ else if eq $labels.cause "updates_only" }}Set thinking.display to "summarized" in the request. In interactive Claude Code, set "showThinkingSummaries": true in settings.json.{{ else if eq $labels.cause "titles_only" }}Set thinking.display to "summarized" in the request. Titles are status lines, not an account of the reasoning.{{ else if eq $labels.cause "empty_summary" }}The request is right. If this is frequent, check that no gateway drops thinking.display.{{ else if eq $labels.cause "model_default" }}Set thinking.display to "summarized" in the request. Newer models omit the summary unless asked.{{ else if eq $labels.cause "unrecorded" }}Update Claude Code and set "showThinkingSummaries": true in settings.json. In an app, set thinking.display to "summarized".{{ end }}'
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspanreasoningmissing
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.reasoning.cause\":%q,\"gen_ai.response.model\":%q}" $labels.cause $labels.model | urlquery }}
+      - alert: ThinkspanSensitiveToolUnexplained
+        expr: sum by (service_name, model, cause, tool) (max_over_time(thinkspan_tool_calls_total{visibility=~"encrypted|withheld", outcome!="denied", tool=~"(?i).*(bash|shell|exec|command|terminal|computer|write|edit|patch|delete|remove|move|deploy|fetch|http|web|curl|browser|upload|send).*"}[10m]) - max_over_time(thinkspan_tool_calls_total{visibility=~"encrypted|withheld", outcome!="denied", tool=~"(?i).*(bash|shell|exec|command|terminal|computer|write|edit|patch|delete|remove|move|deploy|fetch|http|web|curl|browser|upload|send).*"}[1h] offset 10m) or max_over_time(thinkspan_tool_calls_total{visibility=~"encrypted|withheld", outcome!="denied", tool=~"(?i).*(bash|shell|exec|command|terminal|computer|write|edit|patch|delete|remove|move|deploy|fetch|http|web|curl|browser|upload|send).*"}[10m])) > 0
+        for: 0s
+        labels:
+          severity: critical
+        annotations:
+          summary: A sensitive tool ran, and the reasoning behind the call is missing.
+          description: "{{ $labels.tool }} ran with no readable reasoning in {{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }})."
+          remedy: '{{ if eq $labels.cause "no_block" }}Make the gateway or proxy in front of the API pass thinking blocks through unchanged.{{ else if eq $labels.cause "redacted" }}No setting reveals a redacted block. Review the prompt and the actions of that turn instead.{{ else if eq $labels.cause "partial" }}Set thinking.display to "summarized" in the request. If it is set, the API gave no summary for some blocks: treat the rest as incomplete.{{ else if eq $labels.cause "display_omitted" }}Set thinking.display to "summarized" in the request. With claude -p, add --thinking-display summarized.{{ else if eq $labels.cause "updates_only" }}Set thinking.display to "summarized" in the request. In interactive Claude Code, set "showThinkingSummaries": true in settings.json.{{ else if eq $labels.cause "titles_only" }}Set thinking.display to "summarized" in the request. Titles are status lines, not an account of the reasoning.{{ else if eq $labels.cause "empty_summary" }}The request is right. If this is frequent, check that no gateway drops thinking.display.{{ else if eq $labels.cause "model_default" }}Set thinking.display to "summarized" in the request. Newer models omit the summary unless asked.{{ else if eq $labels.cause "unrecorded" }}Update Claude Code and set "showThinkingSummaries": true in settings.json. In an app, set thinking.display to "summarized".{{ end }}'
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspansensitivetoolunexplained
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.reasoning.cause\":%q,\"gen_ai.response.model\":%q,\"gen_ai.tool.name\":%q}" $labels.cause $labels.model $labels.tool | urlquery }}
+      - alert: ThinkspanHiddenTokensHigh
+        expr: sum by (service_name, model, cause) (max_over_time(thinkspan_reasoning_tokens_total{visibility=~"encrypted|withheld"}[1h]) - max_over_time(thinkspan_reasoning_tokens_total{visibility=~"encrypted|withheld"}[1h] offset 1h) or max_over_time(thinkspan_reasoning_tokens_total{visibility=~"encrypted|withheld"}[1h])) > 200000
+        for: 0s
+        labels:
+          severity: warning
+        annotations:
+          summary: Many reasoning tokens are billed with no readable account.
+          description: "Over 200000 hidden reasoning tokens were billed in 1h in {{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }})."
+          remedy: '{{ if eq $labels.cause "no_block" }}Make the gateway or proxy in front of the API pass thinking blocks through unchanged.{{ else if eq $labels.cause "redacted" }}No setting reveals a redacted block. Review the prompt and the actions of that turn instead.{{ else if eq $labels.cause "partial" }}Set thinking.display to "summarized" in the request. If it is set, the API gave no summary for some blocks: treat the rest as incomplete.{{ else if eq $labels.cause "display_omitted" }}Set thinking.display to "summarized" in the request. With claude -p, add --thinking-display summarized.{{ else if eq $labels.cause "updates_only" }}Set thinking.display to "summarized" in the request. In interactive Claude Code, set "showThinkingSummaries": true in settings.json.{{ else if eq $labels.cause "titles_only" }}Set thinking.display to "summarized" in the request. Titles are status lines, not an account of the reasoning.{{ else if eq $labels.cause "empty_summary" }}The request is right. If this is frequent, check that no gateway drops thinking.display.{{ else if eq $labels.cause "model_default" }}Set thinking.display to "summarized" in the request. Newer models omit the summary unless asked.{{ else if eq $labels.cause "unrecorded" }}Update Claude Code and set "showThinkingSummaries": true in settings.json. In an app, set thinking.display to "summarized".{{ end }}'
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspanhiddentokenshigh
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.reasoning.cause\":%q,\"gen_ai.response.model\":%q}" $labels.cause $labels.model | urlquery }}
+      - alert: ThinkspanHiddenReasoningHitLimit
+        expr: sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld", hit_max_tokens="true"}[10m]) - max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld", hit_max_tokens="true"}[1h] offset 10m) or max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld", hit_max_tokens="true"}[10m])) > 0
+        for: 0s
+        labels:
+          severity: warning
+        annotations:
+          summary: A turn with hidden reasoning ran into max_tokens.
+          description: "A turn was cut off by max_tokens in {{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }}). Raise max_tokens, or lower the effort."
+          remedy: '{{ if eq $labels.cause "no_block" }}Make the gateway or proxy in front of the API pass thinking blocks through unchanged.{{ else if eq $labels.cause "redacted" }}No setting reveals a redacted block. Review the prompt and the actions of that turn instead.{{ else if eq $labels.cause "partial" }}Set thinking.display to "summarized" in the request. If it is set, the API gave no summary for some blocks: treat the rest as incomplete.{{ else if eq $labels.cause "display_omitted" }}Set thinking.display to "summarized" in the request. With claude -p, add --thinking-display summarized.{{ else if eq $labels.cause "updates_only" }}Set thinking.display to "summarized" in the request. In interactive Claude Code, set "showThinkingSummaries": true in settings.json.{{ else if eq $labels.cause "titles_only" }}Set thinking.display to "summarized" in the request. Titles are status lines, not an account of the reasoning.{{ else if eq $labels.cause "empty_summary" }}The request is right. If this is frequent, check that no gateway drops thinking.display.{{ else if eq $labels.cause "model_default" }}Set thinking.display to "summarized" in the request. Newer models omit the summary unless asked.{{ else if eq $labels.cause "unrecorded" }}Update Claude Code and set "showThinkingSummaries": true in settings.json. In an app, set thinking.display to "summarized".{{ end }}'
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspanhiddenreasoninghitlimit
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.reasoning.cause\":%q,\"gen_ai.response.model\":%q}" $labels.cause $labels.model | urlquery }}
+      - alert: ThinkspanTooManyUnknown
+        expr: |-
+          (sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[30m]) - max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[30m])) > 0 unless (sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[30m]) - max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[30m])) and on (service_name) sum by (service_name) (max_over_time(thinkspan_turns_total{source="claude-code"}[30m]) - max_over_time(thinkspan_turns_total{source="claude-code"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{source="claude-code"}[30m])) > 0))
+          and on (service_name) sum by (service_name) (sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[30m]) - max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[30m])) > 0 unless (sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[30m]) - max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[30m])) and on (service_name) sum by (service_name) (max_over_time(thinkspan_turns_total{source="claude-code"}[30m]) - max_over_time(thinkspan_turns_total{source="claude-code"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{source="claude-code"}[30m])) > 0)) >= 10
+          and on (service_name) sum by (service_name) (sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[30m]) - max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed"}[30m])) > 0 unless (sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[30m]) - max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility="unknown", cause!="request_failed", source="collector"}[30m])) and on (service_name) sum by (service_name) (max_over_time(thinkspan_turns_total{source="claude-code"}[30m]) - max_over_time(thinkspan_turns_total{source="claude-code"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{source="claude-code"}[30m])) > 0)) / sum by (service_name) (max_over_time(thinkspan_turns_total{cause!="request_failed"}[30m]) - max_over_time(thinkspan_turns_total{cause!="request_failed"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{cause!="request_failed"}[30m])) > 0.2
+        for: 0s
+        labels:
+          severity: warning
+        annotations:
+          summary: For many turns, Thinkspan cannot tell what the record holds.
+          description: "Turns are unknown in {{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }})."
+          remedy: '{{ if eq $labels.cause "request_failed" }}Read error.type on the span, and fix or retry the request.{{ else if eq $labels.cause "interrupted" }}Let the response finish. Look for early aborts and short timeouts.{{ else if eq $labels.cause "not_observed" }}Use .withResponse() in place of .asResponse(), and read every stream.{{ else if eq $labels.cause "unlisted_model" }}If the model returns its own reasoning, add it to THINKSPAN_FULL_MODELS.{{ else if eq $labels.cause "unrecognized_display" }}Update Thinkspan, or set thinking.display to "summarized" in the request.{{ else if eq $labels.cause "not_instrumented" }}Import thinkspan/register in that service. For Claude Code, run thinkspan hook install.{{ end }}'
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspantoomanyunknown
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.reasoning.cause\":%q}" $labels.cause | urlquery }}
+      - alert: ThinkspanMetricsOverflow
+        expr: |-
+          sum by (instance) (max_over_time(thinkspan_turns_total{otel_metric_overflow="true"}[10m]) - max_over_time(thinkspan_turns_total{otel_metric_overflow="true"}[1h] offset 10m) or max_over_time(thinkspan_turns_total{otel_metric_overflow="true"}[10m])) > 0
+          or sum by (instance) (max_over_time(thinkspan_tool_calls_total{otel_metric_overflow="true"}[10m]) - max_over_time(thinkspan_tool_calls_total{otel_metric_overflow="true"}[1h] offset 10m) or max_over_time(thinkspan_tool_calls_total{otel_metric_overflow="true"}[10m])) > 0
+        for: 0s
+        labels:
+          severity: warning
+        annotations:
+          summary: Spans are counted without their labels, so other alerts can miss them.
+          description: The Collector at {{ $labels.instance }} reached its limit of series for a service.
+          remedy: Take ids out of tool and model names, or raise aggregation_cardinality_limit, and restart the Collector.
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspanmetricsoverflow
+      - alert: ThinkspanCollectorRefusing
+        expr: sum by (instance, receiver) (increase({__name__=~"otelcol_receiver_refused_spans(_total)?"}[10m]) > 0 or ({__name__=~"otelcol_receiver_refused_spans(_total)?"} > 0 unless {__name__=~"otelcol_receiver_refused_spans(_total)?"} offset 10m))
+        for: 0s
+        labels:
+          severity: critical
+        annotations:
+          summary: The Collector is refusing spans.
+          description: The Collector at {{ $labels.instance }} refused spans on {{ $labels.receiver }}.
+          remedy: Its memory or a queue is full. Restore the backend, raise the limit, or add a replica.
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspancollectorrefusing
+      - alert: ThinkspanCollectorDropping
+        expr: sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_send_failed_spans(_total)?"}[10m]) > 0 or ({__name__=~"otelcol_exporter_send_failed_spans(_total)?"} > 0 unless {__name__=~"otelcol_exporter_send_failed_spans(_total)?"} offset 10m))
+        for: 0s
+        labels:
+          severity: critical
+        annotations:
+          summary: A backend refused spans for good, and they are lost to it.
+          description: The Collector at {{ $labels.instance }} gave up on spans for {{ $labels.exporter }}.
+          remedy: Read the backend's answer in the Collector's log, fix the cause, and send the spans again with thinkspan export --resend.
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspancollectordropping
+      - alert: ThinkspanCollectorStalled
+        expr: |-
+          sum by (instance, exporter) (otelcol_exporter_queue_size{data_type="traces"}) > 0
+          unless sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_sent_spans(_total)?"}[1m])) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Spans wait in the Collector, and none are being sent.
+          description: The Collector at {{ $labels.instance }} cannot send to {{ $labels.exporter }}.
+          remedy: Restore the backend. The queue is on disk, and drains by itself.
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspancollectorstalled
+      - alert: ThinkspanCollectorDown
+        expr: 1 - up{job="thinkspan-collector"} > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Prometheus cannot reach the Collector, so every other alert is blind.
+          description: The Collector at {{ $labels.instance }} does not answer.
+          remedy: Start the Collector. Spans wait in each app's journal until then.
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspancollectordown
+  - name: thinkspan-trends
+    interval: 1m
+    rules:
+      - alert: ThinkspanCoverageDropped
+        expr: |-
+          sum by (service_name, model, cause) (max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld"}[30m]) - max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility=~"encrypted|withheld"}[30m])) > 0
+          and on (service_name) (sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized"}[1d] offset 30m) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized"}[1h] offset 1d30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized"}[1d] offset 30m)) or 0 * sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1d] offset 30m) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1h] offset 1d30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1d] offset 30m))) / (sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1d] offset 30m) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1h] offset 1d30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1d] offset 30m)) > 0) - (sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized"}[30m]) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized"}[30m])) or 0 * sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[30m]) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[30m]))) / (sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[30m]) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[30m])) > 0) > 0.2
+          and on (service_name) sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[30m]) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1h] offset 30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[30m])) >= 10
+          and on (service_name) sum by (service_name) (max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1d] offset 30m) - max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1h] offset 1d30m) or max_over_time(thinkspan_turns_total{visibility=~"full|summarized|encrypted|withheld"}[1d] offset 30m)) >= 10
+        for: 0s
+        labels:
+          severity: critical
+        annotations:
+          summary: Much less reasoning is readable than in the recent past.
+          description: "Coverage fell, and reasoning is now missing in {{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }}). Look for a new model or client version."
+          remedy: '{{ if eq $labels.cause "no_block" }}Make the gateway or proxy in front of the API pass thinking blocks through unchanged.{{ else if eq $labels.cause "redacted" }}No setting reveals a redacted block. Review the prompt and the actions of that turn instead.{{ else if eq $labels.cause "partial" }}Set thinking.display to "summarized" in the request. If it is set, the API gave no summary for some blocks: treat the rest as incomplete.{{ else if eq $labels.cause "display_omitted" }}Set thinking.display to "summarized" in the request. With claude -p, add --thinking-display summarized.{{ else if eq $labels.cause "updates_only" }}Set thinking.display to "summarized" in the request. In interactive Claude Code, set "showThinkingSummaries": true in settings.json.{{ else if eq $labels.cause "titles_only" }}Set thinking.display to "summarized" in the request. Titles are status lines, not an account of the reasoning.{{ else if eq $labels.cause "empty_summary" }}The request is right. If this is frequent, check that no gateway drops thinking.display.{{ else if eq $labels.cause "model_default" }}Set thinking.display to "summarized" in the request. Newer models omit the summary unless asked.{{ else if eq $labels.cause "unrecorded" }}Update Claude Code and set "showThinkingSummaries": true in settings.json. In an app, set thinking.display to "summarized".{{ end }}'
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspancoveragedropped
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.reasoning.cause\":%q,\"gen_ai.response.model\":%q}" $labels.cause $labels.model | urlquery }}

@@ -1,0 +1,188 @@
+// Each alert, once. Grafana's rules and Prometheus's are both made from this list.
+
+import { ATTR, CAUSE_NAMES, CAUSES, MISSING_VISIBILITIES, SEMCONV, type Visibility } from '@thinkspan/core';
+import {
+  ANSWERED,
+  coverage,
+  MISSING,
+  RAN,
+  REASONED,
+  REASONING_TOKENS,
+  series,
+  TOOL_CALLS,
+  total,
+  TURNS,
+} from './promql.js';
+import { JAEGER_URL, THRESHOLDS } from './settings.js';
+
+export interface Alert {
+  name: string;
+  severity: 'warning' | 'critical';
+  /** Returns a series above zero for each thing that is wrong, and nothing when all is well. */
+  expr: string;
+  for?: string;
+  /** The query reads a long range, so it runs less often. */
+  slow?: boolean;
+  summary: string;
+  description: string;
+  remedy: string;
+  tracesUrl?: string;
+}
+
+const WHO = ['service_name', 'model', 'cause'];
+const NAMED = '{{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }})';
+const lately = { window: THRESHOLDS.eventWindow };
+
+/** A template that picks the remedy of the alert's cause. */
+function remedyFor(visibilities: readonly Visibility[]): string {
+  const branches = CAUSE_NAMES.filter((name) => visibilities.includes(CAUSES[name].visibility)).map(
+    (name) => `if eq $labels.cause "${name}" }}${CAUSES[name].remedy}`,
+  );
+  return `{{ ${branches.join('{{ else ')}{{ end }}`;
+}
+
+/** A template for Jaeger's search page. Labels are quoted as JSON, and then escaped for the URL. */
+function searchUrl(labelsByTag: Record<string, string> = {}): string {
+  const tags = Object.entries({ [ATTR.CAUSE]: 'cause', ...labelsByTag });
+  const format = JSON.stringify(`{${tags.map(([tag]) => `"${tag}":%q`).join(',')}}`);
+  const values = tags.map(([, label]) => `$labels.${label}`).join(' ');
+  return `${JAEGER_URL}/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf ${format} ${values} | urlquery }}`;
+}
+
+const BY_MODEL = { [SEMCONV.RESPONSE_MODEL]: 'model' };
+const aboutMissing = { remedy: remedyFor(MISSING_VISIBILITIES), tracesUrl: searchUrl(BY_MODEL) };
+
+function coverageDropped(): string {
+  const { window, baseline, minTurns, drop } = THRESHOLDS.coverage;
+  const [now, past] = [{ window }, { window: baseline, before: window }];
+  // Compared by service alone, because an upgrade changes the model's name.
+  return [
+    `${total(series(TURNS, MISSING), now, ...WHO)} > 0`,
+    `${coverage([], past, 'service_name')} - ${coverage([], now, 'service_name')} > ${String(drop)}`,
+    ...[now, past].map(
+      (period) => `${total(series(TURNS, REASONED), period, 'service_name')} >= ${String(minTurns)}`,
+    ),
+  ].join('\nand on (service_name) ');
+}
+
+function tooManyUnknown(): string {
+  const { window, minTurns, share } = THRESHOLDS.unknown;
+  const unknown = (...matchers: string[]) => series(TURNS, 'visibility="unknown"', ANSWERED, ...matchers);
+  const byService = (selector: string) => total(selector, { window }, 'service_name');
+  // Claude Code's own spans are unknown, but are no blind spot where Thinkspan reports the same turns.
+  const reportedTwice = `${total(unknown('source="collector"'), { window }, ...WHO)} and on (service_name) ${byService(series(TURNS, 'source="claude-code"'))} > 0`;
+  const blind = `(${total(unknown(), { window }, ...WHO)} > 0 unless (${reportedTwice}))`;
+  const blindByService = `sum by (service_name) ${blind}`;
+  return [
+    blind,
+    `${blindByService} >= ${String(minTurns)}`,
+    `${blindByService} / ${byService(series(TURNS, ANSWERED))} > ${String(share)}`,
+  ].join('\nand on (service_name) ');
+}
+
+/** The Collector's own counters appear with their first failure, and restart from zero. */
+function collectorCounted(name: string, by: string): string {
+  const counter = `{__name__=~"${name}(_total)?"}`;
+  const { window } = lately;
+  return `sum by (instance, ${by}) (increase(${counter}[${window}]) > 0 or (${counter} > 0 unless ${counter} offset ${window}))`;
+}
+
+export const ALERTS: Alert[] = [
+  {
+    name: 'ThinkspanReasoningMissing',
+    severity: 'warning',
+    expr: `${total(series(TURNS, MISSING), lately, ...WHO)} > 0`,
+    summary: 'A turn reasoned, and the record holds no readable account of it.',
+    description: `Reasoning is missing in ${NAMED}.`,
+    ...aboutMissing,
+  },
+  {
+    name: 'ThinkspanCoverageDropped',
+    severity: 'critical',
+    expr: coverageDropped(),
+    slow: true,
+    summary: 'Much less reasoning is readable than in the recent past.',
+    description: `Coverage fell, and reasoning is now missing in ${NAMED}. Look for a new model or client version.`,
+    ...aboutMissing,
+  },
+  {
+    name: 'ThinkspanSensitiveToolUnexplained',
+    severity: 'critical',
+    expr: `${total(series(TOOL_CALLS, MISSING, RAN, `tool=~${JSON.stringify(`(?i).*(${THRESHOLDS.sensitiveTools}).*`)}`), lately, ...WHO, 'tool')} > 0`,
+    summary: 'A sensitive tool ran, and the reasoning behind the call is missing.',
+    description: `{{ $labels.tool }} ran with no readable reasoning in ${NAMED}.`,
+    ...aboutMissing,
+    tracesUrl: searchUrl({ ...BY_MODEL, [SEMCONV.TOOL_NAME]: 'tool' }),
+  },
+  {
+    name: 'ThinkspanHiddenTokensHigh',
+    severity: 'warning',
+    expr: `${total(series(REASONING_TOKENS, MISSING), THRESHOLDS.hiddenTokens, ...WHO)} > ${String(THRESHOLDS.hiddenTokens.max)}`,
+    summary: 'Many reasoning tokens are billed with no readable account.',
+    description: `Over ${String(THRESHOLDS.hiddenTokens.max)} hidden reasoning tokens were billed in ${THRESHOLDS.hiddenTokens.window} in ${NAMED}.`,
+    ...aboutMissing,
+  },
+  {
+    name: 'ThinkspanHiddenReasoningHitLimit',
+    severity: 'warning',
+    expr: `${total(series(TURNS, MISSING, 'hit_max_tokens="true"'), lately, ...WHO)} > 0`,
+    summary: 'A turn with hidden reasoning ran into max_tokens.',
+    description: `A turn was cut off by max_tokens in ${NAMED}. Raise max_tokens, or lower the effort.`,
+    ...aboutMissing,
+  },
+  {
+    name: 'ThinkspanTooManyUnknown',
+    severity: 'warning',
+    expr: tooManyUnknown(),
+    summary: 'For many turns, Thinkspan cannot tell what the record holds.',
+    description: `Turns are unknown in ${NAMED}.`,
+    remedy: remedyFor(['unknown']),
+    // A turn that was never seen has no response, and so no model to search by.
+    tracesUrl: searchUrl(),
+  },
+  {
+    name: 'ThinkspanMetricsOverflow',
+    severity: 'warning',
+    expr: `${total(series(TURNS, 'otel_metric_overflow="true"'), lately, 'instance')} > 0\nor ${total(series(TOOL_CALLS, 'otel_metric_overflow="true"'), lately, 'instance')} > 0`,
+    summary: 'Spans are counted without their labels, so other alerts can miss them.',
+    description: 'The Collector at {{ $labels.instance }} reached its limit of series for a service.',
+    remedy:
+      'Take ids out of tool and model names, or raise aggregation_cardinality_limit, and restart the Collector.',
+  },
+  {
+    name: 'ThinkspanCollectorRefusing',
+    severity: 'critical',
+    expr: collectorCounted('otelcol_receiver_refused_spans', 'receiver'),
+    summary: 'The Collector is refusing spans.',
+    description: 'The Collector at {{ $labels.instance }} refused spans on {{ $labels.receiver }}.',
+    remedy: 'Its memory or a queue is full. Restore the backend, raise the limit, or add a replica.',
+  },
+  {
+    name: 'ThinkspanCollectorDropping',
+    severity: 'critical',
+    expr: collectorCounted('otelcol_exporter_send_failed_spans', 'exporter'),
+    summary: 'A backend refused spans for good, and they are lost to it.',
+    description: 'The Collector at {{ $labels.instance }} gave up on spans for {{ $labels.exporter }}.',
+    remedy:
+      "Read the backend's answer in the Collector's log, fix the cause, and send the spans again with thinkspan export --resend.",
+  },
+  {
+    name: 'ThinkspanCollectorStalled',
+    severity: 'critical',
+    // A send that is retried without end never counts as failed, so an outage shows only here.
+    expr: 'sum by (instance, exporter) (otelcol_exporter_queue_size{data_type="traces"}) > 0\nunless sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_sent_spans(_total)?"}[1m])) > 0',
+    for: THRESHOLDS.collectorGrace,
+    summary: 'Spans wait in the Collector, and none are being sent.',
+    description: 'The Collector at {{ $labels.instance }} cannot send to {{ $labels.exporter }}.',
+    remedy: 'Restore the backend. The queue is on disk, and drains by itself.',
+  },
+  {
+    name: 'ThinkspanCollectorDown',
+    severity: 'critical',
+    expr: '1 - up{job="thinkspan-collector"} > 0',
+    for: THRESHOLDS.collectorGrace,
+    summary: 'Prometheus cannot reach the Collector, so every other alert is blind.',
+    description: 'The Collector at {{ $labels.instance }} does not answer.',
+    remedy: "Start the Collector. Spans wait in each app's journal until then.",
+  },
+];

@@ -1,0 +1,141 @@
+import {
+  StackingConfigBuilder,
+  StackingMode,
+  GraphDrawStyle,
+  BigValueColorMode,
+} from '@grafana/grafana-foundation-sdk/common';
+import {
+  DashboardBuilder,
+  DashboardLinkBuilder,
+  DashboardLinkType,
+  QueryVariableBuilder,
+  VariableRefresh,
+} from '@grafana/grafana-foundation-sdk/dashboard';
+import { DataqueryBuilder, PromQueryFormat } from '@grafana/grafana-foundation-sdk/prometheus';
+import { PanelBuilder as Stat } from '@grafana/grafana-foundation-sdk/stat';
+import { PanelBuilder as Table } from '@grafana/grafana-foundation-sdk/table';
+import { PanelBuilder as TimeSeries } from '@grafana/grafana-foundation-sdk/timeseries';
+import { ATTR, SEMCONV } from '@thinkspan/core';
+import {
+  ANSWERED,
+  coverage,
+  MISSING,
+  RAN,
+  REASONING_TOKENS,
+  series,
+  TOOL_CALLS,
+  total,
+  TURN_DURATION,
+  TURNS,
+} from './promql.js';
+import { DATA_SOURCE, JAEGER_URL } from './settings.js';
+
+const CHOSEN = 'service_name=~"$service"';
+const wholeRange = { window: '$__range' };
+const eachStep = { window: '$__interval' };
+
+const TAGS: Record<string, string | undefined> = {
+  visibility: ATTR.VISIBILITY,
+  cause: ATTR.CAUSE,
+  tool: SEMCONV.TOOL_NAME,
+};
+
+const turns = series(TURNS, CHOSEN, ANSWERED);
+const missingTurns = series(TURNS, CHOSEN, MISSING);
+const hiddenTokens = series(REASONING_TOKENS, CHOSEN, MISSING);
+const unexplainedTools = series(TOOL_CALLS, CHOSEN, MISSING, RAN);
+
+const query = (expr: string) => new DataqueryBuilder().refId('A').expr(expr);
+
+function stat(title: string, expr: string) {
+  return new Stat()
+    .title(title)
+    .withTarget(query(expr).instant())
+    .colorMode(BigValueColorMode.None)
+    .span(6)
+    .height(4);
+}
+
+function count(title: string, selector: string) {
+  return stat(title, `${total(selector, wholeRange)} or vector(0)`).unit('locale');
+}
+
+function chart(title: string, expr: string, legend: string) {
+  return new TimeSeries()
+    .title(title)
+    .withTarget(query(expr).range().legendFormat(`{{${legend}}}`))
+    .interval('5m')
+    .min(0)
+    .span(12)
+    .height(8);
+}
+
+function bars(title: string, selector: string, by: string) {
+  return chart(title, total(selector, eachStep, by), by)
+    .drawStyle(GraphDrawStyle.Bars)
+    .fillOpacity(80)
+    .stacking(new StackingConfigBuilder().mode(StackingMode.Normal));
+}
+
+/** A table whose rows link to their spans in Jaeger. */
+function table(title: string, unit: string, selector: string, ...by: string[]) {
+  const field = (label: string) => `\${__data.fields.${label}:percentencode}`;
+  const tags = by.flatMap((label) => (TAGS[label] ? [`%22${TAGS[label]}%22:%22${field(label)}%22`] : []));
+  const url = `${JAEGER_URL}/search?service=${field('service_name')}&tags=%7B${tags.join(',')}%7D&lookback=custom&start=\${__from}000&end=\${__to}000`;
+  return new Table()
+    .title(title)
+    .withTarget(
+      query(`sort_desc(${total(selector, wholeRange, 'service_name', ...by)} > 0)`)
+        .instant()
+        .format(PromQueryFormat.Table),
+    )
+    .withTransformation({
+      id: 'organize',
+      options: { excludeByName: { Time: true }, renameByName: { Value: unit } },
+    })
+    .dataLinks([new DashboardLinkBuilder('Show these spans in Jaeger').url(url).targetBlank(true)])
+    .span(8)
+    .height(9);
+}
+
+export function dashboard(): object {
+  const durations = total(series(`${TURN_DURATION}_bucket`, CHOSEN), eachStep, 'le', 'visibility');
+  const panels = [
+    stat('Coverage', coverage([CHOSEN], wholeRange))
+      .description('The share of turns that reasoned whose reasoning is readable, in full or as a summary.')
+      .unit('percentunit')
+      .noValue('No turn reasoned'),
+    count('Turns with missing reasoning', missingTurns),
+    count('Hidden reasoning tokens', hiddenTokens),
+    count('Tool runs without readable reasoning', unexplainedTools),
+    chart('Coverage over time', coverage([CHOSEN], eachStep, 'service_name'), 'service_name')
+      .unit('percentunit')
+      .max(1),
+    bars('Turns by visibility', turns, 'visibility').description(
+      "A turn that both Claude Code's own telemetry and Thinkspan report shows a second time, as unknown.",
+    ),
+    table('Visibility by service and model', 'Turns', turns, 'model', 'visibility'),
+    table('Causes', 'Turns', series(TURNS, CHOSEN, ANSWERED, 'cause!=""'), 'visibility', 'cause'),
+    table('Tools run without readable reasoning', 'Runs', unexplainedTools, 'tool', 'cause'),
+    bars('Reasoning tokens by visibility', series(REASONING_TOKENS, CHOSEN), 'visibility'),
+    chart('Turn duration, 95th percentile', `histogram_quantile(0.95, ${durations})`, 'visibility').unit('s'),
+  ];
+  const services = new QueryVariableBuilder('service')
+    .label('Service')
+    .datasource(DATA_SOURCE)
+    .query(`label_values(${TURNS}, service_name)`)
+    .refresh(VariableRefresh.OnTimeRangeChanged)
+    .multi(true)
+    .includeAll(true)
+    .allValue('.*')
+    .current({ text: 'All', value: '$__all' });
+
+  const builder = new DashboardBuilder('Thinkspan')
+    .uid('thinkspan')
+    .time({ from: 'now-6h', to: 'now' })
+    .refresh('1m')
+    .withVariable(services)
+    .link(new DashboardLinkBuilder('Jaeger').type(DashboardLinkType.Link).url(JAEGER_URL).targetBlank(true));
+  panels.forEach((panel, index) => builder.withPanel(panel.id(index + 1).datasource(DATA_SOURCE)));
+  return builder.build();
+}

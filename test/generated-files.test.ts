@@ -1,0 +1,57 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { ALERTS } from '../collector-config/src/alerts.js';
+import { generatedFiles } from '../collector-config/src/files.js';
+import { ROOT } from './support/files.js';
+
+const read = (path) => readFileSync(join(ROOT, 'collector-config', path), 'utf8');
+const { apiVersion, groups } = parse(read('grafana/provisioning/alerting/thinkspan.yaml'));
+const [dataSource] = parse(read('grafana/provisioning/datasources/thinkspan.yaml')).datasources;
+
+test.each(Object.entries(generatedFiles()))('%s is what npm run generate makes', (path, text) => {
+  expect(read(path)).toBe(text);
+});
+
+test('the runbook has an entry for each alert, and no other', () => {
+  expect(read('../docs/runbook.md').match(/(?<=^## ).*/gm)).toEqual(ALERTS.map(({ name }) => name));
+});
+
+test('Grafana and Prometheus run the same queries', () => {
+  const inPrometheus = parse(read('prometheus/rules.yaml')).groups.flatMap(({ rules }) =>
+    rules.map(({ expr }) => expr),
+  );
+  expect(groups.flatMap(({ rules }) => rules.map(({ data }) => data[0].model.expr))).toEqual(inPrometheus);
+});
+
+test("the alert file keeps to Grafana's documented format", () => {
+  expect(apiVersion).toBe(1);
+  for (const { name, folder, interval, rules } of groups) {
+    // Grafana's scheduler ticks every ten seconds, and refuses an interval between ticks.
+    expect([name, folder, interval].join()).toMatch(/^\S+,\S+,(\d+0s|\d+m)$/);
+    for (const { uid, title, condition, data, labels, noDataState, for: pending } of rules) {
+      const [query, threshold] = data;
+      expect([uid, title, pending].join()).toMatch(/^[\w-]{1,40},\w+,\d+[sm]$/);
+      expect(query).toMatchObject({ datasourceUid: dataSource.uid, model: { instant: true } });
+      expect(query.relativeTimeRange.from).toBeGreaterThan(query.relativeTimeRange.to);
+      expect(threshold).toMatchObject({
+        refId: condition,
+        datasourceUid: '__expr__',
+        model: { expression: query.refId },
+      });
+      expect(noDataState).toBe('OK');
+      // In a label, Grafana would read this as the start of a variable.
+      expect(JSON.stringify(labels)).not.toContain('$');
+    }
+  }
+});
+
+test("the dashboard's panels have distinct ids, fit the grid, and use the provisioned data source", () => {
+  const { panels } = JSON.parse(read('grafana/dashboards/thinkspan.json'));
+  expect(new Set(panels.map(({ id }) => id)).size).toBe(panels.length);
+  for (const { datasource, gridPos } of panels) {
+    expect(datasource.uid).toBe(dataSource.uid);
+    expect(gridPos.x + gridPos.w).toBeLessThanOrEqual(24);
+  }
+});
