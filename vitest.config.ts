@@ -7,7 +7,16 @@ export default defineConfig({
   test: {
     projects: [
       { test: { ...shared, name: 'unit', include: ['test/*.test.ts', 'packages/*/test/*.test.ts'] } },
-      { test: { ...shared, name: 'stack', include: ['test/stack/*.test.ts'], fileParallelism: false } },
+      {
+        test: {
+          ...shared,
+          name: 'stack',
+          include: ['test/stack/*.test.ts'],
+          fileParallelism: false,
+          globalSetup: 'test/stack/prepare.ts',
+          testTimeout: 300_000,
+        },
+      },
     ],
   },
 });

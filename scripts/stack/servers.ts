@@ -1,0 +1,81 @@
+// The stack's servers without Docker, from the files that Compose mounts.
+
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { collectorBinary, installedBinary, jaegerBinary, ROOT } from './binaries.js';
+import { startServer, type Server } from './server.js';
+
+export const CONFIG = join(ROOT, 'collector-config');
+
+export const DEFAULT_PORTS = {
+  otlpGrpc: 4317,
+  otlpHttp: 4318,
+  collectorHealth: 13133,
+  collectorTelemetry: 8888,
+  metrics: 8889,
+  jaegerOtlpGrpc: 14317,
+  jaegerOtlpHttp: 14318,
+  jaegerQueryGrpc: 16685,
+  jaegerUi: 16686,
+  prometheus: 9090,
+};
+
+export type Ports = typeof DEFAULT_PORTS;
+
+export const address = (port: number) => `127.0.0.1:${String(port)}`;
+export const url = (port: number) => `http://${address(port)}`;
+
+export function startJaeger(ports: Ports, data: string): Promise<Server> {
+  const env = {
+    JAEGER_DATA: join(data, 'jaeger'),
+    JAEGER_OTLP_GRPC: address(ports.jaegerOtlpGrpc),
+    JAEGER_OTLP_HTTP: address(ports.jaegerOtlpHttp),
+    JAEGER_QUERY_GRPC: address(ports.jaegerQueryGrpc),
+    JAEGER_UI: address(ports.jaegerUi),
+  };
+  const args = ['--config', join(CONFIG, 'jaeger/jaeger.yaml')];
+  return startServer(jaegerBinary(), args, env, `${url(ports.jaegerUi)}/api/v3/services`);
+}
+
+export function startCollector(
+  ports: Ports,
+  data: string,
+  files = ['base.yaml', 'thinkspan.yaml', 'backends/jaeger.yaml'],
+  settings: NodeJS.ProcessEnv = {},
+): Promise<Server> {
+  const env = {
+    THINKSPAN_QUEUE_FOLDER: join(data, 'collector'),
+    THINKSPAN_OTLP_GRPC: address(ports.otlpGrpc),
+    THINKSPAN_OTLP_HTTP: address(ports.otlpHttp),
+    THINKSPAN_HEALTH: address(ports.collectorHealth),
+    THINKSPAN_TELEMETRY_PORT: String(ports.collectorTelemetry),
+    THINKSPAN_METRICS: address(ports.metrics),
+    THINKSPAN_JAEGER_ENDPOINT: address(ports.jaegerOtlpGrpc),
+    ...settings,
+  };
+  const args = files.flatMap((file) => ['--config', resolve(CONFIG, file)]);
+  return startServer(collectorBinary(), args, env, url(ports.collectorHealth));
+}
+
+export function startPrometheus(ports: Ports, data: string, collectors = [ports]): Promise<Server> {
+  // Prometheus reads no variables, so it runs from a copy in which only the list of targets differs.
+  const config = join(data, 'prometheus-config');
+  mkdirSync(config, { recursive: true });
+  cpSync(join(CONFIG, 'prometheus'), config, { recursive: true });
+  const targets = collectors.flatMap(({ metrics, collectorTelemetry }) =>
+    [metrics, collectorTelemetry].map(address),
+  );
+  writeFileSync(join(config, 'targets.json'), JSON.stringify([{ targets }]));
+  const args = [
+    `--config.file=${join(config, 'prometheus.yaml')}`,
+    `--storage.tsdb.path=${join(data, 'prometheus')}`,
+    `--web.listen-address=${address(ports.prometheus)}`,
+    `--web.user-assets=${join(config, 'assets')}`,
+  ];
+  return startServer(
+    installedBinary('prometheus'),
+    args,
+    { PATH: process.env.PATH },
+    `${url(ports.prometheus)}/-/ready`,
+  );
+}

@@ -1,0 +1,122 @@
+// Runs the committed rule file through promtool. Each series has one value a minute.
+
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ALERTS } from '../../collector-config/src/alerts.js';
+import { installedBinary } from '../../scripts/stack/binaries.js';
+import { CONFIG } from '../../scripts/stack/servers.js';
+import { scratch, writeFiles } from '../support/files.js';
+import { run } from '../support/processes.js';
+
+const metric = (name) => (labels) => `thinkspan_${name}_total{service_name="app", ${labels}}`;
+const [turns, tools, tokens] = ['turns', 'tool_calls', 'reasoning_tokens'].map(metric);
+const HIDDEN = 'model="new", visibility="encrypted", cause="model_default"';
+const SHOWN = 'model="old", visibility="summarized"';
+const UNKNOWN = 'visibility="unknown", cause="not_instrumented", source="collector"';
+const QUEUE = 'otelcol_exporter_queue_size{exporter="jaeger", data_type="traces"}';
+const UP = 'up{job="thinkspan-collector"}';
+
+/** For each alert: what happens, whether it fires, the minute at which that is checked, and the series. */
+const CASES = {
+  ThinkspanReasoningMissing: [
+    ['a series born at 1', true, 5, { [turns(HIDDEN)]: '_x5 1x20' }],
+    ['a series that grows after a long quiet', true, 91, { [turns(HIDDEN)]: '1x90 2' }],
+    ['a withheld turn', true, 1, { [turns('visibility="withheld"')]: '0 1' }],
+    ['the window has passed', false, 16, { [turns(HIDDEN)]: '_x5 1x20' }],
+    ['scraping resumes after a gap', false, 45, { [turns(HIDDEN)]: '1x20 stale _x20 1x10' }],
+    ['readable turns', false, 5, { [turns(SHOWN)]: '0+5x10', [turns('visibility="none"')]: '0+5x10' }],
+  ],
+  ThinkspanCoverageDropped: [
+    [
+      'a new model hides everything',
+      true,
+      90,
+      { [turns(SHOWN)]: '0+1x60 60x30', [turns(HIDDEN)]: '_x61 1+1x30' },
+    ],
+    ['coverage was always low', false, 90, { [turns(SHOWN)]: '0+1x90', [turns(HIDDEN)]: '0+3x90' }],
+    ['a small dip', false, 90, { [turns(SHOWN)]: '0+5x90', [turns(HIDDEN)]: '_x61 1+1x30' }],
+    ['too few turns', false, 90, { [turns(SHOWN)]: '0+1x60 60x30', [turns(HIDDEN)]: '_x61 9x30' }],
+  ],
+  ThinkspanSensitiveToolUnexplained: [
+    ['a shell', true, 1, { [tools(`${HIDDEN}, tool="Bash"`)]: '_ 1' }],
+    ['an MCP tool that writes', true, 1, { [tools(`${HIDDEN}, tool="mcp__files__write_file"`)]: '_ 1' }],
+    ['a harmless tool', false, 1, { [tools(`${HIDDEN}, tool="Read"`)]: '_ 1' }],
+    ['a denied call', false, 1, { [tools(`${HIDDEN}, tool="Bash", outcome="denied"`)]: '_ 1' }],
+    ['a summarized turn', false, 1, { [tools(`${SHOWN}, tool="Bash"`)]: '_ 1' }],
+  ],
+  ThinkspanHiddenTokensHigh: [
+    ['just over the limit', true, 1, { [tokens(HIDDEN)]: '_ 200001' }],
+    ['at the limit', false, 1, { [tokens(HIDDEN)]: '_ 200000', [tokens(SHOWN)]: '_ 900000' }],
+  ],
+  ThinkspanHiddenReasoningHitLimit: [
+    ['a hidden turn is cut off', true, 1, { [turns(`${HIDDEN}, hit_max_tokens="true"`)]: '_ 1' }],
+    [
+      'only a readable turn is',
+      false,
+      1,
+      { [turns(`${SHOWN}, hit_max_tokens="true"`)]: '_ 1', [turns(HIDDEN)]: '_ 1' },
+    ],
+  ],
+  ThinkspanTooManyUnknown: [
+    ['over a fifth', true, 1, { [turns(UNKNOWN)]: '_ 10', [turns(SHOWN)]: '_ 39' }],
+    ['exactly a fifth', false, 1, { [turns(UNKNOWN)]: '_ 10', [turns(SHOWN)]: '_ 40' }],
+    ['too few turns', false, 1, { [turns(UNKNOWN)]: '_ 9' }],
+    ['failed requests', false, 1, { [turns('visibility="unknown", cause="request_failed"')]: '_ 50' }],
+    [
+      'Thinkspan reports the same turns',
+      false,
+      1,
+      { [turns(UNKNOWN)]: '_ 50', [turns(`${SHOWN}, source="claude-code"`)]: '_ 50' },
+    ],
+  ],
+  ThinkspanMetricsOverflow: [
+    ['turns overflow', true, 1, { 'thinkspan_turns_total{otel_metric_overflow="true"}': '_ 1' }],
+    ['tools overflow', true, 1, { 'thinkspan_tool_calls_total{otel_metric_overflow="true"}': '_ 1' }],
+    ['nothing does', false, 1, { [turns(SHOWN)]: '_ 1' }],
+  ],
+  ThinkspanCollectorRefusing: [
+    ['the first refusal', true, 20, { otelcol_receiver_refused_spans_total: '_x20 7' }],
+    ['old refusals', false, 20, { otelcol_receiver_refused_spans_total: '7x20' }],
+  ],
+  ThinkspanCollectorDropping: [
+    ['more failures', true, 21, { otelcol_exporter_send_failed_spans: '7x20 8' }],
+    ['none', false, 5, { otelcol_exporter_send_failed_spans: '0x20' }],
+  ],
+  ThinkspanCollectorStalled: [
+    ['a queue that does not move', true, 6, { [QUEUE]: '9x20' }],
+    ['not yet for long', false, 4, { [QUEUE]: '9x20' }],
+    [
+      'a busy queue',
+      false,
+      10,
+      { [QUEUE]: '9x20', 'otelcol_exporter_sent_spans{exporter="jaeger"}': '0+9x20' },
+    ],
+  ],
+  ThinkspanCollectorDown: [
+    ['five minutes down', true, 7, { [UP]: '1 0x20' }],
+    ['a restart', false, 5, { [UP]: '1 0x3 1x9' }],
+  ],
+};
+
+test('every alert has a case that fires and one that is silent', () => {
+  for (const { name } of ALERTS)
+    expect(new Set(CASES[name]?.map(([, fires]) => fires)), name).toEqual(new Set([true, false]));
+});
+
+const cases = Object.entries(CASES).flatMap(([alert, list]) => list.map((rest) => [alert, ...rest]));
+
+test.each(cases)('%s: %s, so firing is %s', async (alert, _what, fires, minute, series) => {
+  const check = {
+    expr: `count(ALERTS{alertname="${alert}", alertstate="firing"})`,
+    eval_time: `${minute}m`,
+    exp_samples: fires ? [{ labels: '{}', value: 1 }] : [],
+  };
+  const input = Object.entries(series).map(([name, values]) => ({ series: name, values }));
+  const file = {
+    rule_files: [join(CONFIG, 'prometheus/rules.yaml')],
+    tests: [{ interval: '1m', input_series: input, promql_expr_test: [check] }],
+  };
+  const cwd = writeFiles(scratch(), { 'test.json': JSON.stringify(file) });
+  const result = await run(installedBinary('promtool'), ['test', 'rules', 'test.json'], { cwd });
+  expect(result.code, result.stdout + result.stderr).toBe(0);
+});

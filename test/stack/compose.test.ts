@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { installedBinary } from '../../scripts/stack/binaries.js';
+import { url } from '../../scripts/stack/servers.js';
+import { scratch } from '../support/files.js';
+import { run, start } from '../support/processes.js';
+import {
+  describeSpan,
+  eventually,
+  EXAMPLE_SPANS,
+  freePorts,
+  jaegerSpans,
+  runExample,
+} from '../support/stack.js';
+
+test('Compose accepts the file, whose mounts exist, images are pinned and ports are local', async () => {
+  const result = await run(installedBinary('docker-compose'), ['config', '--format', 'json']);
+  expect(result).toMatchObject({ code: 0, stderr: '' });
+  const services = Object.values(JSON.parse(result.stdout).services);
+  const mounts = services.flatMap(({ volumes }) => volumes).filter(({ type }) => type === 'bind');
+
+  expect(mounts.filter(({ source }) => !existsSync(source))).toEqual([]);
+  expect(new Set(services.flatMap(({ ports = [] }) => ports.map((port) => port.host_ip)))).toEqual(
+    new Set(['127.0.0.1']),
+  );
+  for (const { image, command, volumes } of services) {
+    expect(image).toMatch(/:v?\d+\.\d+\.\d+$/);
+    for (const path of command?.join(' ').match(/\/etc\/\S+/g) ?? []) {
+      const { source, target } = volumes.find((volume) => path.startsWith(volume.target));
+      expect(existsSync(path.replace(target, source)), path).toBe(true);
+    }
+  }
+});
+
+test('npm run stack serves traces and alerts, and leaves nothing running', async () => {
+  const ports = await freePorts();
+  const stack = start(process.execPath, [
+    '--import',
+    'tsx',
+    'scripts/stack/main.ts',
+    '--data',
+    scratch(),
+    '--ports',
+    JSON.stringify(ports),
+  ]);
+  try {
+    await eventually(() => stack.output.stdout + stack.output.stderr).toContain('Ready.');
+    const traceId = await runExample(url(ports.otlpHttp));
+    await eventually(async () => (await jaegerSpans(ports, traceId)).map(describeSpan).sort()).toEqual(
+      EXAMPLE_SPANS,
+    );
+    await eventually(async () => (await fetch(`${url(ports.prometheus)}/api/v1/alerts`)).text()).toContain(
+      'write_file ran with no readable reasoning',
+    );
+  } finally {
+    stack.child.kill('SIGINT');
+    await stack.done;
+  }
+  expect(await stack.done).toMatchObject({ code: 0, stderr: '' });
+  for (const port of [ports.otlpHttp, ports.jaegerUi, ports.prometheus])
+    await expect(fetch(url(port))).rejects.toThrow();
+});

@@ -1,0 +1,185 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CAUSES } from '@thinkspan/core';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { JAEGER_URL, RUNBOOK_URL } from '../../collector-config/src/settings.js';
+import { CONFIG, startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
+import { scratch } from '../support/files.js';
+import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
+import { eventually, forThisTest, freePorts, jaegerSpans, promql, startTracing } from '../support/stack.js';
+
+const read = (path) => parse(readFileSync(join(CONFIG, path), 'utf8'));
+const grafanaRules = read('grafana/provisioning/alerting/thinkspan.yaml').groups.flatMap(
+  ({ rules }) => rules,
+);
+
+async function alerts(ports) {
+  const { data } = await (await fetch(`${url(ports.prometheus)}/api/v1/alerts`)).json();
+  return data.alerts.filter(({ state }) => state === 'firing');
+}
+
+test('one encrypted turn fires the alert, and other turns do not', async () => {
+  const { ports, data, endpoint } = await startTracing();
+  await forThisTest(startPrometheus(ports, data));
+  const [oldTrace, trace, service] = [newTraceId(), newTraceId(), 'billing & "co"'];
+  const month = 30 * 86_400_000;
+  await post(
+    endpoint,
+    traceRequest([turn('summarized', undefined, 9), turn('none'), turn('unknown', 'request_failed')], {
+      service: 'quiet',
+    }),
+  );
+  await post(
+    endpoint,
+    traceRequest([turn('encrypted', 'redacted', 1e6), tool('Bash', 'encrypted', 'redacted')], {
+      service: 'old',
+      traceId: oldTrace,
+      end: Date.now() - month,
+    }),
+  );
+  // Sent last, so that by the time it fires the others have had their chance.
+  await post(endpoint, traceRequest([turn('encrypted', 'model_default', 9)], { service, traceId: trace }));
+
+  await eventually(() => alerts(ports)).not.toEqual([]);
+  const [alert, ...others] = await alerts(ports);
+  expect(others).toEqual([]);
+  expect(await promql(ports, 'sum by (service_name) (thinkspan_turns_total) > 1')).toEqual([
+    { service_name: 'quiet', value: 3 },
+  ]);
+  expect(await promql(ports, '{service_name="old"}')).toEqual([]);
+  expect(await jaegerSpans(ports, oldTrace)).toHaveLength(2);
+  expect(alert).toMatchObject({
+    labels: {
+      alertname: 'ThinkspanReasoningMissing',
+      service_name: service,
+      model: 'claude-opus-5-6',
+      cause: 'model_default',
+    },
+    annotations: { remedy: CAUSES.model_default.remedy },
+  });
+
+  // Jaeger's search page passes its query on to this route.
+  const search = alert.annotations.traces_url.replace(
+    `${JAEGER_URL}/search`,
+    `${url(ports.jaegerUi)}/api/traces`,
+  );
+  expect((await (await fetch(search)).json()).data).toMatchObject([{ traceID: trace }]);
+  const runbook = alert.annotations.runbook_url.replace(new URL(RUNBOOK_URL).origin, url(ports.prometheus));
+  expect(await (await fetch(runbook)).text()).toContain(`id="${new URL(runbook).hash.slice(1)}"`);
+});
+
+test("two replicas give the right totals in every panel, and Grafana's rules find what they should", async () => {
+  const replicas = [await freePorts(), await freePorts()];
+  const [ports] = replicas;
+  await forThisTest(startJaeger(ports, scratch()));
+  const startReplica = (own) =>
+    forThisTest(startCollector({ ...own, jaegerOtlpGrpc: ports.jaegerOtlpGrpc }, scratch()));
+  const [first] = await Promise.all(replicas.map(startReplica));
+  await forThisTest(startPrometheus(ports, scratch(), replicas));
+
+  const spans = [
+    ...Array(3).fill(turn('summarized', undefined, 10)),
+    turn('encrypted', 'display_omitted', 3000, { 'gen_ai.response.finish_reasons': ['max_tokens'] }),
+    turn('none'),
+    turn('unknown', 'request_failed'),
+    tool('Bash', 'encrypted', 'display_omitted'),
+    tool('Bash', 'encrypted', 'display_omitted', 'denied'),
+    tool('Read', 'summarized'),
+  ];
+  // All at once, which is when a running sum is most likely to drop a point.
+  const send = (count) =>
+    Promise.all(
+      Array.from({ length: count }, (_, index) =>
+        post(url(replicas[index % 2].otlpHttp), traceRequest(spans)),
+      ),
+    );
+  const totals = async (...names) =>
+    (await Promise.all(names.map((name) => promql(ports, `sum(max_over_time(${name}[1h]))`))))
+      .flat()
+      .map(({ value }) => value);
+  const counted = (requests) =>
+    eventually(() =>
+      totals('thinkspan_turns_total', 'thinkspan_tool_calls_total', 'thinkspan_reasoning_tokens_total'),
+    ).toEqual([6, 3, 3030].map((each) => each * requests));
+  await send(100);
+  await counted(100);
+  // A restarted replica counts up to the same values again, which a plain increase() cannot see.
+  await first.stop();
+  await startReplica(ports);
+  await send(100);
+  await counted(200);
+
+  const panels = {};
+  for (const { title, targets } of read('grafana/dashboards/thinkspan.json').panels) {
+    panels[title] = await promql(
+      ports,
+      targets[0].expr.replaceAll('$service', '.*').replace(/\$__(range|interval)/g, '1800s'),
+    );
+  }
+  const by = (label, rows) => Object.fromEntries(rows.map((row) => [row[label], row.value]));
+  const app = { service_name: 'app' };
+  for (const title of [
+    'Turns by visibility',
+    'Visibility by service and model',
+    'Reasoning tokens by visibility',
+    'Turn duration, 95th percentile',
+  ]) {
+    panels[title] = by('visibility', panels[title]);
+  }
+  expect(panels).toEqual({
+    Coverage: [{ value: 0.75 }],
+    'Turns with missing reasoning': [{ value: 200 }],
+    'Hidden reasoning tokens': [{ value: 600_000 }],
+    'Tool runs without readable reasoning': [{ value: 200 }],
+    'Coverage over time': [{ ...app, value: 0.75 }],
+    'Turns by visibility': { summarized: 600, encrypted: 200, none: 200 },
+    'Visibility by service and model': { summarized: 600, encrypted: 200, none: 200 },
+    Causes: [{ ...app, visibility: 'encrypted', cause: 'display_omitted', value: 200 }],
+    'Tools run without readable reasoning': [{ ...app, tool: 'Bash', cause: 'display_omitted', value: 200 }],
+    'Reasoning tokens by visibility': { summarized: 6000, encrypted: 600_000 },
+    'Turn duration, 95th percentile': { summarized: 1.95, encrypted: 1.95, none: 1.95, unknown: 1.95 },
+  });
+
+  const found = {};
+  for (const { title, data } of grafanaRules.filter((rule) => rule.for === '0s')) {
+    for (const { value } of await promql(ports, data[0].model.expr)) found[title] = value;
+  }
+  expect(found).toEqual({
+    ThinkspanReasoningMissing: 200,
+    ThinkspanSensitiveToolUnexplained: 200,
+    ThinkspanHiddenTokensHigh: 600_000,
+    ThinkspanHiddenReasoningHitLimit: 200,
+  });
+});
+
+test("Grafana's rules about the Collector see its real metrics", async () => {
+  const [ports, gone] = [await freePorts(), await freePorts()];
+  // Jaeger is not running, and the other backend refuses everything.
+  const files = ['base.yaml', 'thinkspan.yaml', 'backends/jaeger.yaml', 'backends/otlp-http.yaml'];
+  const settings = {
+    THINKSPAN_HTTP_ENDPOINT: `${url(ports.otlpHttp)}/wrong`,
+    THINKSPAN_QUEUE_BYTES: '1000000',
+  };
+  await forThisTest(startCollector(ports, scratch(), files, settings));
+  await forThisTest(startPrometheus(ports, scratch(), [ports, gone]));
+  const manyTools = () =>
+    traceRequest(Array.from({ length: 2100 }, (_, index) => tool(`tool-${index}`, 'none')));
+  await post(url(ports.otlpHttp), manyTools());
+  await expect(post(url(ports.otlpHttp), manyTools())).rejects.toThrow('queue is full');
+
+  const active = async () => {
+    const results = await Promise.all(grafanaRules.map(({ data }) => promql(ports, data[0].model.expr)));
+    return grafanaRules
+      .filter((_, index) => results[index].length > 0)
+      .map(({ title }) => title.replace('Thinkspan', ''));
+  };
+  await eventually(active).toEqual([
+    'MetricsOverflow',
+    'CollectorRefusing',
+    'CollectorDropping',
+    'CollectorStalled',
+    'CollectorDown',
+  ]);
+  expect(await promql(ports, 'count(thinkspan_tool_calls_total)')).toEqual([{ value: 2001 }]);
+});
