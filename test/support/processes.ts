@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import manifest from '../../package.json';
 import { ROOT, scratch, writeFiles } from './files.js';
 
 /** Starts a program, which is killed when the test ends. `done` gives its status and output. */
@@ -16,6 +17,9 @@ export function start(command, args, { env = {}, cwd = ROOT, input = undefined }
   const done = once(child, 'close').then(([code, signal]) => ({ code, signal, ...output }));
   return { child, output, done };
 }
+
+/** Polls until the assertion holds. The limit only ends a test that would hang. */
+export const eventually = (read) => expect.poll(read, { timeout: 75_000, interval: 200 });
 
 export const run = (command, args, options) => start(command, args, options).done;
 export const node = (args, options) => run(process.execPath, args, options);
@@ -32,7 +36,8 @@ export function createApp(files, packages = { '@anthropic-ai/sdk': '@anthropic-a
     cpSync(join(ROOT, name), join(modules, 'thinkspan', name), { recursive: true });
   }
   mkdirSync(join(modules, '@anthropic-ai'));
-  const links = { '@opentelemetry': '@opentelemetry', 'env-paths': 'env-paths', ...packages };
+  const dependencies = Object.keys(manifest.dependencies).map((name) => name.split('/')[0]);
+  const links = { ...Object.fromEntries(dependencies.map((name) => [name, name])), ...packages };
   for (const [name, target] of Object.entries(links)) {
     symlinkSync(join(ROOT, 'node_modules', target), join(modules, name), 'junction');
   }

@@ -17,8 +17,6 @@ export async function forThisTest(starting) {
   return server;
 }
 
-export const eventually = (read) => expect.poll(read, { timeout: 75_000, interval: 250 });
-
 /** The spans of a trace as Jaeger's API returns them, with their tags as `attributes`. */
 export async function jaegerSpans(ports, traceId) {
   const { data } = await (await fetch(`${url(ports.jaegerUi)}/api/traces/${traceId}`)).json();

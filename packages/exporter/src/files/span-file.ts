@@ -1,5 +1,5 @@
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { hasText, parseJson, type OnProblem } from '@thinkspan/core';
+import { hasText, messageOf, parseJson, type OnProblem } from '@thinkspan/core';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { decodeText, LINE_TOO_LONG, readLines } from './lines.js';
 
@@ -7,15 +7,19 @@ import { decodeText, LINE_TOO_LONG, readLines } from './lines.js';
 export function* readSpanFile(path: string, onProblem: OnProblem): Generator<ReadableSpan, void> {
   const decoder = new OtlpDecoder();
   let line = 0;
-  for (const { bytes } of readLines(path)) {
-    line++;
-    const text = bytes && decodeText(bytes);
-    if (text === undefined) {
-      onProblem({ path, line, reason: LINE_TOO_LONG });
-    } else if (hasText(text)) {
-      const spans = decoder.decode(parseJson(text));
-      if (spans) yield* spans;
-      else onProblem({ path, line, reason: 'not a whole OTLP/JSON trace request' });
+  try {
+    for (const { bytes } of readLines(path)) {
+      line++;
+      const text = bytes && decodeText(bytes);
+      if (text === undefined) {
+        onProblem({ path, line, reason: LINE_TOO_LONG });
+      } else if (hasText(text)) {
+        const spans = decoder.decode(parseJson(text));
+        if (spans) yield* spans;
+        else onProblem({ path, line, reason: 'not a whole OTLP/JSON trace request' });
+      }
     }
+  } catch (error) {
+    onProblem({ path, reason: messageOf(error) });
   }
 }

@@ -1,0 +1,114 @@
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  parseJson,
+  UsageError,
+  type Environment,
+} from '@thinkspan/core';
+import {
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  readDestination,
+  thinkspanHome,
+  type Destination,
+} from '@thinkspan/exporter';
+import writeFileAtomic from 'write-file-atomic';
+import { ClaudeSettings } from './claude-settings.js';
+import { hookSettingsPath } from './launch.js';
+
+/** `Stop` exports each answer, and `SessionEnd` whatever an interrupted session left open. */
+export const HOOK_EVENTS = ['Stop', 'SessionEnd'];
+
+/** This name in a command is what marks the hook as Thinkspan's. */
+const PROGRAM = 'thinkspan-hook.cjs';
+const STORED =
+  /^(OTEL_(EXPORTER_OTLP_|SERVICE_NAME$|RESOURCE_ATTRIBUTES$|INSTRUMENTATION_GENAI_)|THINKSPAN_FULL_MODELS$|NODE_EXTRA_CA_CERTS$)/;
+
+interface Installed {
+  event: string;
+  group: number;
+  index: number;
+  command: string;
+}
+
+const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
+/** The words that `quote` made of a command: Node.js, the program and the state folder. */
+export function hookWords(command: string): string[] {
+  return [...command.matchAll(/(?:'[^']*'|\\')+/g)].map(([word]) =>
+    word.slice(1, -1).replaceAll(String.raw`'\''`, "'"),
+  );
+}
+
+export function findHooks(settings: ClaudeSettings): Installed[] {
+  return HOOK_EVENTS.flatMap((event) =>
+    asArray(asObject(settings.values.hooks)[event]).flatMap((matcher, group) =>
+      asArray(asObject(matcher).hooks)
+        .map((hook, index) => ({ event, group, index, command: asString(asObject(hook).command) ?? '' }))
+        .filter(({ command }) => command.includes(PROGRAM)),
+    ),
+  );
+}
+
+/** `folder` holds the built package. */
+export function installHook(
+  env: Environment,
+  folder: string,
+  endpoint?: string,
+): { settingsPath: string; destination: Destination } {
+  const destination = readDestination(env, endpoint);
+  const home = thinkspanHome(env);
+  const settings = new ClaudeSettings(env);
+  const { hooks = {} } = settings.values;
+  if (!isObject(hooks) || HOOK_EVENTS.some((event) => !Array.isArray(hooks[event] ?? []))) {
+    throw new UsageError(`"hooks" in ${settings.path} is not an object of lists. Nothing was changed.`);
+  }
+
+  // Should Node.js or the package move, the session still must not see an error.
+  const command = `${[process.execPath, join(folder, PROGRAM), home].map(quote).join(' ')} || true`;
+  for (const event of HOOK_EVENTS) {
+    const found = findHooks(settings).find((hook) => hook.event === event);
+    if (!found) settings.set(['hooks', event, -1], { hooks: [{ type: 'command', command }] });
+    else if (found.command !== command)
+      settings.set(['hooks', event, found.group, 'hooks', found.index, 'command'], command);
+  }
+
+  const stored = Object.fromEntries(Object.entries(env).filter(([name]) => STORED.test(name)));
+  stored.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT = destination.url;
+  mkdirSync(dirname(hookSettingsPath(home)), PRIVATE_FOLDER);
+  writeFileAtomic.sync(hookSettingsPath(home), JSON.stringify(stored), PRIVATE_FILE);
+  settings.save();
+  return { settingsPath: settings.path, destination };
+}
+
+export function uninstallHook(env: Environment): { settingsPath: string; removed: boolean } {
+  const settings = new ClaudeSettings(env);
+  // From the last, so that the indexes of the others hold.
+  for (const { event, group, index, command } of findHooks(settings).reverse()) {
+    const hooks = asObject(settings.values.hooks);
+    const groups = asArray(hooks[event]);
+    const sizes = [Object.keys(hooks).length, groups.length, asArray(asObject(groups[group]).hooks).length];
+    // Whatever held nothing but this hook goes with it.
+    const outermost = [
+      ['hooks'],
+      ['hooks', event],
+      ['hooks', event, group],
+      ['hooks', event, group, 'hooks', index],
+    ];
+    settings.set(outermost[sizes.findLastIndex((size) => size > 1) + 1] ?? [], undefined);
+    const home = hookWords(command)[2];
+    if (home) rmSync(hookSettingsPath(home), { force: true });
+  }
+  return { settingsPath: settings.path, removed: settings.save() };
+}
+
+/** The variables that the hook runs with, or `undefined` if they are gone. */
+export function readHookSettings(home: string): Environment | undefined {
+  const path = hookSettingsPath(home);
+  const stored = existsSync(path) ? parseJson(readFileSync(path, 'utf8')) : undefined;
+  return isObject(stored) ? (stored as Environment) : undefined;
+}

@@ -1,0 +1,63 @@
+import { hash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { asCount, asObject, asString, parseJson } from '@thinkspan/core';
+import {
+  exportStateFolder,
+  listNames,
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  type Destination,
+} from '@thinkspan/exporter';
+import writeFileAtomic from 'write-file-atomic';
+
+export interface PendingSession {
+  path: string;
+  /** When a hook last ran for it. */
+  at: number;
+  endedAt?: number;
+  /** Why the last export failed, if it did. */
+  failure?: string;
+}
+
+/** The sessions that a hook has not yet exported to their end, so that a later hook can. */
+export class PendingSessions {
+  readonly #folder: string;
+
+  constructor(home: string, destination: Destination) {
+    this.#folder = join(exportStateFolder(home, destination), 'pending');
+  }
+
+  list(): PendingSession[] {
+    return listNames(this.#folder)
+      .filter((name) => name.endsWith('.json'))
+      .flatMap((name) => {
+        const { path, at, endedAt, failure } = asObject(readIfPresent(join(this.#folder, name)));
+        return typeof path === 'string'
+          ? [{ path, at: asCount(at) ?? 0, endedAt: asCount(endedAt), failure: asString(failure) }]
+          : [];
+      });
+  }
+
+  put(session: PendingSession): void {
+    mkdirSync(this.#folder, PRIVATE_FOLDER);
+    writeFileAtomic.sync(this.#file(session), JSON.stringify(session), { ...PRIVATE_FILE, fsync: false });
+  }
+
+  delete(session: PendingSession): void {
+    rmSync(this.#file(session), { force: true });
+  }
+
+  #file({ path }: PendingSession): string {
+    return join(this.#folder, `${hash('sha256', path).slice(0, 16)}.json`);
+  }
+}
+
+/** Another hook can finish a session at any moment. */
+function readIfPresent(file: string): unknown {
+  try {
+    return parseJson(readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}

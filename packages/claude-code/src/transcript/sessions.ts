@@ -1,0 +1,109 @@
+// Which files make up a session. Subagents are in `<session>/subagents/`, or in older versions beside it.
+
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, sep } from 'node:path';
+import { asObject, asString, parseJson, type Environment } from '@thinkspan/core';
+import { decodeText, listNames } from '@thinkspan/exporter';
+import { TranscriptFile } from './transcript-file.js';
+
+export interface Session {
+  /** Where the main transcript is, or would be. */
+  path: string;
+  hasMain: boolean;
+  agents: string[];
+}
+
+const AGENT_FILE = /^agent-.*\.jsonl$/;
+const SUBAGENTS = `${sep}subagents${sep}`;
+
+export function configFolder(env: Environment): string {
+  return env.CLAUDE_CONFIG_DIR?.trim() ? env.CLAUDE_CONFIG_DIR : join(homedir(), '.claude');
+}
+
+export function projectsFolder(env: Environment): string {
+  return join(configFolder(env), 'projects');
+}
+
+export function sessionIdOf({ path }: Session): string {
+  return basename(path, '.jsonl');
+}
+
+/** The path of the main transcript that a file belongs to. */
+export function mainPathOf(file: string): string {
+  if (!AGENT_FILE.test(basename(file))) return file;
+  if (file.includes(SUBAGENTS)) return `${file.slice(0, file.lastIndexOf(SUBAGENTS))}.jsonl`;
+  for (const { sessionId } of new TranscriptFile(file, () => undefined).read()) {
+    if (sessionId) return join(dirname(file), `${basename(sessionId)}.jsonl`);
+  }
+  return file;
+}
+
+/** A main transcript with the subagents that it has now. */
+export function sessionAt(path: string): Session {
+  const folder = dirname(path);
+  const nested = join(folder, basename(path, '.jsonl'), 'subagents');
+  const candidates = [
+    ...listNames(folder).map((name) => join(folder, name)),
+    ...(existsSync(nested) ? readdirSync(nested, { recursive: true, encoding: 'utf8' }).sort() : []).map(
+      (name) => join(nested, name),
+    ),
+  ];
+  const agents = candidates.filter((file) => file !== path && mainPathOf(file) === path);
+  return { path, hasMain: existsSync(path), agents };
+}
+
+/**
+ * Groups files into sessions, with the one that ended first in front. Older versions copy history
+ * into a resumed session without naming its origin, and the first to be read gets those turns.
+ */
+export function groupSessions(files: Iterable<string>): Session[] {
+  const sessions = new Map<string, Session>();
+  for (const file of [...files].sort()) {
+    const path = mainPathOf(file);
+    const session = sessions.get(path) ?? { path, hasMain: false, agents: [] };
+    sessions.set(path, session);
+    if (file === path) session.hasMain = true;
+    else session.agents.push(file);
+  }
+  return [...sessions.values()]
+    .map((session) => ({ session, endedAt: lastTimestamp(session.path) }))
+    .sort((left, right) => left.endedAt - right.endedAt)
+    .map(({ session }) => session);
+}
+
+const TAIL_BYTES = 32 * 1024;
+
+function lastTimestamp(path: string): number {
+  let file: number | undefined;
+  try {
+    file = openSync(path, 'r');
+    const tail = Buffer.alloc(TAIL_BYTES);
+    readSync(file, tail, { position: Math.max(0, fstatSync(file).size - TAIL_BYTES) });
+    const times = [...tail.toString('latin1').matchAll(/"timestamp": ?"([^"]+)"/g)];
+    return Date.parse(times.at(-1)?.[1] ?? '') || 0;
+  } catch {
+    // Reading the session reports what is wrong with it.
+    return 0;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+export interface AgentFacts {
+  id: string;
+  type?: string;
+  /** The tool call that started the agent. */
+  callId?: string;
+}
+
+export function readAgentFacts(file: string): AgentFacts {
+  const id = basename(file, '.jsonl').replace('agent-', '');
+  try {
+    const meta = asObject(parseJson(decodeText(readFileSync(file.replace(/\.jsonl$/, '.meta.json')))));
+    return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
+  } catch {
+    // Older versions write no such file.
+    return { id };
+  }
+}
