@@ -9,8 +9,9 @@ const MAY_IMPORT = {
   audit: ['core'],
   instrumentation: ['core', 'exporter'],
   'claude-code': ['core', 'exporter'],
-  doctor: ['core', 'exporter', 'audit', 'claude-code'],
-  cli: ['core', 'exporter', 'audit', 'claude-code', 'doctor'],
+  inputs: ['core', 'exporter', 'claude-code'],
+  doctor: ['core', 'exporter', 'claude-code', 'inputs', 'audit'],
+  cli: ['core', 'exporter', 'claude-code', 'inputs', 'audit', 'doctor'],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({

@@ -16,7 +16,7 @@ const shared: BuildOptions = {
 };
 
 /** Entries that export an API, by their name in dist/. */
-const LIBRARIES = { index: 'src/index.ts' };
+const LIBRARIES = { index: 'src/index.ts', 'claude-code': 'packages/claude-code/src/hook/agent-sdk.ts' };
 
 await rm('dist', { recursive: true, force: true });
 
@@ -25,7 +25,20 @@ await build({
   ...shared,
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
-  entryPoints: { ...LIBRARIES, 'register-core': 'src/register.ts' },
+  entryPoints: {
+    ...LIBRARIES,
+    'register-core': 'src/register.ts',
+    'thinkspan-hook': 'packages/claude-code/src/hook/main.ts',
+  },
+});
+
+// Split, so that each command loads only the dependencies that it uses.
+await build({
+  ...shared,
+  format: 'esm',
+  splitting: true,
+  outExtension: { '.js': '.mjs' },
+  entryPoints: { cli: 'packages/cli/src/main.ts', 'hook-worker': 'packages/claude-code/src/hook/worker.ts' },
 });
 
 const files: Record<string, string> = {

@@ -5,9 +5,9 @@ import { address, startCollector, startJaeger, url } from '../../scripts/stack/s
 import { scratch, writeFiles } from '../support/files.js';
 import { newTraceId, post, traceRequest, turn } from '../support/otlp.js';
 import { startReceiver } from '../support/servers.js';
+import { eventually } from '../support/processes.js';
 import {
   describeSpan,
-  eventually,
   EXAMPLE_SPANS,
   forThisTest,
   freePorts,

@@ -3,15 +3,8 @@ import { expect, test } from 'vitest';
 import { installedBinary } from '../../scripts/stack/binaries.js';
 import { url } from '../../scripts/stack/servers.js';
 import { scratch } from '../support/files.js';
-import { run, start } from '../support/processes.js';
-import {
-  describeSpan,
-  eventually,
-  EXAMPLE_SPANS,
-  freePorts,
-  jaegerSpans,
-  runExample,
-} from '../support/stack.js';
+import { eventually, run, start } from '../support/processes.js';
+import { describeSpan, EXAMPLE_SPANS, freePorts, jaegerSpans, runExample } from '../support/stack.js';
 
 test('Compose accepts the file, whose mounts exist, images are pinned and ports are local', async () => {
   const result = await run(installedBinary('docker-compose'), ['config', '--format', 'json']);

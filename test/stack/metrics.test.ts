@@ -7,7 +7,8 @@ import { JAEGER_URL, RUNBOOK_URL } from '../../collector-config/src/settings.js'
 import { CONFIG, startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
 import { scratch } from '../support/files.js';
 import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
-import { eventually, forThisTest, freePorts, jaegerSpans, promql, startTracing } from '../support/stack.js';
+import { eventually } from '../support/processes.js';
+import { forThisTest, freePorts, jaegerSpans, promql, startTracing } from '../support/stack.js';
 
 const read = (path) => parse(readFileSync(join(CONFIG, path), 'utf8'));
 const grafanaRules = read('grafana/provisioning/alerting/thinkspan.yaml').groups.flatMap(

@@ -7,9 +7,9 @@ import { runApp } from '../support/apps.js';
 import { claude, claudeEnvironment, sessionScript } from '../support/claude-code.js';
 import { hasSamples, NO_SAMPLES, SAMPLES, scratch, writeFiles } from '../support/files.js';
 import { post, traceRequest, turn } from '../support/otlp.js';
-import { createApp } from '../support/processes.js';
+import { createApp, eventually } from '../support/processes.js';
 import { ofOperation, startReceiver } from '../support/servers.js';
-import { describeSpan, eventually, forThisTest, freePorts } from '../support/stack.js';
+import { describeSpan, forThisTest, freePorts } from '../support/stack.js';
 
 /** The plugin in front of a receiver that shows what left the Collector. */
 async function startPlugin(...firstFiles) {

@@ -1,0 +1,73 @@
+#!/usr/bin/env node
+import { messageOf, SCOPE, UsageError } from '@thinkspan/core';
+import { Command, CommanderError, Option } from 'commander';
+import { parseWhen, WHEN } from './arguments.js';
+import type { ExportFlags } from './commands/export.js';
+import { warn } from './terminal.js';
+
+const PATHS = "transcripts, journal or OTLP/JSON files, or folders of them (default: Claude Code's projects)";
+const JOURNAL = "read the journal, which holds your own apps' spans";
+const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
+
+const program = new Command('thinkspan')
+  .description("Shows how much of Claude's reasoning your records really hold.")
+  .version(SCOPE.version)
+  .showHelpAfterError('Add --help for the usage.')
+  .exitOverride();
+
+program
+  .command('export')
+  .description('send transcripts or stored spans to a backend, as traces')
+  .argument('[path...]', PATHS)
+  .option('--endpoint <url>', ENDPOINT)
+  .addOption(
+    new Option(
+      '--out <file>',
+      'append OTLP/JSON lines to a file instead, or - for standard output',
+    ).conflicts('endpoint'),
+  )
+  .option('--since <when>', `only prompts made since ${WHEN}`, parseWhen)
+  .option('--follow', 'keep up with running and new sessions')
+  .option('--resend', 'also send what this destination already has')
+  .option('--journal', JOURNAL)
+  .action(async (paths: string[], flags: ExportFlags) => {
+    process.exitCode = await (await import('./commands/export.js')).exportCommand(paths, flags);
+  });
+
+program
+  .command('flush')
+  .description('deliver the spans that wait in the journal')
+  .action(async () => {
+    process.exitCode = await (await import('./commands/flush.js')).flushCommand();
+  });
+
+const hook = program.command('hook').description('export Claude Code sessions as they run');
+hook
+  .command('install')
+  .description("add the hook to Claude Code's settings, with today's OTEL_* variables")
+  .option('--endpoint <url>', ENDPOINT)
+  .action(async (flags: { endpoint?: string }) => {
+    process.exitCode = (await import('./commands/hook.js')).installCommand(flags);
+  });
+hook
+  .command('uninstall')
+  .description('remove the hook and its stored settings')
+  .action(async () => {
+    process.exitCode = (await import('./commands/hook.js')).uninstallCommand();
+  });
+
+// A reader such as `head` closes the pipe when it has enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // A system error, such as a folder that cannot be written, names its own cause and path.
+  const isExpected = error instanceof UsageError || (error instanceof Error && 'syscall' in error);
+  if (isExpected) warn(messageOf(error));
+  else if (!(error instanceof CommanderError)) console.error(error);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}

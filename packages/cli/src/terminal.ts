@@ -1,0 +1,66 @@
+import { counted, printable, type Problem } from '@thinkspan/core';
+import { createSpinner } from 'nanospinner';
+
+/** Beyond this many in one file, broken lines are only counted. */
+const LINES_SHOWN_A_FILE = 10;
+const REDRAW_MS = 100;
+const SHOW_CURSOR = '\x1b[?25h';
+
+let spinner: ReturnType<typeof createSpinner> | undefined;
+let drawnAt = 0;
+
+/** Writes a line to standard error. Paths and names come from files, so they are made safe to show. */
+export function tell(message: string): void {
+  endProgress();
+  console.error(printable(message));
+}
+
+export function warn(message: string): void {
+  tell(`thinkspan: ${message}`);
+}
+
+/** Shows progress on a terminal. It draws when called, since reading files leaves no turn to a timer. */
+export function showProgress(text: string): void {
+  if (!process.stderr.isTTY || Date.now() - drawnAt < REDRAW_MS) return;
+  drawnAt = Date.now();
+  spinner ??= createSpinner();
+  // The spinner hides the cursor, and Ctrl-C would leave it so.
+  spinner.update({ text }).spin().write(SHOW_CURSOR);
+}
+
+export function endProgress(): void {
+  spinner?.clear();
+  spinner = undefined;
+}
+
+/** Reports and counts what could not be read. */
+export class Problems {
+  skippedLines = 0;
+  skippedFiles = 0;
+  readonly #lastLine = new Map<string, { line: number; count: number }>();
+
+  readonly report = ({ path, line, reason }: Problem): void => {
+    if (line === undefined) {
+      this.skippedFiles++;
+      warn(`skipped ${path}: ${reason}.`);
+      return;
+    }
+    const last = this.#lastLine.get(path) ?? { line: 0, count: 0 };
+    // A followed session is read again from its start when it wakes up.
+    if (line <= last.line) return;
+    this.#lastLine.set(path, { line, count: last.count + 1 });
+    this.skippedLines++;
+    if (last.count < LINES_SHOWN_A_FILE) warn(`skipped ${path}:${String(line)}: ${reason}.`);
+    else if (last.count === LINES_SHOWN_A_FILE)
+      warn(`further broken lines in ${path} are counted, and not listed.`);
+  };
+
+  /** A sentence for the end of a run, or nothing. */
+  get summary(): string {
+    const parts = [
+      this.skippedLines && counted(this.skippedLines, 'line'),
+      this.skippedFiles && counted(this.skippedFiles, 'file'),
+    ].filter(Boolean);
+    return parts.length > 0 ? `Skipped ${parts.join(' and ')}.` : '';
+  }
+}
