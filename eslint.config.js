@@ -9,7 +9,7 @@ const MAY_IMPORT = {
   audit: ['core'],
   instrumentation: ['core', 'exporter'],
   'claude-code': ['core', 'exporter'],
-  inputs: ['core', 'exporter', 'claude-code'],
+  inputs: ['core', 'exporter', 'claude-code', 'audit'],
   doctor: ['core', 'exporter', 'claude-code', 'inputs', 'audit'],
   cli: ['core', 'exporter', 'claude-code', 'inputs', 'audit', 'doctor'],
 };
@@ -41,6 +41,7 @@ export default defineConfig(
     files: ['**/*.ts'],
     extends: [tseslint.configs.strictTypeChecked, tseslint.configs.stylisticTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
   {
     // Tests carry no annotations, so the rules that need types do not apply to them.

@@ -2,9 +2,9 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { ATTR, SEMCONV } from '@thinkspan/core';
 import { publicUrl, readDestination, readSpanFile, toRecord } from '@thinkspan/exporter';
 import Table from 'cli-table3';
@@ -12,6 +12,9 @@ import { program } from 'commander';
 import { agentScript } from './agent-script.js';
 import { cleanEnvironment } from './clean-environment.js';
 import { startScriptedApi } from './scripted-api.js';
+
+const CLI = join(import.meta.dirname, '../dist/cli.mjs');
+const REPORT = join(import.meta.dirname, '../.cache/example-report.html');
 
 const { live } = program
   .name('npm start --')
@@ -69,7 +72,10 @@ try {
       : 'Set OTEL_EXPORTER_OTLP_ENDPOINT to send its spans to a backend too.\n',
   );
   await node('--import', 'tsx', join(import.meta.dirname, 'agent.ts'));
-  console.log(describeSpans(join(home, 'thinkspan')));
+  console.log(`${describeSpans(join(home, 'thinkspan'))}\n\n$ thinkspan audit --journal`);
+  await node(CLI, 'audit', '--journal');
+  mkdirSync(dirname(REPORT), { recursive: true });
+  await node(CLI, 'audit', '--journal', '--format', 'html', '--out', REPORT);
 } finally {
   await api?.close();
   rmSync(home, { recursive: true, force: true });

@@ -41,6 +41,14 @@ await build({
   entryPoints: { cli: 'packages/cli/src/main.ts', 'hook-worker': 'packages/claude-code/src/hook/worker.ts' },
 });
 
+// The audit puts these two into its HTML report.
+await build({
+  bundle: true,
+  minify: true,
+  outdir: 'dist',
+  entryPoints: ['packages/audit/page/report.ts', 'packages/audit/page/report.css'],
+});
+
 const files: Record<string, string> = {
   'register.mjs': "import { register } from './register-core.cjs';\nregister('esm');",
   'register.cjs': "require('./register-core.cjs').register('cjs');",

@@ -6,7 +6,11 @@ const start = (env, ...args) => node(['--import', 'tsx', 'examples/start.ts', ..
 
 test('the example says that its API is scripted, and shows each span with its marks', async () => {
   const { code, stdout, stderr } = await start({ OTEL_EXPORTER_OTLP_ENDPOINT: undefined });
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect({ code, stderr }).toEqual({
+    code: 0,
+    stderr: expect.stringMatching(/^Wrote .*example-report\.html\n$/),
+  });
+  expect(stdout).toContain('coverage is 50%');
   expect(stdout).toContain('a scripted local API');
   expect(stdout).toMatch(/read_file\W+summarized.*write_file\W+encrypted\W+model_default/s);
 });

@@ -4,7 +4,7 @@ import { startJaeger, url } from '../../scripts/stack/servers.js';
 import { claude, claudeEnvironment, sessionScript } from '../support/claude-code.js';
 import { scratch } from '../support/files.js';
 import { createApp, eventually, node, thinkspan } from '../support/processes.js';
-import { spansOfLines } from '../support/servers.js';
+import { ofOperation, spansOfLines } from '../support/servers.js';
 import { describeSpan, forThisTest, freePorts, jaegerSpans } from '../support/stack.js';
 
 async function setUp() {
@@ -16,7 +16,8 @@ async function setUp() {
 /** Waits until Jaeger has each span of the transcripts once, and checks the shape of the session. */
 async function expectWholeSession(ports, env, marks) {
   const exported = async () => spansOfLines((await thinkspan(['export', '--out', '-'], { env })).stdout);
-  await eventually(async () => (await exported()).some(({ parentSpanId }) => !parentSpanId)).toBe(true);
+  // An agent's span is the last of its work to be exported.
+  await eventually(async () => ofOperation(await exported(), 'invoke_agent')).toHaveLength(2);
   const whole = await exported();
   const inJaeger = () => jaegerSpans(ports, whole[0].traceId);
   await eventually(async () => (await inJaeger()).map(({ spanID }) => spanID).sort()).toEqual(

@@ -65,3 +65,51 @@ export class Transcript {
 }
 
 export const toLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
+
+/** Text that would act on a page, a spreadsheet or a terminal if it were not kept as text. */
+export const HOSTILE =
+  '=1+1;=2</script><img src=//127.0.0.1:1/x onerror="alert(1)">\u001b[2J\u009b31m\u202e\n\'"';
+
+export function hostileTranscript() {
+  const call = toolUse(HOSTILE, { command: HOSTILE });
+  const session = new Transcript({
+    sessionId: HOSTILE,
+    version: HOSTILE,
+    cwd: `/srv/${HOSTILE.replaceAll('/', '|')}`,
+  });
+  return session
+    .prompt()
+    .turn([thinking(), call], { model: HOSTILE })
+    .result(call)
+    .turn([thinking(HOSTILE), text('Done.')]);
+}
+
+/** Summaries under one version, and none under the next, where a subagent runs too. */
+export function upgradeStory() {
+  const before = new Transcript({ version: '2.1.9' })
+    .exchange({ summary: 'SUMMARY' })
+    .exchange({ summary: 'SUMMARY', tool: 'Read' });
+  const after = new Transcript({ version: '2.1.10', cwd: '/srv/blog', start: LONG_AGO + 86_400_000 });
+  const call = toolUse('Agent', { prompt: 'ARGUMENT', subagent_type: 'helper' });
+  after
+    .exchange({ tool: 'Read' })
+    .exchange({ tool: 'Read', usage: { output_tokens: 9 } })
+    .prompt()
+    .turn([call]);
+  const agent = new Transcript({
+    sessionId: after.id,
+    version: '2.1.10',
+    start: after.now,
+    isSidechain: true,
+  }).exchange({ model: 'claude-haiku-5' });
+  after.now = agent.now;
+  after.result(call, {}, { toolUseResult: { agentId: 'a' } });
+  return {
+    before,
+    files: {
+      'before.jsonl': before.text,
+      'after.jsonl': after.text,
+      'after/subagents/agent-a.jsonl': agent.text,
+    },
+  };
+}

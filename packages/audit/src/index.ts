@@ -1,1 +1,5 @@
-export {};
+export { Auditor, type Findings } from './findings.js';
+export { REPORTS, type Format } from './reports/index.js';
+export { toRow, type Row } from './row.js';
+export { Selection, type Filters } from './select.js';
+export { coverageSentence, gate } from './sentences.js';

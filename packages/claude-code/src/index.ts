@@ -1,5 +1,5 @@
 export { watchTranscripts } from './follow.js';
-export { ClaudeSettings } from './hook/claude-settings.js';
+export { ClaudeSettings, userSettingsPath } from './hook/claude-settings.js';
 export {
   findHooks,
   HOOK_EVENTS,

@@ -266,6 +266,7 @@ describe('bad input', () => {
     ['CRLF', clean.replaceAll('\n', '\r\n')],
     ['a byte order mark', `\ufeff${clean}`],
     ['blank lines', clean.replaceAll('\n', '\n \n\n')],
+    ['numbers in quotes', clean.replace(/:(\d+)(?=[,}])/g, ':"$1"')],
     ['no last line feed', clean.trimEnd()],
     ['unknown records', `{"type":"new"}\n{}\n{"type":"assistant","message":7}\n${clean}`],
   ])('%s changes nothing', (_what, variant) => {

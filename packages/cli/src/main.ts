@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+import { REPORTS } from '@thinkspan/audit';
 import { messageOf, SCOPE, UsageError } from '@thinkspan/core';
 import { Command, CommanderError, Option } from 'commander';
-import { parseWhen, WHEN } from './arguments.js';
+import { parsePercent, parseWhen, WHEN } from './arguments.js';
+import type { AuditFlags } from './commands/audit.js';
 import type { ExportFlags } from './commands/export.js';
 import { warn } from './terminal.js';
 
@@ -14,6 +16,30 @@ const program = new Command('thinkspan')
   .version(SCOPE.version)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
+
+program
+  .command('audit')
+  .description('report how much reasoning a record holds, and how to get more')
+  .argument('[path...]', PATHS)
+  .addOption(
+    new Option('--format <format>', 'the kind of report').choices(Object.keys(REPORTS)).default('table'),
+  )
+  .option('--out <file>', 'write the report to a file')
+  .option(
+    '--max-missing <percent>',
+    'exit with 1 if more of the turns that reasoned have it missing',
+    parsePercent,
+  )
+  .option('--since <when>', WHEN, parseWhen)
+  .option('--until <when>', 'as --since, and not including that moment', parseWhen)
+  .option('--session <id>', "a session's id, or its start")
+  .option('--project <name>', "a project's folder name, or an app's service name")
+  .option('--model <text>', "a part of a model's name")
+  .option('--content', 'put summaries and tool arguments in the HTML report')
+  .option('--journal', JOURNAL)
+  .action(async (paths: string[], flags: AuditFlags) => {
+    process.exitCode = await (await import('./commands/audit.js')).auditCommand(paths, flags);
+  });
 
 program
   .command('export')
@@ -54,6 +80,13 @@ hook
   .description('remove the hook and its stored settings')
   .action(async () => {
     process.exitCode = (await import('./commands/hook.js')).uninstallCommand();
+  });
+
+program
+  .command('doctor')
+  .description('check your set-up, and say what to change')
+  .action(async () => {
+    process.exitCode = await (await import('./commands/doctor.js')).doctorCommand();
   });
 
 // A reader such as `head` closes the pipe when it has enough.

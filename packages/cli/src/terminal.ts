@@ -33,6 +33,16 @@ export function endProgress(): void {
   spinner = undefined;
 }
 
+export const PLAIN = { columns: 80, colour: false };
+
+/** How standard output may be laid out. */
+export function outputStyle(): typeof PLAIN {
+  const { stdout, env } = process;
+  return stdout.isTTY
+    ? { columns: stdout.columns || PLAIN.columns, colour: !env.NO_COLOR && stdout.hasColors() }
+    : PLAIN;
+}
+
 /** Reports and counts what could not be read. */
 export class Problems {
   skippedLines = 0;

@@ -9,6 +9,6 @@ export { readBacklog, type Backlog } from './journal/backlog.js';
 export { flushJournal } from './journal/flush.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';
 export { listNames } from './journal/segments.js';
-export { destinationId, publicUrl, readDestination, type Destination } from './otlp/destination.js';
+export { maySendTo, publicUrl, readDestination, type Destination } from './otlp/destination.js';
 export { toRecord, toSpan } from './otlp/records.js';
 export { Sender } from './otlp/sender.js';

@@ -13,6 +13,8 @@ export function kindOf(path: string): FileKind {
   for (const { bytes, terminated } of readLines(path)) {
     const text = bytes ? decodeText(bytes) : '…';
     if (!hasText(text)) continue;
+    if (text.includes('}\r{'))
+      return { unusable: 'its lines end in a bare carriage return. Save it with LF or CRLF' };
     const record = parseJson(text);
     const { resourceSpans, type, sessionId, leafUuid, messageId, message, timestamp } = asObject(record);
     if (resourceSpans ?? text.startsWith('{"resourceSpans"')) return 'spans';

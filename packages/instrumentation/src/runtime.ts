@@ -1,10 +1,8 @@
-import { readSettings } from '@thinkspan/core';
+import { readSettings, SUPPORTED_SDK_RANGE } from '@thinkspan/core';
 import { guard, warnOnce } from './guard.js';
 import { Observer } from './observer.js';
 import { flushProvider, registeredProvider } from './otel-globals.js';
 import { reachCopies, type ModuleFormat } from './sdk/copies.js';
-
-export const SUPPORTED_SDK_RANGE = '>=0.50.1 <2';
 
 const DEFAULT_MAX_WAIT_SECONDS = 600;
 

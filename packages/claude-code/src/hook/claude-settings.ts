@@ -6,14 +6,18 @@ import { applyEdits, modify, parse, printParseErrorCode, type JSONPath, type Par
 import writeFileAtomic from 'write-file-atomic';
 import { configFolder } from '../transcript/sessions.js';
 
-/** The user's `settings.json`, edited in place so that the rest keeps its text. */
+export function userSettingsPath(env: Environment): string {
+  return join(configFolder(env), 'settings.json');
+}
+
+/** One of Claude Code's settings files, edited in place so that the rest keeps its text. */
 export class ClaudeSettings {
   readonly path: string;
   readonly #original: string;
   #text: string;
 
-  constructor(env: Environment) {
-    this.path = join(configFolder(env), 'settings.json');
+  constructor(path: string) {
+    this.path = path;
     const text = existsSync(this.path) ? decodeText(readFileSync(this.path)) : '';
     this.#text = this.#original = hasText(text) ? text : '{}\n';
   }

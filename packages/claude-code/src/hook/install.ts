@@ -17,7 +17,7 @@ import {
   type Destination,
 } from '@thinkspan/exporter';
 import writeFileAtomic from 'write-file-atomic';
-import { ClaudeSettings } from './claude-settings.js';
+import { ClaudeSettings, userSettingsPath } from './claude-settings.js';
 import { hookSettingsPath } from './launch.js';
 
 /** `Stop` exports each answer, and `SessionEnd` whatever an interrupted session left open. */
@@ -62,7 +62,7 @@ export function installHook(
 ): { settingsPath: string; destination: Destination } {
   const destination = readDestination(env, endpoint);
   const home = thinkspanHome(env);
-  const settings = new ClaudeSettings(env);
+  const settings = new ClaudeSettings(userSettingsPath(env));
   const { hooks = {} } = settings.values;
   if (!isObject(hooks) || HOOK_EVENTS.some((event) => !Array.isArray(hooks[event] ?? []))) {
     throw new UsageError(`"hooks" in ${settings.path} is not an object of lists. Nothing was changed.`);
@@ -86,7 +86,7 @@ export function installHook(
 }
 
 export function uninstallHook(env: Environment): { settingsPath: string; removed: boolean } {
-  const settings = new ClaudeSettings(env);
+  const settings = new ClaudeSettings(userSettingsPath(env));
   // From the last, so that the indexes of the others hold.
   for (const { event, group, index, command } of findHooks(settings).reverse()) {
     const hooks = asObject(settings.values.hooks);

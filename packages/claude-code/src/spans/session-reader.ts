@@ -73,8 +73,7 @@ export class SessionReader {
 
     const isRunning = (ended = endedAt ?? -Infinity) =>
       [...this.#strands.values()].some(({ file }) => {
-        // A file with nothing but half a line has only just been created.
-        const { lastAt = file.isMidLine ? now : -Infinity } = file;
+        const lastAt = file.lastActivity();
         return Math.abs(now - lastAt) < IDLE_MS && lastAt > ended;
       });
 

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { hasText, isObject, messageOf, parseJson, type OnProblem } from '@thinkspan/core';
 import { decodeText, LINE_TOO_LONG, readLines } from '@thinkspan/exporter';
 import { readEntry, type Entry } from './entry.js';
@@ -5,10 +6,9 @@ import { readEntry, type Entry } from './entry.js';
 /** Reads one file as it grows. Claude Code only ever appends. */
 export class TranscriptFile {
   readonly path: string;
-  /** The time on the last line that has one. */
-  lastAt: number | undefined;
 
   readonly #onProblem: OnProblem;
+  #lastAt: number | undefined;
   #offset = 0;
   #line = 1;
   /** Why the last line cannot be read, while it may yet be finished. */
@@ -23,6 +23,15 @@ export class TranscriptFile {
     return this.#unfinished !== undefined;
   }
 
+  /** The time on the last line that has one. Only where half a line is all there is does the file's own time count. */
+  lastActivity(): number {
+    return (
+      this.#lastAt ??
+      (this.isMidLine ? statSync(this.path, { throwIfNoEntry: false })?.mtimeMs : undefined) ??
+      -Infinity
+    );
+  }
+
   /** The entries that were added since the last call. */
   *read(): Generator<Entry, void> {
     this.#unfinished = undefined;
@@ -32,7 +41,7 @@ export class TranscriptFile {
         const record = text && parseJson(text);
         if (isObject(record)) {
           const entry = readEntry(record);
-          this.lastAt = entry.at ?? this.lastAt;
+          this.#lastAt = entry.at ?? this.#lastAt;
           yield entry;
         } else if (text === undefined || hasText(text)) {
           this.#unfinished = text === undefined ? LINE_TOO_LONG : 'not a whole JSON object';

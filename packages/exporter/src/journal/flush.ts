@@ -1,5 +1,5 @@
 import { counted } from '@thinkspan/core';
-import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
+import { destinationId, maySendTo, publicUrl, type Destination } from '../otlp/destination.js';
 import { patienceFor, persist } from '../otlp/persist.js';
 import { Sender } from '../otlp/sender.js';
 import { readBacklog, type Queue } from './backlog.js';
@@ -45,9 +45,9 @@ export async function flushJournal({ home, current, warn }: FlushOptions): Promi
 
 function chooseDestination(queue: Queue, current: Destination): Destination | undefined {
   if (queue.id === destinationId(current)) return current;
-  // The standard exporter adds the environment's headers to every request, whatever its URL.
-  const wouldLeakHeaders = Object.keys(current.headers).length > 0;
-  return queue.needsCredentials || wouldLeakHeaders ? undefined : queue.stored;
+  return !queue.needsCredentials && queue.stored && maySendTo(queue.stored, current)
+    ? queue.stored
+    : undefined;
 }
 
 function explainSkipped({ spans, stored, folder }: Queue): string {

@@ -55,3 +55,11 @@ export function publicUrl({ url }: Pick<Destination, 'url'>): string {
   const { origin, pathname } = new URL(url);
   return origin + pathname;
 }
+
+/** The standard exporter adds the environment's headers to every request, whatever its URL. */
+export function maySendTo(destination: Destination, ofEnvironment: Destination): boolean {
+  return (
+    Object.keys(ofEnvironment.headers).length === 0 ||
+    destinationId(destination) === destinationId(ofEnvironment)
+  );
+}

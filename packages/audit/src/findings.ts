@@ -1,0 +1,142 @@
+import {
+  CAUSES,
+  MISSING_VISIBILITIES,
+  READABLE_VISIBILITIES,
+  SENSITIVE_TOOLS,
+  VISIBILITIES,
+  VISIBILITY_NAMES,
+  type Cause,
+  type Visibility,
+} from '@thinkspan/core';
+import { findChanges, NOT_RECORDED, type Change } from './changes.js';
+import type { Row } from './row.js';
+import { compareText, coverageOf, Tally, type Group } from './tally.js';
+
+/** The output of `audit --format json`. Add to it freely; a key that changes needs a new version. */
+export interface Findings {
+  version: 1;
+  turns: number;
+  toolCalls: number;
+  failedRequests: number;
+  sessions: number;
+  period: { from: string; to: string } | null;
+  visibility: Record<Visibility, number>;
+  readable: number;
+  missing: number;
+  coverage: number | null;
+  tokens: { input: number; output: number; reasoning: number };
+  /** Billed reasoning in turns whose reasoning is missing, and how many of those turns have no count. */
+  hidden: { tokens: number; turnsWithoutCount: number };
+  changes: Change[];
+  causes: { cause: Cause; visibility: Visibility; turns: number; remedy: string }[];
+  /** Calls that were not denied, from turns whose reasoning is missing. */
+  unexplainedTools: { name: string; calls: number; sensitive: boolean }[];
+  byModel: Group[];
+  byProject: Group[];
+  byClientVersion: Group[];
+  byDay: Group[];
+  skippedLines: number;
+  skippedFiles: number;
+}
+
+export type Skipped = Pick<Findings, 'skippedLines' | 'skippedFiles'>;
+
+const DAY_MS = 86_400_000;
+const SENSITIVE = new RegExp(SENSITIVE_TOOLS, 'i');
+
+/** Adds rows up. Its memory grows with the names that it sees, and not with the rows. */
+export class Auditor {
+  readonly #counts = { turn: 0, tool: 0, failure: 0, agent: 0 };
+  readonly #visibility = Object.fromEntries(VISIBILITY_NAMES.map((name) => [name, 0])) as Record<
+    Visibility,
+    number
+  >;
+  readonly #tokens = { input: 0, output: 0, reasoning: 0 };
+  readonly #hidden = { tokens: 0, turnsWithoutCount: 0 };
+  readonly #by = { model: new Tally(), project: new Tally(), clientVersion: new Tally(), day: new Tally() };
+  readonly #causes = new Map<Cause, number>();
+  readonly #tools = new Map<string, number>();
+  readonly #sessions = new Set<string>();
+  #from = Infinity;
+  #to = -Infinity;
+
+  add(row: Row): void {
+    this.#counts[row.kind]++;
+    if (row.kind === 'turn') this.#addTurn(row);
+    else if (row.kind === 'tool' && VISIBILITIES[row.visibility].missing && row.outcome !== 'denied')
+      increment(this.#tools, row.name ?? NOT_RECORDED);
+  }
+
+  #addTurn(row: Row): void {
+    this.#visibility[row.visibility]++;
+    this.#tokens.input += row.inputTokens ?? 0;
+    this.#tokens.output += row.outputTokens ?? 0;
+    this.#tokens.reasoning += row.reasoningTokens ?? 0;
+    if (VISIBILITIES[row.visibility].missing) {
+      if (row.reasoningTokens) this.#hidden.tokens += row.reasoningTokens;
+      else this.#hidden.turnsWithoutCount++;
+    }
+    if (row.cause) increment(this.#causes, row.cause);
+    if (row.session !== undefined) this.#sessions.add(row.session);
+    this.#by.model.add(row.model ?? NOT_RECORDED, row);
+    this.#by.project.add(row.project ?? NOT_RECORDED, row);
+    this.#by.clientVersion.add(row.clientVersion ?? NOT_RECORDED, row);
+    this.#by.day.add(String(Math.floor(row.end / DAY_MS)), row);
+    this.#from = Math.min(this.#from, row.end);
+    this.#to = Math.max(this.#to, row.end);
+  }
+
+  findings({ skippedLines, skippedFiles }: Skipped): Findings {
+    const total = (names: readonly Visibility[]) =>
+      names.reduce((sum, name) => sum + this.#visibility[name], 0);
+    const [readable, missing] = [total(READABLE_VISIBILITIES), total(MISSING_VISIBILITIES)];
+    const [model, clientVersion] = [this.#by.model.groups(), this.#by.clientVersion.groups()];
+    const day = this.#by.day
+      .groups()
+      .map((group) => ({ ...group, name: group.firstSeen.slice(0, 10) }))
+      .sort((left, right) => compareText(left.name, right.name));
+    return {
+      version: 1,
+      turns: this.#counts.turn,
+      toolCalls: this.#counts.tool,
+      failedRequests: this.#counts.failure,
+      sessions: this.#sessions.size,
+      period:
+        this.#counts.turn > 0
+          ? { from: new Date(this.#from).toISOString(), to: new Date(this.#to).toISOString() }
+          : null,
+      visibility: this.#visibility,
+      readable,
+      missing,
+      coverage: coverageOf(readable, missing),
+      tokens: this.#tokens,
+      hidden: this.#hidden,
+      changes: findChanges({ clientVersion, model, day }),
+      causes: mostFirst(this.#causes).map(([cause, turns]) => ({
+        cause,
+        visibility: CAUSES[cause].visibility,
+        turns,
+        remedy: CAUSES[cause].remedy,
+      })),
+      unexplainedTools: mostFirst(this.#tools)
+        .map(([name, calls]) => ({ name, calls, sensitive: SENSITIVE.test(name) }))
+        .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),
+      byModel: model,
+      byProject: this.#by.project.groups(),
+      byClientVersion: clientVersion,
+      byDay: day,
+      skippedLines,
+      skippedFiles,
+    };
+  }
+}
+
+function increment<Key>(counts: Map<Key, number>, key: Key): void {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}
+
+function mostFirst<Key extends string>(counts: Map<Key, number>): [Key, number][] {
+  return [...counts].sort(
+    ([leftName, left], [rightName, right]) => right - left || compareText(leftName, rightName),
+  );
+}

@@ -1,0 +1,69 @@
+import { VISIBILITIES } from '@thinkspan/core';
+import type { Row } from '../../row.js';
+
+/** A row in its place on the page. What its session says for it is left out. */
+export type Step = Omit<Row, 'session' | 'project' | 'parentSpanId' | 'source'> & { depth: number };
+
+export interface Timeline {
+  session?: string;
+  project?: string;
+  start: number;
+  turns: number;
+  missing: number;
+  steps: Step[];
+}
+
+/** One timeline for each session, newest first. An app that names no session has one for its service. */
+export function toTimelines(rows: Row[]): Timeline[] {
+  const timelines = new Map<string, Timeline>();
+  for (const [{ session, project, parentSpanId, source, ...row }, depth] of inTreeOrder(rows)) {
+    const key = JSON.stringify(session ?? [project]);
+    const timeline = timelines.get(key) ?? {
+      session,
+      project,
+      start: row.start,
+      turns: 0,
+      missing: 0,
+      steps: [],
+    };
+    timelines.set(key, timeline);
+    timeline.steps.push({ ...row, depth });
+    if (row.kind !== 'turn') continue;
+    timeline.turns++;
+    if (VISIBILITIES[row.visibility].missing) timeline.missing++;
+  }
+  return [...timelines.values()].sort((left, right) => right.start - left.start);
+}
+
+/** Each trace's rows together and in order of time, with a subagent's work under the call that started it. */
+function* inTreeOrder(rows: Row[]): Generator<[Row, number]> {
+  const byTime = rows.toSorted((left, right) => left.start - right.start || left.end - right.end);
+  const containers = new Set(
+    rows.filter(({ kind }) => kind === 'agent' || kind === 'tool').map(({ spanId }) => spanId),
+  );
+  const traces = new Set(byTime.map(({ traceId }) => traceId));
+  const children = new Map<string, Row[]>();
+  for (const row of byTime) {
+    const parent =
+      row.parentSpanId !== undefined && containers.has(row.parentSpanId) ? row.parentSpanId : row.traceId;
+    const siblings = children.get(parent) ?? [];
+    children.set(parent, siblings);
+    siblings.push(row);
+  }
+
+  const take = (parent: string, depth: number) => {
+    const taken = children.get(parent) ?? [];
+    children.delete(parent);
+    return taken.reverse().map((row): [Row, number] => [row, depth]);
+  };
+  // The second round is for rows whose parents form a circle, which no trace leads to.
+  for (const root of [...traces, ...containers]) {
+    const stack = take(root, 0);
+    for (let next = stack.pop(); next; next = stack.pop()) {
+      const [row, depth] = next;
+      const isShown = row.kind !== 'agent' || (depth > 0 && children.has(row.spanId));
+      if (isShown) yield next;
+      for (const child of take(row.spanId, isShown ? depth + 1 : depth)) stack.push(child);
+    }
+  }
+}

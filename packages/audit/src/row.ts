@@ -1,0 +1,107 @@
+import {
+  asArray,
+  asCount,
+  asObject,
+  asString,
+  ATTR,
+  CAUSE_NAMES,
+  hasText,
+  parseJson,
+  SEMCONV,
+  VISIBILITY_NAMES,
+  type Cause,
+  type SpanRecord,
+  type Visibility,
+} from '@thinkspan/core';
+
+/** What the audit keeps of a span. Every finding and every report is made from rows. */
+export interface Row {
+  /** An `agent` only gives the others their place. A `failure` is a request that got no response. */
+  kind: 'turn' | 'tool' | 'failure' | 'agent';
+  traceId: string;
+  spanId: string;
+  parentSpanId?: string;
+  start: number;
+  end: number;
+  timing?: string;
+  source?: string;
+  session?: string;
+  /** The project's folder, or for an app its service. */
+  project?: string;
+  clientVersion?: string;
+  model?: string;
+  /** The tool's or the agent's name. */
+  name?: string;
+  /** The response's id. For a tool, that of the turn that asked for it. */
+  turnId?: string;
+  callId?: string;
+  visibility: Visibility;
+  cause?: Cause;
+  outcome?: string;
+  incomplete: boolean;
+  inputTokens?: number;
+  outputTokens?: number;
+  reasoningTokens?: number;
+  digests?: string[];
+  /** A turn's thinking text, or a tool's arguments. Present only when asked for. */
+  content?: string;
+}
+
+const KINDS = new Map<unknown, Row['kind']>([
+  ['chat', 'turn'],
+  ['execute_tool', 'tool'],
+  ['invoke_agent', 'agent'],
+]);
+
+/** Returns `undefined` for a span of another kind, or one that Thinkspan has not marked. */
+export function toRow(
+  { traceId, spanId, parentSpanId, start, end, attributes, failed }: SpanRecord,
+  withContent = false,
+): Row | undefined {
+  const kind = KINDS.get(attributes[SEMCONV.OPERATION]);
+  const marked = attributes[ATTR.VISIBILITY];
+  if (!kind || (kind !== 'agent' && marked === undefined)) return undefined;
+  const turnId = asString(attributes[kind === 'tool' ? ATTR.TURN_ID : SEMCONV.RESPONSE_ID]);
+  const cause = attributes[ATTR.CAUSE];
+  const digests = attributes[ATTR.SIGNATURE_DIGESTS];
+  const row: Row = {
+    kind:
+      kind === 'turn' && turnId === undefined && (failed || cause === 'request_failed') ? 'failure' : kind,
+    traceId,
+    spanId,
+    parentSpanId,
+    start,
+    end,
+    timing: asString(attributes[ATTR.TIMING]),
+    source: asString(attributes[ATTR.SOURCE]),
+    session: asString(attributes[SEMCONV.CONVERSATION_ID]),
+    project: asString(attributes[ATTR.PROJECT] ?? attributes[SEMCONV.SERVICE_NAME]),
+    clientVersion: asString(attributes[ATTR.CLIENT_VERSION]),
+    model: asString(attributes[SEMCONV.RESPONSE_MODEL] ?? attributes[SEMCONV.REQUEST_MODEL]),
+    name: asString(attributes[kind === 'tool' ? SEMCONV.TOOL_NAME : SEMCONV.AGENT_NAME]),
+    turnId,
+    callId: asString(attributes[SEMCONV.TOOL_CALL_ID]),
+    // A later release can write values that this one does not know.
+    visibility: VISIBILITY_NAMES.find((name) => name === marked) ?? 'unknown',
+    cause: cause === undefined ? undefined : CAUSE_NAMES.find((name) => name === cause),
+    outcome: asString(attributes[ATTR.TOOL_OUTCOME] ?? attributes[SEMCONV.ERROR_TYPE]),
+    incomplete: attributes[ATTR.TURN_INCOMPLETE] === true,
+    inputTokens: asCount(attributes[SEMCONV.INPUT_TOKENS]),
+    // Totals are lower bounds, so what a cut turn had reached counts. The row is marked incomplete.
+    outputTokens: asCount(attributes[SEMCONV.OUTPUT_TOKENS] ?? attributes[ATTR.TURN_PARTIAL_OUTPUT_TOKENS]),
+    reasoningTokens: asCount(attributes[SEMCONV.REASONING_TOKENS]),
+    digests: Array.isArray(digests) ? digests.map(String) : undefined,
+  };
+  if (withContent)
+    row.content =
+      asString(attributes[SEMCONV.TOOL_ARGUMENTS]) ?? thinkingText(attributes[SEMCONV.OUTPUT_MESSAGES]);
+  return row;
+}
+
+function thinkingText(messages: unknown): string | undefined {
+  const text = asArray(parseJson(asString(messages) ?? ''))
+    .flatMap((message) => asArray(asObject(message).parts).map(asObject))
+    .flatMap(({ type, content }) => (type === 'reasoning' ? (asString(content) ?? []) : []))
+    .join('\n\n');
+  return hasText(text) ? text : undefined;
+}

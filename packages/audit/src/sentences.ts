@@ -1,0 +1,77 @@
+// The findings in words, which the terminal, the page, the gate and the doctor all share.
+
+import { counted, formatCount } from '@thinkspan/core';
+import type { Change } from './changes.js';
+import type { Findings } from './findings.js';
+
+/** Rounds, but never to 0% or 100% unless that is exact. */
+export function percent(share: number | null): string {
+  if (share === null) return '-';
+  if (share > 0 && share < 0.001) return '<0.1%';
+  return share < 1 && share > 0.999 ? '>99.9%' : `${String(Math.round(share * 1000) / 10)}%`;
+}
+
+export function coverageSentence({ turns, readable, missing, coverage, visibility }: Findings): string {
+  if (turns === 0) return 'No turns were found.';
+  if (coverage === null) return `No turn is known to have reasoned, so there is no coverage to measure.`;
+  const reasoned = counted(readable + missing, 'turn');
+  if (readable === 0) return `Of ${reasoned} that reasoned, none left a readable account: coverage is 0%.`;
+  const what = visibility.full === 0 ? 'a readable summary' : 'a readable account';
+  return `Of ${reasoned} that reasoned, ${formatCount(readable)} left ${what}: coverage is ${percent(coverage)}.`;
+}
+
+export function scopeSentence({ turns, toolCalls, failedRequests, sessions, period }: Findings): string {
+  const parts = [
+    counted(turns, 'turn'),
+    counted(toolCalls, 'tool call'),
+    failedRequests && counted(failedRequests, 'failed request'),
+    sessions && counted(sessions, 'session'),
+  ];
+  const days = period && [...new Set([period.from, period.to].map((time) => time.slice(0, 10)))].join(' to ');
+  return `${[...parts, days].filter(Boolean).join(', ')}.`;
+}
+
+/** What else a reader must know, each as a sentence. */
+export function remarks(findings: Findings): string[] {
+  const { missing, hidden, changes, skippedLines, skippedFiles } = findings;
+  const uncounted = `for ${counted(hidden.turnsWithoutCount, 'turn')} the count is not known`;
+  const tokens =
+    hidden.tokens === 0
+      ? `Hidden reasoning is billed, but ${uncounted}.`
+      : `Billed with no readable account: ${counted(hidden.tokens, 'reasoning token')}${hidden.turnsWithoutCount > 0 ? `, and ${uncounted}` : ''}.`;
+  const earlier = changes.length - 2;
+  return [
+    earlier > 0 && `Coverage changed ${counted(changes.length, 'time')}. The last two:`,
+    ...changes.slice(-2).map(changeSentence),
+    missing > 0 && tokens,
+    skippedLines > 0 && `${counted(skippedLines, 'line')} could not be read.`,
+    skippedFiles > 0 && `${counted(skippedFiles, 'file')} could not be read.`,
+  ].filter((sentence) => sentence !== false);
+}
+
+function changeSentence({ by, at, date, before, after }: Change): string {
+  const where = {
+    clientVersion: `at version ${at}, on ${date}`,
+    model: `with ${at}, on ${date}`,
+    day: `on ${date}`,
+  }[by];
+  const verb = after > before ? 'start' : after === 0 ? 'stop' : 'mostly stop';
+  return `Summaries ${verb} ${where} (${percent(before)} to ${percent(after)}).`;
+}
+
+/** Judges `--max-missing`. With no turns there is nothing to vouch for, so the gate fails. */
+export function gate(
+  { turns, readable, missing, visibility }: Findings,
+  maxPercent: number,
+): { passed: boolean; message: string } {
+  if (turns === 0) return { passed: false, message: 'The gate failed: no turns were found.' };
+  const reasoned = readable + missing;
+  const passed = missing * 100 <= maxPercent * reasoned;
+  const finding =
+    reasoned > 0
+      ? `reasoning is missing in ${percent(missing / reasoned)} of the turns that reasoned, and the limit is ${String(maxPercent)}%`
+      : 'no turn is known to have reasoned';
+  const unknown =
+    visibility.unknown > 0 ? ` It cannot judge ${counted(visibility.unknown, 'unknown turn')}.` : '';
+  return { passed, message: `The gate ${passed ? 'passed' : 'failed'}: ${finding}.${unknown}` };
+}

@@ -1,0 +1,67 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gate, REPORTS, type Filters, type Format } from '@thinkspan/audit';
+import { counted, readSettings, UsageError } from '@thinkspan/core';
+import { PRIVATE_FILE } from '@thinkspan/exporter/home';
+import { auditInputs, findInputs, kindOf, requireAny } from '@thinkspan/inputs';
+import { choosePaths } from '../paths.js';
+import { endProgress, outputStyle, PLAIN, Problems, showProgress, tell } from '../terminal.js';
+
+export interface AuditFlags extends Filters {
+  format: Format;
+  out?: string;
+  maxMissing?: number;
+  content?: boolean;
+  journal?: boolean;
+}
+
+export async function auditCommand(named: string[], flags: AuditFlags): Promise<number> {
+  const { format, maxMissing, content = false } = flags;
+  if (content && format !== 'html') throw new UsageError('--content goes with --format html.');
+  const paths = choosePaths(named, flags);
+  const problems = new Problems();
+  const inputs = findInputs(paths, problems.report);
+  requireAny(inputs, paths);
+
+  const out = flags.out === '-' ? undefined : flags.out;
+  const report = (await REPORTS[format]())({
+    ...(out === undefined ? { ...outputStyle(), write: writeOutput } : { ...PLAIN, write: fileWriter(out) }),
+    readAsset: (name) => readFileSync(join(import.meta.dirname, name), 'utf8'),
+  });
+  let rows = 0;
+  const auditor = auditInputs(inputs, {
+    // A report holds content only when the command asks, whatever the environment says.
+    settings: { ...readSettings(process.env), captureContent: content },
+    filters: flags,
+    onProblem: problems.report,
+    onRow(row) {
+      report.add?.(row);
+      if (++rows % 1000 === 0) showProgress(`${counted(rows, 'span')} read`);
+    },
+  });
+  const findings = auditor.findings(problems);
+  report.finish(findings);
+  if (out !== undefined) tell(`Wrote ${out}`);
+
+  if (maxMissing === undefined) return 0;
+  const { passed, message } = gate(findings, maxMissing);
+  tell(message);
+  return passed ? 0 : 1;
+}
+
+function writeOutput(text: string): void {
+  endProgress();
+  process.stdout.write(text);
+}
+
+/** An earlier report stays until there is a new one to put in its place. */
+function fileWriter(path: string): (text: string) => void {
+  const kind = statSync(path, { throwIfNoEntry: false })?.isFile() && kindOf(path);
+  if (kind === 'transcript' || kind === 'spans')
+    throw new UsageError(`${path} is a record, and is not overwritten. Choose another name.`);
+  let flag = 'w';
+  return (text) => {
+    writeFileSync(path, text, { ...PRIVATE_FILE, flag });
+    flag = 'a';
+  };
+}

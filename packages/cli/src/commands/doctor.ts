@@ -1,0 +1,19 @@
+import { printable } from '@thinkspan/core';
+import { diagnose, type Status } from '@thinkspan/doctor';
+import picocolors from 'picocolors';
+import wrapAnsi from 'wrap-ansi';
+import { outputStyle } from '../terminal.js';
+
+export async function doctorCommand(): Promise<number> {
+  const { columns, colour } = outputStyle();
+  const { green, yellow, red } = picocolors.createColors(colour);
+  const labels: Record<Status, string> = { ok: green('ok  '), note: yellow('note'), fail: red('FAIL') };
+  const results = await diagnose(process.env, process.cwd());
+  for (const { status, finding, advice } of results) {
+    const text = [finding, advice]
+      .flatMap((part) => (part ? wrapAnsi(printable(part), columns - 6) : []))
+      .join('\n');
+    console.log(`${labels[status]}  ${text.replaceAll('\n', '\n      ')}`);
+  }
+  return results.some(({ status }) => status === 'fail') ? 1 : 0;
+}

@@ -1,0 +1,13 @@
+import type { Environment } from '@thinkspan/core';
+
+/** A `note` is a choice worth knowing about. A `fail` is something set up that does not work. */
+export type Status = 'ok' | 'note' | 'fail';
+
+export interface Result {
+  status: Status;
+  finding: string;
+  advice?: string;
+}
+
+/** A check only reads. */
+export type Check = (env: Environment, cwd: string) => Result[] | Promise<Result[]>;

@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratch, writeFiles } from './support/files.js';
+import { DOWN, setUpJournal } from './support/journal.js';
+import { thinkspan } from './support/processes.js';
+import { Transcript } from './support/transcripts.js';
+
+async function setUp(files) {
+  const [journal, home] = [await setUpJournal(), writeFiles(scratch(), files)];
+  const env = { ...journal.env, CLAUDE_CONFIG_DIR: join(home, 'config') };
+  const snapshot = () =>
+    [home, env.THINKSPAN_HOME].flatMap((root) =>
+      readdirSync(root, { recursive: true }).map((name) => [name, statSync(join(root, name)).mtimeMs]),
+    );
+  const doctor = async () => {
+    const before = snapshot();
+    const { code, stdout } = await thinkspan(['doctor'], { env, cwd: home });
+    expect(snapshot()).toEqual(before);
+    return { code, lines: stdout.replaceAll('\n      ', ' ').trim().split('\n') };
+  };
+  return { ...journal, home, doctor, install: () => thinkspan(['hook', 'install'], { env }) };
+}
+
+const recent = (summary) => new Transcript({ start: Date.now() - 3_600_000 }).exchange({ summary }).text;
+const sdk = (version) => ({ 'node_modules/@anthropic-ai/sdk/package.json': JSON.stringify({ version }) });
+const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
+
+test('a sound set-up is all ok', async () => {
+  const settings = JSON.stringify({ showThinkingSummaries: true, cleanupPeriodDays: 365 });
+  const { doctor, install, receiver } = await setUp({
+    'config/settings.json': settings,
+    'config/projects/a/b.jsonl': recent('Hm.'),
+    ...sdk('1.0.0'),
+  });
+  await install();
+  expect(await doctor()).toEqual({ code: 0, lines: Array(8).fill(expect.stringMatching(/^ok/)) });
+  expect([receiver.requests.length, receiver.spans]).toEqual([2, []]);
+});
+
+test('each fault is named, with what to change', async () => {
+  const { doctor, receiver, runApp } = await setUp({
+    'config/settings.json': '{"showThinkingSummaries": true}',
+    '.claude/settings.json': '{"showThinkingSummaries": false}',
+    'config/projects/a/b.jsonl': recent(''),
+    ...sdk('0.40.0'),
+  });
+  receiver.intercept = DOWN;
+  await runApp('end(3)');
+  expect(await doctor()).toEqual({
+    code: 1,
+    lines: matching(
+      /^note .*does not ask for summaries.*\.claude\/settings\.json/,
+      /^note .*coverage is 0%.*showThinkingSummaries/,
+      /^note .*after 30 days.*cleanupPeriodDays/,
+      /^note .*thinkspan hook install/,
+      /^FAIL .*does not take spans/,
+      /^FAIL .*3 undelivered spans.*thinkspan flush/,
+      /^FAIL .*0\.40\.0 is not supported/,
+    ),
+  });
+});
+
+test.each([
+  [
+    'a program that has moved',
+    (text) => text.replaceAll('/dist/', '/moved/'),
+    /^FAIL +The hook runs .*moved.*does not exist/,
+  ],
+  [
+    'hooks that are turned off',
+    (text) => text.replace('{', '{"disableAllHooks": true,'),
+    /^FAIL .*all hooks are turned off/,
+  ],
+  ['broken settings', (text) => text.slice(0, -5), /^FAIL .*is not valid JSON/],
+])('it finds %s', async (_what, change, pattern) => {
+  const { doctor, install, home } = await setUp({});
+  const path = join(home, 'config/settings.json');
+  await install();
+  writeFileSync(path, change(readFileSync(path, 'utf8')));
+  expect((await doctor()).lines.filter((line) => line.startsWith('FAIL'))).toEqual(matching(pattern));
+});
