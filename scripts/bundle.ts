@@ -38,7 +38,11 @@ await build({
   format: 'esm',
   splitting: true,
   outExtension: { '.js': '.mjs' },
-  entryPoints: { cli: 'packages/cli/src/main.ts', 'hook-worker': 'packages/claude-code/src/hook/worker.ts' },
+  entryPoints: {
+    cli: 'packages/cli/src/main.ts',
+    'audit-worker': 'packages/inputs/src/session-rows.ts',
+    'hook-worker': 'packages/claude-code/src/hook/worker.ts',
+  },
 });
 
 // The audit puts these two into its HTML report.

@@ -61,6 +61,16 @@ test('the findings are the same from transcripts and from their spans', async ()
   await expectSameFromSpans(story, found);
 });
 
+test('input that is large enough to be read on threads gives the same rows and problems', async () => {
+  const copies = { ...files, 'copy.jsonl': `${before.text}broken\n${new Transcript().exchange().text}` };
+  const padding = toLines([{ type: 'progress', sessionId: 'any', data: 'x'.repeat(13 * 1024 * 1024) }]);
+  const padded = Object.fromEntries(Object.entries(copies).map(([name, lines]) => [name, lines + padding]));
+  const folder = scratch();
+  const small = await audit(writeFiles(folder, copies), '--format', 'csv');
+  expect(small.stderr).toContain('copy.jsonl:11');
+  expect(await audit(writeFiles(folder, padded), '--format', 'csv')).toEqual(small);
+});
+
 test('the terminal report is plain when piped, and fits 80 columns', async () => {
   const { code, stdout, stderr } = await thinkspan(['audit', story], { env: { CI: '1' } });
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });

@@ -130,6 +130,7 @@ export function dashboard(): object {
     .allValue('.*')
     .current({ text: 'All', value: '$__all' });
 
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- File provisioning documents the classic schema.
   const builder = new DashboardBuilder('Thinkspan')
     .uid('thinkspan')
     .time({ from: 'now-6h', to: 'now' })

@@ -35,12 +35,10 @@ export async function startServer(
     clearTimeout(timer);
   };
 
-  for (
-    const deadline = Date.now() + START_LIMIT_MS;
-    child.exitCode === null && Date.now() < deadline;
-    await sleep(100)
-  ) {
+  const deadline = Date.now() + START_LIMIT_MS;
+  while (child.exitCode === null && Date.now() < deadline) {
     if (await answers(readyUrl)) return { exited, stop };
+    await sleep(100);
   }
   await stop();
   throw new Error(`${command} did not start:\n${log}`);

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { address, startCollector, startJaeger, url } from '../../scripts/stack/servers.js';
 import { scratch, writeFiles } from '../support/files.js';
 import { newTraceId, post, traceRequest, turn } from '../support/otlp.js';

@@ -10,12 +10,4 @@ export {
 } from './hook/install.js';
 export { PendingSessions } from './hook/pending.js';
 export { SessionExporter } from './session-exporter.js';
-export { SessionReader, type ReadOptions } from './spans/session-reader.js';
-export {
-  groupSessions,
-  mainPathOf,
-  projectsFolder,
-  sessionAt,
-  sessionIdOf,
-  type Session,
-} from './transcript/sessions.js';
+export * from './read.js';

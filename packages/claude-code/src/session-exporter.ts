@@ -2,14 +2,13 @@ import { detectResources, envDetector, resourceFromAttributes } from '@opentelem
 import { SEMCONV } from '@thinkspan/core';
 import { toSpan, type SpanExport } from '@thinkspan/exporter';
 import { SessionReader, type Moment, type ReadOptions } from './spans/session-reader.js';
-import { sessionIdOf, type Session } from './transcript/sessions.js';
+import { sessionIdsOf, type Session } from './transcript/sessions.js';
 
 /** Exports sessions, and remembers its place in those that are still running. */
 export class SessionExporter {
   readonly #output: SpanExport;
   readonly #options: ReadOptions;
   readonly #running = new Map<string, SessionReader>();
-  readonly #sessionIds: Set<string>;
   // Nothing of this process or machine, so that a span sent twice is the same span.
   readonly #resource = resourceFromAttributes({ [SEMCONV.SERVICE_NAME]: 'claude-code' }).merge(
     detectResources({ detectors: [envDetector] }),
@@ -18,8 +17,7 @@ export class SessionExporter {
   /** `sessions` are all that will be exported, so that a fork can leave its copies to their origin. */
   constructor(output: SpanExport, options: ReadOptions, sessions: Session[] = []) {
     this.#output = output;
-    this.#sessionIds = new Set(sessions.filter(({ hasMain }) => hasMain).map(sessionIdOf));
-    this.#options = { ...options, sessionIds: this.#sessionIds };
+    this.#options = { ...options, sessionIds: sessionIdsOf(sessions) };
   }
 
   /** The main paths of the sessions that may have more to export. */

@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -63,6 +63,7 @@ test.each([
       .sort((left, right) => left - right)
       .flatMap((end, index, all) => {
         appendFileSync(path, bytes.subarray(all[index - 1] ?? 0, end));
+        utimesSync(path, new Date(session.now), new Date(session.now));
         return readAt(session.now + 60_000);
       });
     seen.push(...readAt(Date.now()));

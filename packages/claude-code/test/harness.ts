@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { scratch, writeFiles } from '../../../test/support/files.js';
-import { groupSessions, sessionIdOf, SessionReader } from '../src/index.js';
+import { groupSessions, sessionIdsOf, SessionReader } from '../src/index.js';
 
 export const SETTINGS = { captureContent: false, fullModels: [] };
 
@@ -13,7 +13,7 @@ export function read(files, options = {}, moment = undefined) {
   const all = {
     settings: SETTINGS,
     onProblem: (problem) => problems.push(problem),
-    sessionIds: new Set(sessions.map(sessionIdOf)),
+    sessionIds: sessionIdsOf(sessions),
     ...options,
   };
   return {

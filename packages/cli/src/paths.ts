@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { projectsFolder } from '@thinkspan/claude-code';
+import { projectsFolder } from '@thinkspan/claude-code/read';
 import { UsageError } from '@thinkspan/core';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 

@@ -38,7 +38,7 @@ export interface AskingTurn {
 
 /** The attributes of a `chat` span that come from the response. Every source builds them here. */
 export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
-  const signatures = turn.blocks.flatMap((block) => (block.signature ? [block.signature] : []));
+  const signatures = turn.blocks.map(({ signature = '' }) => signature).filter(Boolean);
   const signed = signatures.length > 0;
   // Until the response says why it stopped, its output count is a placeholder.
   const usageIsFinal = !turn.cutShort || turn.finishReason !== undefined;

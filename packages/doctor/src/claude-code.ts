@@ -42,7 +42,7 @@ export const checkSummarySetting: Check = (env, cwd) => {
       ];
 };
 
-export const checkRecentTranscripts: Check = (env) => {
+export const checkRecentTranscripts: Check = async (env) => {
   const folder = projectsFolder(env);
   const since = Date.now() - RECENT_DAYS * 86_400_000;
   const onProblem = () => undefined;
@@ -51,10 +51,8 @@ export const checkRecentTranscripts: Check = (env) => {
     ({ path }) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since,
   );
   const settings = { ...readSettings(env), captureContent: false };
-  const findings = auditInputs(
-    { sessions, spanFiles: [] },
-    { settings, filters: { since }, onProblem },
-  ).findings({ skippedLines: 0, skippedFiles: 0 });
+  const auditor = await auditInputs({ sessions, spanFiles: [] }, { settings, filters: { since }, onProblem });
+  const findings = auditor.findings({ skippedLines: 0, skippedFiles: 0 });
   const when = `the last ${counted(RECENT_DAYS, 'day')}`;
   if (findings.turns === 0)
     return [{ status: 'note', finding: `There are no turns from ${when} in ${folder}.` }];

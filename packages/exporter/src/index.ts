@@ -1,14 +1,10 @@
 export { BackendTarget, exportStateFolder, UndeliveredError } from './export/backend-target.js';
 export { fileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
-export { decodeText, LINE_TOO_LONG, MAX_LINE_BYTES, readLines } from './files/lines.js';
-export { errorCode } from './files/process-id.js';
-export { readSpanFile } from './files/span-file.js';
 export { journalRoot, PRIVATE_FILE, PRIVATE_FOLDER, thinkspanHome } from './home.js';
 export { readBacklog, type Backlog } from './journal/backlog.js';
 export { flushJournal } from './journal/flush.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';
-export { listNames } from './journal/segments.js';
 export { maySendTo, publicUrl, readDestination, type Destination } from './otlp/destination.js';
-export { toRecord, toSpan } from './otlp/records.js';
+export { toSpan } from './otlp/records.js';
 export { Sender } from './otlp/sender.js';

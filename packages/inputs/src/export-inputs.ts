@@ -1,5 +1,6 @@
 import { SessionExporter, type ReadOptions } from '@thinkspan/claude-code';
-import { readSpanFile, type SpanExport } from '@thinkspan/exporter';
+import type { SpanExport } from '@thinkspan/exporter';
+import { readSpanFile } from '@thinkspan/exporter/stored';
 import type { Inputs } from './find-inputs.js';
 
 /** Exports what the inputs hold now. The exporter that it returns can go on with the running sessions. */

@@ -1,5 +1,5 @@
 import { asObject, hasText, parseJson } from '@thinkspan/core';
-import { decodeText, readLines } from '@thinkspan/exporter';
+import { decodeText, readLines } from '@thinkspan/exporter/files';
 
 export type FileKind = 'transcript' | 'spans' | 'empty' | { unusable: string };
 
@@ -17,7 +17,7 @@ export function kindOf(path: string): FileKind {
       return { unusable: 'its lines end in a bare carriage return. Save it with LF or CRLF' };
     const record = parseJson(text);
     const { resourceSpans, type, sessionId, leafUuid, messageId, message, timestamp } = asObject(record);
-    if (resourceSpans ?? text.startsWith('{"resourceSpans"')) return 'spans';
+    if (resourceSpans || text.startsWith('{"resourceSpans"')) return 'spans';
     if (typeof type === 'string' && (sessionId ?? leafUuid ?? messageId ?? (message && timestamp)))
       return 'transcript';
     // A session's very first line may still be being written.

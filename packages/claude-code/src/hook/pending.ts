@@ -2,13 +2,8 @@ import { hash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { asCount, asObject, asString, parseJson } from '@thinkspan/core';
-import {
-  exportStateFolder,
-  listNames,
-  PRIVATE_FILE,
-  PRIVATE_FOLDER,
-  type Destination,
-} from '@thinkspan/exporter';
+import { exportStateFolder, PRIVATE_FILE, PRIVATE_FOLDER, type Destination } from '@thinkspan/exporter';
+import { listNames } from '@thinkspan/exporter/files';
 import writeFileAtomic from 'write-file-atomic';
 
 export interface PendingSession {

@@ -31,7 +31,8 @@ export interface PendingCall {
   askedAt: number;
   /** When it began to run, after any wait for permission. */
   startedAt?: number;
-  result?: CallResult & { at: number };
+  result?: CallResult;
+  answeredAt?: number;
 }
 
 export const toolKey = (callId: string) => `tool ${callId}`;
@@ -78,7 +79,7 @@ export function failureFacts(
 }
 
 export function toolFacts(
-  { call, origin, askedAt, startedAt, result }: PendingCall,
+  { call, origin, askedAt, startedAt, result, answeredAt }: PendingCall,
   turn: AskingTurn,
   settings: Settings,
 ): SpanFacts {
@@ -91,7 +92,7 @@ export function toolFacts(
     name: `execute_tool ${call.name}`,
     start,
     // Nothing shows how long an unanswered call ran.
-    end: result?.at ?? start,
+    end: answeredAt ?? start,
     timing: startedAt !== undefined && result ? 'measured' : 'inferred',
     origin,
     attributes,

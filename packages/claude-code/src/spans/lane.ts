@@ -231,7 +231,8 @@ export class Lane {
   ): void {
     const call = this.#calls.get(result.callId);
     if (!call || call.result) return;
-    call.result = { ...result, at };
+    call.result = result;
+    call.answeredAt = at;
     if (launch?.agentId) {
       this.#shared.links.answered(result.callId, launch.agentId, call.turn.run);
       if (launch.inBackground) call.turn.run.awaitedAgents.add(launch.agentId);
@@ -258,8 +259,10 @@ export class Lane {
   }
 
   #closeWholeTurns(): void {
-    const waiting = new Set([...this.#calls.values()].flatMap(({ turn, result }) => (result ? [] : [turn])));
-    const first = this.#open.findIndex((turn) => !turn.lines.looksWhole || waiting.has(turn));
+    const calls = [...this.#calls.values()];
+    const first = this.#open.findIndex(
+      (turn) => !turn.lines.looksWhole || calls.some((call) => call.turn === turn && !call.result),
+    );
     this.#closeTurns(first === -1 ? undefined : first);
   }
 

@@ -46,7 +46,7 @@ export class OpenTurn {
       const reasoning = readReasoningBlock(block);
       if (reasoning?.signature && this.#blocks.some(({ signature }) => signature === reasoning.signature))
         continue;
-      if (reasoning) this.#blocks.push({ ...reasoning, model: line.model, open: line.aborted });
+      if (reasoning) this.#blocks.push(Object.assign(reasoning, { model: line.model, open: line.aborted }));
       else this.#hasOtherOutput = true;
       const call = readToolCall(block);
       if (call) calls.push(this.content ? { ...call, input: block.input } : call);

@@ -144,7 +144,9 @@ const DENIAL_TEXT = "The user doesn't want to proceed with this tool use";
 function readUser(record: JsonObject): Event {
   const { content } = asObject(record.message);
   const blocks = toBlocks(content);
-  const results = blocks.flatMap((block) => readCallResult(block, record) ?? []);
+  const results = blocks
+    .map((block) => readCallResult(block, record))
+    .filter((result) => result !== undefined);
   if (results.length > 0) {
     const { agentId, status } = asObject(record.toolUseResult);
     return {

@@ -4,7 +4,7 @@ import { closeSync, existsSync, fstatSync, openSync, readdirSync, readFileSync, 
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { asObject, asString, parseJson, type Environment } from '@thinkspan/core';
-import { decodeText, listNames } from '@thinkspan/exporter';
+import { decodeText, listNames } from '@thinkspan/exporter/files';
 import { TranscriptFile } from './transcript-file.js';
 
 export interface Session {
@@ -25,8 +25,8 @@ export function projectsFolder(env: Environment): string {
   return join(configFolder(env), 'projects');
 }
 
-export function sessionIdOf({ path }: Session): string {
-  return basename(path, '.jsonl');
+export function sessionIdsOf(sessions: Session[]): Set<string> {
+  return new Set(sessions.filter(({ hasMain }) => hasMain).map(({ path }) => basename(path, '.jsonl')));
 }
 
 /** The path of the main transcript that a file belongs to. */
@@ -79,9 +79,13 @@ function lastTimestamp(path: string): number {
   try {
     file = openSync(path, 'r');
     const tail = Buffer.alloc(TAIL_BYTES);
-    readSync(file, tail, { position: Math.max(0, fstatSync(file).size - TAIL_BYTES) });
-    const times = [...tail.toString('latin1').matchAll(/"timestamp": ?"([^"]+)"/g)];
-    return Date.parse(times.at(-1)?.[1] ?? '') || 0;
+    // A long tool result can follow the last timestamp. The reads overlap, so that none is cut in two.
+    for (let end = fstatSync(file).size; end > 0; end -= TAIL_BYTES - 100) {
+      const count = readSync(file, tail, { position: Math.max(0, end - TAIL_BYTES) });
+      const last = [...tail.toString('latin1', 0, count).matchAll(/"timestamp": ?"([^"]+)"/g)].at(-1);
+      if (last?.[1]) return Date.parse(last[1]) || 0;
+    }
+    return 0;
   } catch {
     // Reading the session reports what is wrong with it.
     return 0;

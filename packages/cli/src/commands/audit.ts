@@ -29,7 +29,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     readAsset: (name) => readFileSync(join(import.meta.dirname, name), 'utf8'),
   });
   let rows = 0;
-  const auditor = auditInputs(inputs, {
+  const auditor = await auditInputs(inputs, {
     // A report holds content only when the command asks, whatever the environment says.
     settings: { ...readSettings(process.env), captureContent: content },
     filters: flags,

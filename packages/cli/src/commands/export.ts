@@ -12,7 +12,8 @@ import {
   UndeliveredError,
   type Target,
 } from '@thinkspan/exporter';
-import { exportInputs, findInputs, requireAny } from '@thinkspan/inputs';
+import { findInputs, requireAny } from '@thinkspan/inputs';
+import { exportInputs } from '@thinkspan/inputs/export';
 import { choosePaths } from '../paths.js';
 import { Problems, showProgress, tell, warn } from '../terminal.js';
 

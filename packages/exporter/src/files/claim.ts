@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { PRIVATE_FILE } from '../home.js';
-import { errorCode, hasExited, processId } from './process-id.js';
+import { errorCode } from './folder.js';
+import { hasExited, processId } from './process-id.js';
 
 /** A claim lasts for one request, so one this old was left by a process that cannot be asked. */
 const STALE_MS = 120_000;

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { existsSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { errorCode } from './folder.js';
 
 const PID_NAMESPACE = '/proc/self/ns/pid';
 let ownPlace: string | undefined;
@@ -26,8 +27,4 @@ export function hasExited(id: string): boolean {
   } catch (error) {
     return errorCode(error) === 'ESRCH';
   }
-}
-
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
 }

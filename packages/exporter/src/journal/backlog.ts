@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { asObject, asString, parseJson } from '@thinkspan/core';
+import { listNames } from '../files/folder.js';
 import { journalRoot } from '../home.js';
 import { destinationId, type Destination } from '../otlp/destination.js';
 import {
   countSpans,
   DESTINATION_FILE,
-  listNames,
   listSegments,
   LOCAL_FOLDER,
   LOSS_LOG,

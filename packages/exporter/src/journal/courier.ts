@@ -4,7 +4,7 @@ import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { counted, messageOf, parseJson } from '@thinkspan/core';
 import { claim } from '../files/claim.js';
 import { decodeText, readLines } from '../files/lines.js';
-import { errorCode } from '../files/process-id.js';
+import { errorCode } from '../files/folder.js';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '../home.js';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { publicUrl } from '../otlp/destination.js';

@@ -1,12 +1,12 @@
 import { appendFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { counted } from '@thinkspan/core';
+import { listNames } from '../files/folder.js';
 import { PRIVATE_FILE } from '../home.js';
 import type { JournalLimits, Warn } from './limits.js';
 import {
   countSpans,
   DELIVERED_FOLDER,
-  listNames,
   listSegments,
   LOSS_LOG,
   readCursor,

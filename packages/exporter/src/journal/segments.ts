@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLines } from '../files/lines.js';
-import { errorCode, hasExited, processId } from '../files/process-id.js';
+import { errorCode, listNames } from '../files/folder.js';
+import { hasExited, processId } from '../files/process-id.js';
 
 // The journal's layout on disk. docs/journal.md describes it; a change needs a new version.
 
@@ -32,16 +33,6 @@ export function newWriterId(): string {
 
 export function segmentName(writer: string, sequence: number, started: number): string {
   return `${String(started)}-${processId()}-${writer}-${String(sequence).padStart(6, '0')}.jsonl`;
-}
-
-/** The names in a folder, in order. A folder that was never made is empty. */
-export function listNames(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return [];
-    throw error;
-  }
 }
 
 /** The segments of a folder, oldest first. */

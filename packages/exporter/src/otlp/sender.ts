@@ -11,7 +11,7 @@ import { convertLegacyHttpOptions } from '@opentelemetry/otlp-exporter-base/node
 import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { asObject, counted, messageOf } from '@thinkspan/core';
-import { errorCode } from '../files/process-id.js';
+import { errorCode } from '../files/folder.js';
 import { inBackground } from './background-agent.js';
 import type { Destination } from './destination.js';
 
