@@ -1,0 +1,109 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatCount } from '@thinkspan/core';
+import { compare, print, run, type Finished } from './measure.js';
+import { CCUSAGE, CLI, environment, newFolder, node, workload } from './setting.js';
+import { writeTranscripts } from './transcripts.js';
+
+function makeTranscripts(megabytes: number, sessionMegabytes?: number) {
+  const config = newFolder();
+  const turns = writeTranscripts(config, megabytes, sessionMegabytes);
+  const files = readdirSync(config, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => join(config, name));
+  const env = { CLAUDE_CONFIG_DIR: config };
+  // A prompt has nine turns, eight tool calls and one span of its own.
+  const audit = (...flags: string[]) =>
+    expecting(`"turns": ${String(turns)},`, node([...flags, CLI, 'audit', '--format', 'json'], env));
+  const exportAll = (...flags: string[]) =>
+    expecting(`Exported ${formatCount(turns * 2)} spans`, node([...flags, CLI, 'export'], env));
+  return { config, turns, files, env, audit, exportAll };
+}
+
+/** A fast run that skipped its work is no result. */
+async function expecting(text: string, running: Promise<Finished>): Promise<Finished> {
+  const finished = await running;
+  if (!(finished.stdout + finished.stderr).includes(text))
+    throw new Error(`Expected ${text} in:\n${finished.stdout}${finished.stderr}`);
+  return finished;
+}
+
+const wall = (start: () => Promise<Finished>) => async () => (await start()).wallMs;
+
+export async function audit(): Promise<void> {
+  const data = makeTranscripts(500);
+  const ccusage = () =>
+    expecting(
+      `"outputTokens": ${String(data.turns * 300)}`,
+      run(CCUSAGE, ['claude', 'daily', '--offline', '--json'], environment(data.env)),
+    );
+  await compare({
+    title: `ms to read 500 MB of transcripts (${formatCount(data.turns)} turns)`,
+    rounds: 7,
+    contenders: {
+      ccusage: wall(ccusage),
+      'thinkspan audit': wall(data.audit),
+      'wc -l': wall(() => run('wc', ['-l', ...data.files], environment())),
+    },
+  });
+  await compare({
+    title: 'ms to export the same',
+    rounds: 5,
+    contenders: { 'thinkspan audit': wall(data.audit), 'thinkspan export': wall(data.exportAll) },
+  });
+}
+
+export async function memory(): Promise<void> {
+  const sizes = {
+    '500 MB in 200 files': [500, 2.5],
+    '5 GB in 2,000 files': [5000, 2.5],
+    '100 MB in one file': [100, 100],
+    '1 GB in one file': [1000, 1000],
+  } as const;
+  const rows = [];
+  for (const [name, [megabytes, each]] of Object.entries(sizes)) {
+    const data = makeTranscripts(megabytes, each);
+    const results = [
+      await data.audit('--import', workload('peak-memory')),
+      await data.exportAll('--import', workload('peak-memory')),
+    ];
+    rows.push([
+      name,
+      ...results.flatMap(({ wallMs, stderr }) => [
+        (Number(/peak (\d+)/.exec(stderr)?.[1]) / 1e6).toFixed(0),
+        (wallMs / 1000).toFixed(1),
+      ]),
+    ]);
+    rmSync(data.config, { recursive: true });
+  }
+  print(
+    'Peak resident memory, and wall time of one run',
+    ['', 'audit MB', 'audit s', 'export MB', 'export s'],
+    rows,
+  );
+}
+
+export async function hook(): Promise<void> {
+  const { config, files, env: data } = makeTranscripts(2.5);
+  const env = environment(data);
+  await run(process.execPath, [CLI, 'hook', 'install'], env);
+  const { hooks } = JSON.parse(readFileSync(join(config, 'settings.json'), 'utf8')) as {
+    hooks: { Stop: [{ hooks: [{ command: string }] }] };
+  };
+  const input = JSON.stringify({ hook_event_name: 'Stop', transcript_path: files[0] });
+  const inShell = (command: string, restMs: number) => async () => {
+    const { wallMs } = await run('sh', ['-c', command], env, input);
+    await sleep(restMs);
+    return wallMs;
+  };
+  // The rest lets the hook's worker finish, so that it does not slow the next contender.
+  await compare({
+    title: 'ms until the hook returns',
+    rounds: 15,
+    contenders: {
+      'node -e 0': inShell(`'${process.execPath}' -e 0`, 0),
+      'the hook': inShell(hooks.Stop[0].hooks[0].command, 2000),
+    },
+  });
+}

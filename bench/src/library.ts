@@ -1,0 +1,86 @@
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { listen } from '../../examples/scripted-api.js';
+import { compare, print } from './measure.js';
+import { BENCH, node, workload } from './setting.js';
+
+export async function calls(): Promise<void> {
+  const works = {
+    small: 'a small call',
+    stream: 'a stream of 2,000 deltas',
+    history: 'a call with a 500 kB history',
+  };
+  for (const [work, what] of Object.entries(works)) {
+    const under = (tracer: string) => async () =>
+      Number((await node([workload('calls'), tracer, work, join(BENCH, 'package.json')])).stdout);
+    await compare({
+      title: `CPU µs for ${what}`,
+      rounds: 7,
+      contenders: {
+        "the SDK's own tracing": under('sdk'),
+        Thinkspan: under('thinkspan'),
+        'the bare SDK': under('bare'),
+        OpenInference: under('openinference'),
+        OpenLIT: under('openlit'),
+      },
+    });
+  }
+}
+
+export async function startUp(): Promise<void> {
+  const extents = {
+    alone: 'for the import alone',
+    'first-span': 'to import the SDK too, and end a first span',
+  };
+  for (const [extent, what] of Object.entries(extents)) {
+    const by = (how: string) => async () => (await node([workload('start-up'), how, extent])).wallMs;
+    await compare({
+      title: `Start-up ms ${what}`,
+      rounds: 15,
+      contenders: { 'sdk-node': by('sdk-node'), 'thinkspan/register': by('thinkspan') },
+    });
+  }
+}
+
+export async function journal(): Promise<void> {
+  for (const [column, what] of [
+    'CPU µs a span, delivery included',
+    'µs from startSpan() until end() returns',
+  ].entries()) {
+    const under = (processor: string) => async () =>
+      Number((await node([workload('spans'), processor])).stdout.split(' ')[column]);
+    await compare({
+      title: what,
+      rounds: 5,
+      contenders: { BatchSpanProcessor: under('batch'), JournalSpanProcessor: under('journal') },
+    });
+  }
+
+  const hanging = await listen(createServer());
+  const app = `require('@opentelemetry/api').trace.getTracer('app').startSpan('last').end();
+    const ended = performance.now(); process.on('exit', () => console.log(performance.now() - ended));`;
+  const exitWith = (env?: NodeJS.ProcessEnv) => async () =>
+    Number((await node(['--require', 'thinkspan/register', '-e', app], env)).stdout);
+  await compare({
+    title: 'ms from the last span until exit',
+    rounds: 5,
+    contenders: {
+      'the backend is up': exitWith(),
+      'it is down': exitWith({ OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:1' }),
+      'it hangs': exitWith({ OTEL_EXPORTER_OTLP_ENDPOINT: hanging.url }),
+    },
+  });
+  await hanging.close();
+}
+
+export async function liveMemory(): Promise<void> {
+  const { stdout } = await node(['--expose-gc', workload('many-calls')]);
+  print(
+    'Memory over a million live calls',
+    ['calls', 'heap MB', 'resident MB'],
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => line.split(' ')),
+  );
+}

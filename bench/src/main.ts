@@ -1,0 +1,21 @@
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, program } from 'commander';
+import { audit, hook, memory } from './commands.js';
+import { calls, journal, liveMemory, startUp } from './library.js';
+import { cleanUp } from './setting.js';
+
+const BENCHMARKS = { calls, 'start-up': startUp, journal, audit, hook, memory, 'live-memory': liveMemory };
+
+try {
+  const chosen = program
+    .name('npm run bench --')
+    .addArgument(new Argument('[name...]', 'the benchmarks to run').choices(Object.keys(BENCHMARKS)))
+    .parse().args;
+  console.log(
+    `Node.js ${process.version} on ${String(availableParallelism())} x ${cpus()[0]?.model ?? 'unknown'}`,
+  );
+  for (const [name, benchmark] of Object.entries(BENCHMARKS))
+    if (chosen.length === 0 || chosen.includes(name)) await benchmark();
+} finally {
+  await cleanUp();
+}

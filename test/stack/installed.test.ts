@@ -1,0 +1,197 @@
+// Installs the package outside the checkout, from the registry's real dependencies, as users do.
+
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { message, text, thinking, toolUse } from '../../examples/scripted-api.js';
+import manifest from '../../package.json';
+import { runApp } from '../support/apps.js';
+import { PEERS } from '../support/claude-code.js';
+import { ROOT, scratch, writeFiles } from '../support/files.js';
+import { run } from '../support/processes.js';
+import { describeSpan } from '../support/stack.js';
+import { Transcript } from '../support/transcripts.js';
+
+const NODES = { 'this Node.js': process.execPath, 'Node.js 24': join(PEERS, 'node/bin/node') };
+const sync = (command, args, cwd) => execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+
+function install(...packages) {
+  const app = writeFiles(scratch(), { 'package.json': '{"private":true}' });
+  sync('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', ...packages], app);
+  return app;
+}
+
+let tarball;
+beforeAll(() => {
+  const folder = scratch();
+  sync('npm', ['pack', '--pack-destination', folder], ROOT);
+  tarball = join(folder, readdirSync(folder)[0]);
+});
+
+const script = ({ messages }) =>
+  message(messages.length === 1 ? [thinking(), toolUse('lookup')] : [thinking('Hm.'), text('Done.')]);
+const LOOP = `
+  async function main() {
+    const client = new Anthropic();
+    const params = { model: 'claude-opus-5-6', max_tokens: 99, messages: [{ role: 'user', content: 'Go.' }] };
+    const { content } = await client.messages.stream(params).finalMessage();
+    params.messages.push({ role: 'assistant', content }, { role: 'user', content: [{ type: 'tool_result', tool_use_id: content[1].id }] });
+    await client.messages.create(params);
+  }`;
+const ESM_APP = `import 'thinkspan/register'; import Anthropic from '@anthropic-ai/sdk'; ${LOOP}`;
+const CJS_APP = `require('thinkspan/register'); const Anthropic = require('@anthropic-ai/sdk'); ${LOOP}`;
+
+async function expectLoop(app, file, node = process.execPath) {
+  const result = await runApp(app, [file], { script, runtime: (args, options) => run(node, args, options) });
+  expect(result).toMatchObject({ code: 0, stderr: '' });
+  expect(result.spans.map(describeSpan).sort()).toEqual([
+    'chat encrypted model_default',
+    'chat summarized',
+    'lookup encrypted model_default',
+  ]);
+  expect(new Set(result.spans.map(({ traceId }) => traceId)).size).toBe(1);
+  return result.spans;
+}
+
+async function expectWorking(app) {
+  writeFiles(app, {
+    'app.mjs': `${ESM_APP} await main();`,
+    'app.cjs': `${CJS_APP} main();`,
+    'session.jsonl': new Transcript().exchange().text,
+  });
+  for (const node of Object.values(NODES)) {
+    await expectLoop(app, 'app.mjs', node);
+    await expectLoop(app, 'app.cjs', node);
+  }
+  const audit = await run('npx', ['--no', 'thinkspan', 'audit', 'session.jsonl', '--format', 'html'], {
+    cwd: app,
+  });
+  expect(audit).toMatchObject({ code: 0, stdout: expect.stringContaining('coverage is 0%') });
+}
+
+// The oldest, the last without tracing of its own, the first with it, and the newest.
+test.each(['0.50.1', '0.133', '0.134', 'latest'])(
+  'from npm pack, it works with SDK %s on each Node.js',
+  async (version) => {
+    await expectWorking(install(tarball, `@anthropic-ai/sdk@${version}`));
+  },
+);
+
+test('from a git URL, it builds itself and works', async () => {
+  const repository = scratch();
+  for (const file of sync(
+    'git',
+    ['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
+    ROOT,
+  ).split('\0')) {
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
+  }
+  for (const args of [
+    ['init'],
+    ['add', '.'],
+    ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-m', 'Test'],
+  ])
+    sync('git', args, repository);
+  await expectWorking(install(`git+${pathToFileURL(repository)}`, '@anthropic-ai/sdk'));
+});
+
+test.each([
+  ['2.x', '0.223.3', 'this Node.js', /^2\./],
+  ['3.x', '0.302', 'Node.js 24', /^3\./],
+])("it joins an app's provider from OpenTelemetry %s", async (_line, version, node, reported) => {
+  const app = install(tarball, '@anthropic-ai/sdk', `@opentelemetry/sdk-node@${version}`);
+  const own = (options) => `
+    import { NodeSDK } from '@opentelemetry/sdk-node';
+    new NodeSDK({ serviceName: 'own', metricReaders: [], logRecordProcessors: [], spanProcessors: [new JournalSpanProcessor()], ${options} }).start();
+    await main();`;
+  const library = `import { JournalSpanProcessor, ThinkspanInstrumentation } from 'thinkspan';`;
+  writeFiles(app, {
+    'register.mjs': ESM_APP + library + own(''),
+    'explicit.mjs':
+      ESM_APP.replace(`import 'thinkspan/register';`, library) +
+      own('instrumentations: [new ThinkspanInstrumentation()]'),
+  });
+  for (const file of ['register.mjs', 'explicit.mjs']) {
+    const [{ resource }] = await expectLoop(app, file, NODES[node]);
+    expect(resource).toMatchObject({
+      'service.name': 'own',
+      'telemetry.sdk.version': expect.stringMatching(reported),
+    });
+  }
+});
+
+test("LangChain's Anthropic client is traced, tools included", async () => {
+  const app = install(tarball, '@langchain/anthropic', '@langchain/core');
+  const loop = `
+    async function main() {
+      const model = new ChatAnthropic({ model: 'claude-opus-5-6', maxTokens: 99, thinking: { type: 'adaptive' } });
+      const question = { role: 'user', content: 'Go.' };
+      const answer = await model.invoke([question]);
+      const result = { role: 'tool', content: 'Fine.', tool_call_id: answer.tool_calls[0].id };
+      for await (const chunk of await model.stream([question, answer, result])) void chunk;
+    }
+    main();`;
+  writeFiles(app, {
+    'app.mjs': `import 'thinkspan/register'; import { ChatAnthropic } from '@langchain/anthropic'; ${loop}`,
+    'app.cjs': `require('thinkspan/register'); const { ChatAnthropic } = require('@langchain/anthropic'); ${loop}`,
+  });
+  await expectLoop(app, 'app.mjs');
+  await expectLoop(app, 'app.cjs');
+});
+
+describe('the package', () => {
+  let app;
+  beforeAll(() => {
+    app = install(tarball, '@anthropic-ai/sdk', '@types/node@20');
+  });
+
+  test.each([
+    ['publint', ['run', '--strict']],
+    ['attw', ['--profile', 'node16']],
+  ])('passes %s', async (tool, flags) => {
+    const result = await run(join(ROOT, 'node_modules/.bin', tool), [...flags, tarball]);
+    expect(result.code, result.stdout + result.stderr).toBe(0);
+  });
+
+  test('has types that fit OpenTelemetry, in ESM and CommonJS', async () => {
+    const code = `
+      import 'thinkspan/register';
+      import { NodeSDK } from '@opentelemetry/sdk-node';
+      import { classify, JournalSpanProcessor, ThinkspanInstrumentation, traceTool } from 'thinkspan';
+      import { exportHooks } from 'thinkspan/claude-code';
+      new NodeSDK({ instrumentations: [new ThinkspanInstrumentation()], spanProcessors: [new JournalSpanProcessor()] });
+      export const used: [boolean, number, object] = [classify({ blocks: [] }).missing, traceTool({ id: '', name: '' }, () => 1), exportHooks()];
+      // @ts-expect-error A turn has blocks.
+      classify({});`;
+    writeFiles(app, { 'typed.mts': code, 'typed.cts': code });
+    const args = ['--noEmit', '--strict', '--module', 'node16', '--types', 'node', 'typed.mts', 'typed.cts'];
+    expect(await run(join(ROOT, 'node_modules/.bin/tsc'), args, { cwd: app })).toMatchObject({
+      code: 0,
+      stdout: '',
+    });
+  });
+
+  test("loads none of the command line's dependencies as a library", async () => {
+    const code = `${CJS_APP} require('thinkspan'); require('thinkspan/claude-code');
+      main().then(() => console.log(Object.keys(require.cache).join()));`;
+    const { stdout } = await runApp(writeFiles(app, { 'loaded.cjs': code }), ['loaded.cjs'], { script });
+    const loaded = Object.keys(manifest.dependencies).filter((name) =>
+      stdout.includes(`/node_modules/${name}/`),
+    );
+    expect(loaded.filter((name) => !name.startsWith('@opentelemetry/'))).toEqual(['env-paths']);
+  });
+
+  test('holds the Compose file, and all of the files that it mounts', () => {
+    const tracked = sync(
+      'git',
+      ['ls-files', 'docker-compose.yml', 'collector-config', ':!collector-config/src'],
+      ROOT,
+    )
+      .trim()
+      .split('\n');
+    expect(tracked.length).toBeGreaterThan(10);
+    expect(tracked.filter((file) => !existsSync(join(app, 'node_modules/thinkspan', file)))).toEqual([]);
+  });
+});
