@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startJaeger, url } from '../../scripts/stack/servers.js';
 import { claude, claudeEnvironment, sessionScript } from '../support/claude-code.js';
-import { scratch } from '../support/files.js';
+import { scratch, writeFiles } from '../support/files.js';
 import { createApp, eventually, node, thinkspan } from '../support/processes.js';
 import { ofOperation, spansOfLines } from '../support/servers.js';
 import { describeSpan, forThisTest, freePorts, jaegerSpans } from '../support/stack.js';
@@ -58,6 +58,21 @@ test.each([
   await eventually(() =>
     readdirSync(env.THINKSPAN_HOME, { recursive: true }).filter((name) => /pending.+/.test(name)),
   ).toEqual([]);
+});
+
+const STREAM_JSON = ['--output-format', 'stream-json', '--verbose'];
+
+// These are the manual's rows for getting summaries, which a new Claude Code may change.
+test.each([
+  [true, [], 'display_omitted'],
+  [false, STREAM_JSON, 'updates_only'],
+  [true, STREAM_JSON, undefined],
+])('with showThinkingSummaries %s and the flags %j, the cause is %s', async (setting, flags, cause) => {
+  const env = await claudeEnvironment(sessionScript());
+  writeFiles(env.CLAUDE_CONFIG_DIR, { 'settings.json': JSON.stringify({ showThinkingSummaries: setting }) });
+  expect(await claude(env, 'Begin.', ...flags)).toMatchObject({ code: 0 });
+  const { causes, readable } = JSON.parse((await thinkspan(['audit', '--format', 'json'], { env })).stdout);
+  expect([causes[0]?.cause, readable]).toEqual([cause, cause ? 0 : 2]);
 });
 
 test('an Agent SDK app with exportHooks() shows whole in Jaeger', async () => {
