@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { listen } from '../../examples/scripted-api.js';
 import { compare, print } from './measure.js';
 import { BENCH, node, workload } from './setting.js';
+import { compareWarm, type Workload } from './warm.js';
 
 export async function calls(): Promise<void> {
   const works = {
@@ -11,18 +12,13 @@ export async function calls(): Promise<void> {
     history: 'a call with a 500 kB history',
   };
   for (const [work, what] of Object.entries(works)) {
-    const under = (tracer: string) => async () =>
-      Number((await node([workload('calls'), tracer, work, join(BENCH, 'package.json')])).stdout);
-    await compare({
-      title: `CPU µs for ${what}`,
-      rounds: 7,
-      contenders: {
-        "the SDK's own tracing": under('sdk'),
-        Thinkspan: under('thinkspan'),
-        'the bare SDK': under('bare'),
-        OpenInference: under('openinference'),
-        OpenLIT: under('openlit'),
-      },
+    const under = (tracer: string): Workload => ['calls', tracer, work, join(BENCH, 'package.json')];
+    await compareWarm(`CPU µs for ${what}`, {
+      "the SDK's own tracing": under('sdk'),
+      Thinkspan: under('thinkspan'),
+      'the bare SDK': under('bare'),
+      OpenInference: under('openinference'),
+      OpenLIT: under('openlit'),
     });
   }
 }
@@ -43,16 +39,14 @@ export async function startUp(): Promise<void> {
 }
 
 export async function journal(): Promise<void> {
-  for (const [column, what] of [
-    'CPU µs a span, delivery included',
-    'µs from startSpan() until end() returns',
-  ].entries()) {
-    const under = (processor: string) => async () =>
-      Number((await node([workload('spans'), processor])).stdout.split(' ')[column]);
-    await compare({
-      title: what,
-      rounds: 5,
-      contenders: { BatchSpanProcessor: under('batch'), JournalSpanProcessor: under('journal') },
+  const figures = {
+    cpu: 'CPU µs a span, delivery included',
+    blocked: 'µs from startSpan() until end() returns',
+  };
+  for (const [figure, title] of Object.entries(figures)) {
+    await compareWarm(title, {
+      BatchSpanProcessor: ['spans', 'batch', figure],
+      JournalSpanProcessor: ['spans', 'journal', figure],
     });
   }
 

@@ -23,27 +23,29 @@ export async function run(
   return { wallMs: performance.now() - started, stdout, stderr };
 }
 
-export function median(values: number[]): number {
+/** Interpolates between the two nearest values. */
+function quantile(values: number[], share: number): number {
   const sorted = values.toSorted((left, right) => left - right);
-  return (
-    ((sorted[Math.floor((sorted.length - 1) / 2)] ?? NaN) + (sorted[Math.floor(sorted.length / 2)] ?? NaN)) /
-    2
-  );
+  const position = (sorted.length - 1) * share;
+  const [below = NaN, above = below] = sorted.slice(Math.floor(position));
+  return below + (above - below) * (position % 1);
 }
 
 export interface Comparison {
   title: string;
   rounds: number;
-  /** The first is the baseline. It also runs a second time as the control, whose ratio is the noise. */
+  /** The first is the baseline. */
   contenders: Record<string, () => Promise<number>>;
+  /** The baseline once more, whose ratio is the noise. */
+  control?: () => Promise<number>;
 }
 
 /** Runs the contenders in turn, in an order that rotates. A ratio is the median of the ratios within rounds. */
-export async function compare({ title, rounds, contenders }: Comparison): Promise<void> {
+export async function compare({ title, rounds, contenders, control }: Comparison): Promise<void> {
   const entries = Object.entries(contenders);
   const all = [
     ...entries,
-    ...entries.slice(0, 1).map(([, measure]) => ['control: the baseline again', measure] as const),
+    ...entries.slice(0, 1).map(([, measure]) => ['control: the baseline again', control ?? measure] as const),
   ].map(([name, measure]) => ({ name, measure, values: [] as number[] }));
   for (let round = 0; round < rounds; round++) {
     const shift = round % all.length;
@@ -54,12 +56,12 @@ export async function compare({ title, rounds, contenders }: Comparison): Promis
     const ratios = values.map((value, round) => value / (all[0]?.values[round] ?? NaN));
     return [
       name,
-      median(values).toFixed(0),
-      median(ratios).toFixed(2),
-      `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}`,
+      quantile(values, 0.5).toFixed(0),
+      quantile(ratios, 0.5).toFixed(2),
+      `${quantile(ratios, 0.25).toFixed(2)} to ${quantile(ratios, 0.75).toFixed(2)}`,
     ];
   });
-  print(`${title}, ${String(rounds)} rounds`, ['', 'median', 'ratio', 'range of ratios'], rows);
+  print(`${title}, ${String(rounds)} rounds`, ['', 'median', 'ratio', 'middle half of ratios'], rows);
 }
 
 export function print(title: string, head: string[], rows: string[][]): void {

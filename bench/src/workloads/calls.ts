@@ -1,4 +1,4 @@
-// Makes calls on the real SDK under one tracer, and prints the CPU microseconds of a call.
+// Makes calls on the real SDK under one tracer, and reports the CPU microseconds of a call.
 // Responses come from memory, since the cost of HTTP would flatter every tracer alike.
 
 import { createRequire } from 'node:module';
@@ -7,37 +7,38 @@ import { ExportResultCode } from '@opentelemetry/core';
 import { NodeSDK } from '@opentelemetry/sdk-node';
 import { BatchSpanProcessor } from '@opentelemetry/sdk-trace';
 import { message, text, thinking, toEvents, toSse } from '../../../examples/scripted-api.js';
+import { cpuMicroseconds, serveRounds } from '../rounds.js';
 
 const [tracer = '', work = '', peers = ''] = process.argv.slice(2);
 const WORK = {
-  small: { calls: 6000, history: 1, deltas: 0 },
-  stream: { calls: 60, history: 1, deltas: 2000 },
-  history: { calls: 400, history: 500, deltas: 0 },
+  small: { calls: 500, history: 1, deltas: 0 },
+  stream: { calls: 12, history: 1, deltas: 2000 },
+  history: { calls: 80, history: 500, deltas: 0 },
 };
 const { calls, history, deltas } = WORK[work as keyof typeof WORK];
 
 let spans = 0;
-const spanProcessors = [
-  new BatchSpanProcessor({
-    maxQueueSize: calls * 2,
-    exporter: {
-      export(batch, done) {
-        spans += batch.length;
-        done({ code: ExportResultCode.SUCCESS });
-      },
-      shutdown: () => Promise.resolve(),
+const processor = new BatchSpanProcessor({
+  exporter: {
+    export(batch, done) {
+      spans += batch.length;
+      done({ code: ExportResultCode.SUCCESS });
     },
-  }),
-];
+    shutdown: () => Promise.resolve(),
+  },
+});
 const sdk = new NodeSDK({
-  spanProcessors,
+  spanProcessors: [processor],
   autoDetectResources: false,
   metricReaders: [],
   logRecordProcessors: [],
 });
 if (tracer !== 'bare') sdk.start();
 
-type Peer = new (config?: object) => Record<'manuallyInstrument' | 'manualPatch', (sdk: unknown) => void>;
+interface Peer {
+  new (config?: object): Record<'manuallyInstrument' | 'manualPatch', (sdk: unknown) => void>;
+  updateConfig(config: object): void;
+}
 const peer = (module: string, name: string) =>
   (createRequire(peers)(module) as Record<string, Peer>)[name] ?? process.exit(1);
 if (tracer === 'thinkspan') await import('thinkspan/register');
@@ -50,7 +51,9 @@ if (tracer === 'openinference') {
 }
 if (tracer === 'openlit') {
   // Its init() would download a price list and start exporters of its own.
-  new (peer('./node_modules/openlit/dist/instrumentation/anthropic', 'default'))().manualPatch(Anthropic);
+  peer('./node_modules/openlit/dist/config', 'default').updateConfig({ captureMessageContent: false });
+  const Instrumentation = peer('./node_modules/openlit/dist/instrumentation/anthropic', 'default');
+  new Instrumentation().manualPatch({ Anthropic });
 }
 
 const words = 'word '.repeat(deltas / 2 || 40);
@@ -77,13 +80,13 @@ async function callMany(): Promise<void> {
     else await client.messages.create(params);
     await new Promise(setImmediate);
   }
+  await processor.forceFlush();
 }
 
-await callMany();
-const before = process.cpuUsage();
-await callMany();
-const { user, system } = process.cpuUsage(before);
-await sdk.shutdown();
-if (spans !== (tracer === 'bare' ? 0 : calls * 2) || events < deltas * calls * 2)
-  throw new Error(`${String(spans)} spans and ${String(events)} events.`);
-console.log((user + system) / calls);
+serveRounds(async () => {
+  spans = events = 0;
+  const total = await cpuMicroseconds(callMany);
+  if (spans !== (tracer === 'bare' ? 0 : calls) || events < deltas * calls)
+    throw new Error(`${String(spans)} spans and ${String(events)} events.`);
+  return total / calls;
+});

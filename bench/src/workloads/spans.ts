@@ -1,14 +1,16 @@
-// Ends spans like a turn's under one processor. It prints the CPU microseconds of a span, delivery
-// included, and then the part of that which the app spends in end().
+// Ends spans like a turn's under one processor. It reports the CPU microseconds of a span, delivery
+// included, or with `blocked` the time that the app spends on it.
 
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
 import { classify, turnAttributes } from '@thinkspan/core';
 import { JournalSpanProcessor } from 'thinkspan';
+import { cpuMicroseconds, serveRounds } from '../rounds.js';
 
-const [BATCHES, SPANS_A_BATCH] = [20, 500];
+const [kind, figure] = process.argv.slice(2);
+const [BATCHES, SPANS_A_BATCH] = [4, 500];
 const processor =
-  process.argv[2] === 'journal'
+  kind === 'journal'
     ? new JournalSpanProcessor()
     : new BatchSpanProcessor({ exporter: new OTLPTraceExporter() });
 const tracer = new TracerProvider({ spanProcessors: [processor] }).getTracer('app');
@@ -33,8 +35,7 @@ async function endMany(): Promise<number> {
   return blockedMs * 1000;
 }
 
-await endMany();
-const before = process.cpuUsage();
-const blocked = await endMany();
-const { user, system } = process.cpuUsage(before);
-console.log([user + system, blocked].map((total) => total / (BATCHES * SPANS_A_BATCH)).join(' '));
+serveRounds(
+  async () =>
+    (await (figure === 'blocked' ? endMany() : cpuMicroseconds(endMany))) / (BATCHES * SPANS_A_BATCH),
+);
