@@ -155,14 +155,13 @@ export class ChatCall implements CallListener, ToolListener, Waiting {
 
   #judge(cutShort: CutShort | undefined): void {
     this.#judged = true;
-    const turn = { ...this.#reader.turn(), request: this.#request, cutShort };
+    const turn = this.#reader.turn(this.#request, cutShort);
     const model = turn.model ?? this.#requestedModel;
-    const verdict = classify({ ...turn, model }, this.#setting.settings);
-    this.span.setAttributes({
-      ...turnAttributes(turn, verdict),
-      [ATTR.SOURCE]: 'anthropic-sdk',
-      [ATTR.TIMING]: 'measured',
-    });
+    const verdict = classify(turn.model ? turn : { ...turn, model }, this.#setting.settings);
+    this.span
+      .setAttributes(turnAttributes(turn, verdict))
+      .setAttribute(ATTR.SOURCE, 'anthropic-sdk')
+      .setAttribute(ATTR.TIMING, 'measured');
     if (this.#sdkIsDone) this.#end();
 
     const now = Date.now();
@@ -177,8 +176,7 @@ export class ChatCall implements CallListener, ToolListener, Waiting {
     guard(() => {
       const { content } = this.#reader;
       if (this.#requestContent) this.span.setAttributes(this.#requestContent);
-      if (content?.length)
-        this.span.setAttributes(responseContent(content, this.#reader.turn().finishReason));
+      if (content?.length) this.span.setAttributes(responseContent(content, this.#reader.finishReason));
     });
     guard(() => {
       this.#held.end(time);

@@ -9,8 +9,10 @@ import {
   readToolCall,
   readToolResult,
   readUsage,
+  type CutShort,
   type JsonObject,
   type ReasoningBlock,
+  type ReasoningRequest,
   type ToolCall,
   type ToolResult,
   type TurnRecord,
@@ -42,11 +44,16 @@ export class ResponseReader {
   readonly #blocks: ReasoningBlock[] = [];
   readonly #open = new Map<unknown, OpenBlock>();
   readonly #usage: Record<string, unknown> = {};
-  readonly #facts: Omit<TurnRecord, 'blocks' | 'usage'> = {};
+  readonly #facts: Pick<TurnRecord, 'id' | 'model' | 'finishReason' | 'droppedBlocks' | 'hasOtherOutput'> =
+    {};
 
   constructor(captureContent: boolean, tools: ToolListener) {
     this.content = captureContent ? [] : undefined;
     this.#tools = tools;
+  }
+
+  get finishReason(): string | undefined {
+    return this.#facts.finishReason;
   }
 
   readMessage(message: JsonObject): void {
@@ -80,10 +87,18 @@ export class ResponseReader {
     }
   }
 
-  turn(): TurnRecord {
-    const usageIsFinal = this.complete || this.#facts.finishReason !== undefined;
+  /** Each field is named, since a spread that more fields follow is slow on Node.js 20. */
+  turn(request: ReasoningRequest, cutShort: CutShort | undefined): TurnRecord {
+    const { id, model, finishReason, droppedBlocks, hasOtherOutput } = this.#facts;
+    const usageIsFinal = this.complete || finishReason !== undefined;
     return {
-      ...this.#facts,
+      id,
+      model,
+      finishReason,
+      droppedBlocks,
+      hasOtherOutput,
+      request,
+      cutShort,
       blocks: this.#blocks,
       usage: readUsage(this.#usage),
       reasoningTokens: usageIsFinal ? readReasoningTokens(this.#usage) : undefined,
