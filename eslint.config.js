@@ -2,13 +2,15 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-/** What each package may import. Imports point toward core, and the two sources do not know each other. */
+/** What each package may import, besides helpers. Imports point toward core, and the two sources do not know each other. */
 const MAY_IMPORT = {
+  helpers: [],
   core: [],
+  dialects: ['core'],
   exporter: ['core'],
-  audit: ['core'],
-  instrumentation: ['core', 'exporter'],
-  'claude-code': ['core', 'exporter'],
+  audit: ['core', 'dialects', 'claude-code'],
+  instrumentation: ['core', 'dialects', 'exporter'],
+  'claude-code': ['core', 'dialects', 'exporter'],
   inputs: ['core', 'exporter', 'claude-code', 'audit'],
   doctor: ['core', 'exporter', 'claude-code', 'inputs', 'audit'],
   cli: ['core', 'exporter', 'claude-code', 'inputs', 'audit', 'doctor'],
@@ -22,11 +24,16 @@ const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
       {
         patterns: [
           {
-            regex: `^@thinkspan/(?!(${allowed.join('|')})(/|$))|^\\.\\./.*/src/|^thinkspan`,
+            regex: `^@thinkspan/(?!(${['helpers', ...allowed].join('|')})(/|$))|^\\.\\./.*/src/|^thinkspan`,
             message: 'Imports point toward core.',
           },
-          ...(name === 'core'
-            ? [{ regex: '^(?!\\.|node:crypto$)', message: 'Core is pure: no I/O, no SDK.' }]
+          ...(['core', 'dialects'].includes(name)
+            ? [
+                {
+                  regex: '^(?!\\.|node:crypto$|@thinkspan/\\w+$)',
+                  message: 'This package is pure: no I/O, no SDK.',
+                },
+              ]
             : []),
         ],
       },

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatCount } from '@thinkspan/core';
+import { formatCount } from '@thinkspan/helpers';
 import { compare, print, run, type Finished } from './measure.js';
 import { CCUSAGE, CLI, environment, newFolder, node, workload } from './setting.js';
 import { writeTranscripts } from './transcripts.js';

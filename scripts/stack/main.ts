@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { messageOf } from '@thinkspan/core';
+import { messageOf } from '@thinkspan/helpers';
 import { program } from 'commander';
 import { CACHE, collectorBinary, jaegerBinary } from './binaries.js';
 import type { Server } from './server.js';

@@ -1,4 +1,4 @@
-import { formatCount } from '@thinkspan/core/text';
+import { formatCount } from '@thinkspan/helpers/text';
 
 /** Strings become text nodes, so nothing from a record is ever read as markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(

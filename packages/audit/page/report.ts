@@ -1,6 +1,6 @@
 // The script of the HTML report. It lists the sessions, and draws a timeline when one is opened.
 
-import { counted, formatCount, printable } from '@thinkspan/core/text';
+import { counted, formatCount, printable } from '@thinkspan/helpers/text';
 import type { Step, Timeline } from '../src/reports/html/timeline.js';
 import { disclosure, element, paged, utc } from './dom.js';
 import { renderSteps } from './steps.js';

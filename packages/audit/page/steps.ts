@@ -1,5 +1,5 @@
 import { CAUSES } from '@thinkspan/core/causes';
-import { formatCount, printable } from '@thinkspan/core/text';
+import { formatCount, printable } from '@thinkspan/helpers/text';
 import { VISIBILITIES } from '@thinkspan/core/visibility';
 import type { Step } from '../src/reports/html/timeline.js';
 import { disclosure, element, paged, utc } from './dom.js';

@@ -1,18 +1,13 @@
 import {
-  asArray,
-  asCount,
-  asObject,
-  asString,
   ATTR,
   CAUSE_NAMES,
-  hasText,
-  parseJson,
   SEMCONV,
   VISIBILITY_NAMES,
   type Cause,
   type SpanRecord,
   type Visibility,
 } from '@thinkspan/core';
+import { asArray, asCount, asObject, asString, hasText, parseJson } from '@thinkspan/helpers';
 
 /** What the audit keeps of a span. Every finding and every report is made from rows. */
 export interface Row {

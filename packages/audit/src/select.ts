@@ -1,4 +1,4 @@
-import { IdSet } from '@thinkspan/core';
+import { IdSet } from '@thinkspan/helpers';
 import type { Row } from './row.js';
 
 export interface Filters {

@@ -1,6 +1,6 @@
 // The findings in words, which the terminal, the page, the gate and the doctor all share.
 
-import { counted, formatCount } from '@thinkspan/core';
+import { counted, formatCount } from '@thinkspan/helpers';
 import type { Change } from './changes.js';
 import type { Findings } from './findings.js';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type OnProblem } from '@thinkspan/core';
+import { messageOf, type OnProblem } from '@thinkspan/helpers';
 import type { SessionExporter } from './session-exporter.js';
 import { mainPathOf, sessionAt } from './transcript/sessions.js';
 

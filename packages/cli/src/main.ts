@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { REPORTS } from '@thinkspan/audit';
-import { messageOf, SCOPE, UsageError } from '@thinkspan/core';
+import { SCOPE } from '@thinkspan/core';
+import { messageOf, UsageError } from '@thinkspan/helpers';
 import { Command, CommanderError, Option } from 'commander';
 import { parsePercent, parseWhen, WHEN } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { projectsFolder } from '@thinkspan/claude-code/read';
-import { UsageError } from '@thinkspan/core';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
+import { UsageError } from '@thinkspan/helpers';
 
 /** The paths to read: those that were named, the journal if asked for, or else Claude Code's projects. */
 export function choosePaths(named: string[], { journal }: { journal?: boolean }): string[] {

@@ -1,4 +1,4 @@
-import { counted, printable, type Problem } from '@thinkspan/core';
+import { counted, printable, type Problem } from '@thinkspan/helpers';
 import { createSpinner } from 'nanospinner';
 
 /** Beyond this many in one file, broken lines are only counted. */

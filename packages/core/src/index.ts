@@ -1,18 +1,10 @@
 export * from './attributes.js';
 export * from './causes.js';
 export * from './classify.js';
-export * from './id-set.js';
-export * from './json.js';
-export * from './messages-api/blocks.js';
-export * from './messages-api/content.js';
-export * from './messages-api/usage.js';
-export type * from './problem.js';
 export * from './sensitive-tools.js';
 export * from './settings.js';
 export * from './span-attributes.js';
 export type * from './span-record.js';
-export * from './text.js';
 export type * from './turn.js';
-export * from './usage-error.js';
 export * from './version.js';
 export * from './visibility.js';

@@ -11,8 +11,9 @@ import {
   readHookSettings,
   userSettingsPath,
 } from '@thinkspan/claude-code';
-import { counted, readSettings, type Environment } from '@thinkspan/core';
+import { readSettings, type Environment } from '@thinkspan/core';
 import { readDestination } from '@thinkspan/exporter';
+import { counted } from '@thinkspan/helpers';
 import { auditInputs, findInputs } from '@thinkspan/inputs';
 import type { Check, Result } from './check.js';
 import { probe } from './delivery.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { counted, type Environment } from '@thinkspan/core';
+import type { Environment } from '@thinkspan/core';
 import {
   maySendTo,
   publicUrl,
@@ -9,6 +9,7 @@ import {
   thinkspanHome,
   type Destination,
 } from '@thinkspan/exporter';
+import { counted } from '@thinkspan/helpers';
 import type { Check, Result, Status } from './check.js';
 
 /** Sends a request with no spans in it, which stores nothing but tests the address and the credentials. */

@@ -1,4 +1,5 @@
-import { messageOf, type Environment } from '@thinkspan/core';
+import type { Environment } from '@thinkspan/core';
+import { messageOf } from '@thinkspan/helpers';
 import type { Result } from './check.js';
 import { checkCleanup, checkHook, checkRecentTranscripts, checkSummarySetting } from './claude-code.js';
 import { checkEndpoint, checkJournal } from './delivery.js';

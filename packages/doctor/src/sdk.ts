@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { asObject, asString, parseJson, SUPPORTED_SDK_RANGE } from '@thinkspan/core';
+import { SUPPORTED_SDK_RANGE } from '@thinkspan/core';
+import { asObject, asString, parseJson } from '@thinkspan/helpers';
 import satisfies from 'semver/functions/satisfies.js';
 import type { Check } from './check.js';
 

@@ -1,7 +1,7 @@
 export { BackendTarget, exportStateFolder, UndeliveredError } from './export/backend-target.js';
 export { fileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
-export { journalRoot, PRIVATE_FILE, PRIVATE_FOLDER, thinkspanHome } from './home.js';
+export { journalRoot, thinkspanHome } from './home.js';
 export { readBacklog, type Backlog } from './journal/backlog.js';
 export { flushJournal } from './journal/flush.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';

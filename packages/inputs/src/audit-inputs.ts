@@ -1,6 +1,7 @@
 import { Auditor, Selection, toRow, type Filters, type Row } from '@thinkspan/audit';
 import { sessionIdsOf } from '@thinkspan/claude-code/read';
-import type { OnProblem, Settings } from '@thinkspan/core';
+import type { Settings } from '@thinkspan/core';
+import type { OnProblem } from '@thinkspan/helpers';
 import type { Inputs } from './find-inputs.js';
 import { readSessions } from './read-sessions.js';
 

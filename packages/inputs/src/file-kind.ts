@@ -1,5 +1,5 @@
-import { asObject, hasText, parseJson } from '@thinkspan/core';
-import { decodeText, readLines } from '@thinkspan/exporter/files';
+import { asObject, hasText, parseJson } from '@thinkspan/helpers';
+import { decodeText, readLines } from '@thinkspan/helpers/files';
 
 export type FileKind = 'transcript' | 'spans' | 'empty' | { unusable: string };
 

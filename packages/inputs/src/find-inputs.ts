@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
 import { groupSessions, mainPathOf, sessionAt, type Session } from '@thinkspan/claude-code/read';
-import { messageOf, UsageError, type OnProblem } from '@thinkspan/core';
-import { errorCode } from '@thinkspan/exporter/files';
+import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
+import { errorCode } from '@thinkspan/helpers/files';
 import { kindOf } from './file-kind.js';
 
 export interface Inputs {

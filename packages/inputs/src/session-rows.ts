@@ -1,6 +1,6 @@
 import { toRow, type Row } from '@thinkspan/audit';
 import { SessionReader, type ReadOptions, type Session } from '@thinkspan/claude-code/read';
-import type { Problem } from '@thinkspan/core';
+import type { Problem } from '@thinkspan/helpers';
 
 export interface Task {
   sessions: Session[];

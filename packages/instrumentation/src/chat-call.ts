@@ -1,28 +1,28 @@
 import { SpanKind, SpanStatusCode, type Context, type Span, type Tracer } from '@opentelemetry/api';
 import {
-  asCount,
-  asObject,
-  asString,
   ATTR,
   classify,
-  readReasoningRequest,
-  requestContent,
-  responseContent,
   SEMCONV,
   turnAttributes,
   type Attributes,
   type CutShort,
-  type JsonObject,
   type ReasoningRequest,
   type Settings,
   type ToolCall,
-  type ToolResult,
 } from '@thinkspan/core';
+import {
+  readReasoningRequest,
+  requestContent,
+  responseContent,
+  ResponseReader,
+  type ToolListener,
+  type ToolResult,
+} from '@thinkspan/dialects';
+import { asCount, asObject, asString, type JsonObject } from '@thinkspan/helpers';
 import { borrowSpan, ownSpan, type HeldSpan } from './borrowed-span.js';
 import type { Deadlines, Waiting } from './deadlines.js';
 import { guard } from './guard.js';
 import { spanContextOf } from './otel-globals.js';
-import { ResponseReader, type ToolListener } from './response-reader.js';
 import type { CallListener } from './sdk/internals.js';
 import type { ToolRegistry } from './tool-registry.js';
 import type { ToolScope, ToolSpan } from './tool-span.js';

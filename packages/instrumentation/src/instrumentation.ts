@@ -1,5 +1,6 @@
 import type { TracerProvider } from '@opentelemetry/api';
-import { asObject, isObject, SCOPE } from '@thinkspan/core';
+import { SCOPE } from '@thinkspan/core';
+import { asObject, isObject } from '@thinkspan/helpers';
 import { guard, warnOnce } from './guard.js';
 import { runtime } from './runtime.js';
 

@@ -6,7 +6,8 @@ import {
   type Tracer,
   type TracerProvider,
 } from '@opentelemetry/api';
-import { asObject, asString, ATTR, SCOPE, SEMCONV, type JsonObject, type Settings } from '@thinkspan/core';
+import { ATTR, SCOPE, SEMCONV, type Settings } from '@thinkspan/core';
+import { asObject, asString, type JsonObject } from '@thinkspan/helpers';
 import { ChatCall, startChatSpan, type CallSetting } from './chat-call.js';
 import { Deadlines } from './deadlines.js';
 import { guard, warnOnce } from './guard.js';

@@ -1,12 +1,7 @@
 import type { SpanContext } from '@opentelemetry/api';
-import {
-  asArray,
-  asObject,
-  readToolCall,
-  readToolResult,
-  type JsonObject,
-  type ToolCall,
-} from '@thinkspan/core';
+import type { ToolCall } from '@thinkspan/core';
+import { readToolCall, readToolResult } from '@thinkspan/dialects';
+import { asArray, asObject, type JsonObject } from '@thinkspan/helpers';
 import { ToolSpan, type ToolScope } from './tool-span.js';
 
 /** Past this many, the oldest calls are given up as unanswered. */

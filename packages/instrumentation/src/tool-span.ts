@@ -10,14 +10,13 @@ import {
 import {
   ATTR,
   toolCallAttributes,
-  toolContent,
   toolMarks,
   type AskingTurn,
   type Attributes,
   type ToolCall,
   type ToolOutcome,
-  type ToolResult,
 } from '@thinkspan/core';
+import { toolContent, type ToolResult } from '@thinkspan/dialects';
 import { borrowSpan, ownSpan, type HeldSpan } from './borrowed-span.js';
 import type { Deadlines, Waiting } from './deadlines.js';
 import { guard } from './guard.js';

@@ -1,4 +1,5 @@
-import { printable, VISIBILITIES } from '@thinkspan/core';
+import { VISIBILITIES } from '@thinkspan/core';
+import { printable } from '@thinkspan/helpers';
 import { stringify } from 'csv-stringify/sync';
 import type { Row } from '../row.js';
 import type { Report, ReportOptions } from './report.js';

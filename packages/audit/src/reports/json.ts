@@ -1,4 +1,4 @@
-import { printable } from '@thinkspan/core';
+import { printable } from '@thinkspan/helpers';
 import type { Report, ReportOptions } from './report.js';
 
 export function jsonReport({ write }: ReportOptions): Report {

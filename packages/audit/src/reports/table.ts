@@ -1,4 +1,5 @@
-import { counted, formatCount, printable, VISIBILITIES, VISIBILITY_NAMES } from '@thinkspan/core';
+import { VISIBILITIES, VISIBILITY_NAMES } from '@thinkspan/core';
+import { counted, formatCount, printable } from '@thinkspan/helpers';
 import Table from 'cli-table3';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasText, isObject, UsageError, type Environment, type JsonObject } from '@thinkspan/core';
-import { decodeText } from '@thinkspan/exporter/files';
+import type { Environment } from '@thinkspan/core';
+import { hasText, isObject, UsageError, type JsonObject } from '@thinkspan/helpers';
+import { decodeText } from '@thinkspan/helpers/files';
 import { applyEdits, modify, parse, printParseErrorCode, type JSONPath, type ParseError } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { configFolder } from '../transcript/sessions.js';

@@ -1,21 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import {
-  asArray,
-  asObject,
-  asString,
-  isObject,
-  parseJson,
-  UsageError,
-  type Environment,
-} from '@thinkspan/core';
-import {
-  PRIVATE_FILE,
-  PRIVATE_FOLDER,
-  readDestination,
-  thinkspanHome,
-  type Destination,
-} from '@thinkspan/exporter';
+import type { Environment } from '@thinkspan/core';
+import { readDestination, thinkspanHome, type Destination } from '@thinkspan/exporter';
+import { asArray, asObject, asString, isObject, parseJson, UsageError } from '@thinkspan/helpers';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import writeFileAtomic from 'write-file-atomic';
 import { ClaudeSettings, userSettingsPath } from './claude-settings.js';
 import { hookSettingsPath } from './launch.js';

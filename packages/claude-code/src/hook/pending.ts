@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { asCount, asObject, asString, parseJson } from '@thinkspan/core';
-import { exportStateFolder, PRIVATE_FILE, PRIVATE_FOLDER, type Destination } from '@thinkspan/exporter';
-import { listNames } from '@thinkspan/exporter/files';
+import { exportStateFolder, type Destination } from '@thinkspan/exporter';
+import { asCount, asObject, asString, parseJson } from '@thinkspan/helpers';
+import { listNames, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import writeFileAtomic from 'write-file-atomic';
 
 export interface PendingSession {

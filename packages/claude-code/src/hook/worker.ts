@@ -2,8 +2,9 @@
 
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, readSettings } from '@thinkspan/core';
+import { readSettings } from '@thinkspan/core';
 import { BackendTarget, readDestination, SpanExport, thinkspanHome } from '@thinkspan/exporter';
+import { messageOf } from '@thinkspan/helpers';
 import { SessionExporter } from '../session-exporter.js';
 import { IDLE_MS } from '../spans/session-reader.js';
 import { sessionAt } from '../transcript/sessions.js';

@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from '@thinkspan/core';
 import { hash } from 'node:crypto';
+import { asObject, asString, type JsonObject } from '@thinkspan/helpers';
 import type { AgentFacts } from '../transcript/sessions.js';
 import { toolKey } from './facts.js';
 import { spanIdOf, type Agent, type Run } from './run.js';

@@ -3,10 +3,8 @@
 import {
   ATTR,
   classify,
-  responseContent,
   SEMCONV,
   toolCallAttributes,
-  toolContent,
   toolMarks,
   turnAttributes,
   type AskingTurn,
@@ -14,6 +12,7 @@ import {
   type ToolCall,
   type TurnRecord,
 } from '@thinkspan/core';
+import { responseContent, toolContent } from '@thinkspan/dialects';
 import type { CallResult, Compaction, Entry } from '../transcript/entry.js';
 import type { SpanFacts } from './run.js';
 

@@ -1,12 +1,6 @@
-import {
-  classify,
-  readToolResult,
-  requestContent,
-  type AskingTurn,
-  type IdSet,
-  type Settings,
-  type SpanRecord,
-} from '@thinkspan/core';
+import { classify, type AskingTurn, type Settings, type SpanRecord } from '@thinkspan/core';
+import { readToolResult, requestContent } from '@thinkspan/dialects';
+import type { IdSet } from '@thinkspan/helpers';
 import type { Answer, CallResult, Compaction, Entry, Event } from '../transcript/entry.js';
 import type { AgentLinks } from './agent-links.js';
 import { Attempts } from './attempts.js';

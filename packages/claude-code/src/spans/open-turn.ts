@@ -1,15 +1,6 @@
-import {
-  asCount,
-  readReasoningBlock,
-  readReasoningTokens,
-  readToolCall,
-  readUsage,
-  type JsonObject,
-  type ReasoningBlock,
-  type ReasoningRequest,
-  type ToolCall,
-  type TurnRecord,
-} from '@thinkspan/core';
+import type { ReasoningBlock, ReasoningRequest, ToolCall, TurnRecord } from '@thinkspan/core';
+import { readReasoningBlock, readReasoningTokens, readToolCall, readUsage } from '@thinkspan/dialects';
+import { asCount, type JsonObject } from '@thinkspan/helpers';
 import type { Answer } from '../transcript/entry.js';
 
 const FINAL_STOPS = new Set<unknown>(['end_turn', 'stop_sequence', 'refusal']);

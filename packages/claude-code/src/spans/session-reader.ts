@@ -1,5 +1,6 @@
 import { win32 } from 'node:path';
-import { IdSet, type OnProblem, type Settings, type SpanRecord } from '@thinkspan/core';
+import type { Settings, SpanRecord } from '@thinkspan/core';
+import { IdSet, type OnProblem } from '@thinkspan/helpers';
 import type { Entry } from '../transcript/entry.js';
 import { readAgentFacts, type Session } from '../transcript/sessions.js';
 import { TranscriptFile } from '../transcript/transcript-file.js';

@@ -1,16 +1,8 @@
 // All that Thinkspan knows of the transcript format. Unknown records and fields are ignored.
 
-import {
-  asArray,
-  asCount,
-  asObject,
-  asString,
-  readReasoningRequest,
-  readToolResult,
-  type JsonObject,
-  type ReasoningRequest,
-  type ToolOutcome,
-} from '@thinkspan/core';
+import type { ReasoningRequest, ToolOutcome } from '@thinkspan/core';
+import { readReasoningRequest, readToolResult } from '@thinkspan/dialects';
+import { asArray, asCount, asObject, asString, type JsonObject } from '@thinkspan/helpers';
 
 /** One line of a response. A response has a line for each block. */
 export interface Answer {

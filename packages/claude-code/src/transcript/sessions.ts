@@ -3,8 +3,9 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
-import { asObject, asString, parseJson, type Environment } from '@thinkspan/core';
-import { decodeText, listNames } from '@thinkspan/exporter/files';
+import type { Environment } from '@thinkspan/core';
+import { asObject, asString, parseJson } from '@thinkspan/helpers';
+import { decodeText, listNames } from '@thinkspan/helpers/files';
 import { TranscriptFile } from './transcript-file.js';
 
 export interface Session {

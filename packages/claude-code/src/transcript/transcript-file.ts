@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { hasText, isObject, messageOf, parseJson, type OnProblem } from '@thinkspan/core';
-import { decodeText, LINE_TOO_LONG, readLines } from '@thinkspan/exporter/files';
+import { hasText, isObject, messageOf, parseJson, type OnProblem } from '@thinkspan/helpers';
+import { decodeText, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
 import { readEntry, type Entry } from './entry.js';
 
 /** Reads one file as it grows. Claude Code only ever appends. */

@@ -1,8 +1,9 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gate, REPORTS, type Filters, type Format } from '@thinkspan/audit';
-import { counted, readSettings, UsageError } from '@thinkspan/core';
-import { PRIVATE_FILE } from '@thinkspan/exporter/home';
+import { readSettings } from '@thinkspan/core';
+import { counted, UsageError } from '@thinkspan/helpers';
+import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { auditInputs, findInputs, kindOf, requireAny } from '@thinkspan/inputs';
 import { choosePaths } from '../paths.js';
 import { endProgress, outputStyle, PLAIN, Problems, showProgress, tell } from '../terminal.js';

@@ -1,5 +1,5 @@
-import { printable } from '@thinkspan/core';
 import { diagnose, type Status } from '@thinkspan/doctor';
+import { printable } from '@thinkspan/helpers';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
 import { outputStyle } from '../terminal.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { watchTranscripts } from '@thinkspan/claude-code';
-import { counted, formatCount, readSettings } from '@thinkspan/core';
+import { readSettings } from '@thinkspan/core';
 import {
   BackendTarget,
   fileTarget,
@@ -12,6 +12,7 @@ import {
   UndeliveredError,
   type Target,
 } from '@thinkspan/exporter';
+import { counted, formatCount } from '@thinkspan/helpers';
 import { findInputs, requireAny } from '@thinkspan/inputs';
 import { exportInputs } from '@thinkspan/inputs/export';
 import { choosePaths } from '../paths.js';

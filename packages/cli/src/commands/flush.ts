@@ -1,5 +1,5 @@
-import { counted } from '@thinkspan/core';
 import { flushJournal, readDestination, thinkspanHome } from '@thinkspan/exporter';
+import { counted } from '@thinkspan/helpers';
 import { warn } from '../terminal.js';
 
 export async function flushCommand(): Promise<number> {

@@ -1,6 +1,6 @@
 import { installHook, uninstallHook } from '@thinkspan/claude-code';
-import { printable } from '@thinkspan/core';
 import { publicUrl } from '@thinkspan/exporter';
+import { printable } from '@thinkspan/helpers';
 
 export function installCommand({ endpoint }: { endpoint?: string }): number {
   const { settingsPath, destination } = installHook(process.env, import.meta.dirname, endpoint);

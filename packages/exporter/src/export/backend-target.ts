@@ -1,10 +1,8 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { counted, IdSet } from '@thinkspan/core';
-import { claim } from '../files/claim.js';
-import { readLines } from '../files/lines.js';
-import { PRIVATE_FILE, PRIVATE_FOLDER } from '../home.js';
+import { counted, IdSet } from '@thinkspan/helpers';
+import { claim, PRIVATE_FILE, PRIVATE_FOLDER, readLines } from '@thinkspan/helpers/files';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
 import { patienceFor, persist } from '../otlp/persist.js';
 import { Sender, type Retry } from '../otlp/sender.js';

@@ -1,9 +1,8 @@
 import { appendFileSync, statSync, truncateSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { hasText, IdSet, parseJson, UsageError } from '@thinkspan/core';
-import { decodeText, readLines } from '../files/lines.js';
-import { PRIVATE_FILE } from '../home.js';
+import { hasText, IdSet, parseJson, UsageError } from '@thinkspan/helpers';
+import { decodeText, PRIVATE_FILE, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { encodeLine } from '../otlp/encode.js';
 import type { Target } from './span-export.js';

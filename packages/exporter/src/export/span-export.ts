@@ -1,5 +1,5 @@
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { IdSet } from '@thinkspan/core';
+import { IdSet } from '@thinkspan/helpers';
 
 /** Where an export goes, which knows the spans that it already has. */
 export interface Target {

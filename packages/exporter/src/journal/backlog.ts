@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { asObject, asString, parseJson } from '@thinkspan/core';
-import { listNames } from '../files/folder.js';
+import { asObject, asString, parseJson } from '@thinkspan/helpers';
+import { listNames } from '@thinkspan/helpers/files';
 import { journalRoot } from '../home.js';
 import { destinationId, type Destination } from '../otlp/destination.js';
 import {

@@ -1,11 +1,15 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { counted, messageOf, parseJson } from '@thinkspan/core';
-import { claim } from '../files/claim.js';
-import { decodeText, readLines } from '../files/lines.js';
-import { errorCode } from '../files/folder.js';
-import { PRIVATE_FILE, PRIVATE_FOLDER } from '../home.js';
+import { counted, messageOf, parseJson } from '@thinkspan/helpers';
+import {
+  claim,
+  decodeText,
+  errorCode,
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  readLines,
+} from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { publicUrl } from '../otlp/destination.js';
 import { encodeLine } from '../otlp/encode.js';

@@ -1,4 +1,4 @@
-import { messageOf } from '@thinkspan/core';
+import { messageOf } from '@thinkspan/helpers';
 import { backoffMs } from '../otlp/backoff.js';
 import type { Retry } from '../otlp/sender.js';
 

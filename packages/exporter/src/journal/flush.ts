@@ -1,4 +1,4 @@
-import { counted } from '@thinkspan/core';
+import { counted } from '@thinkspan/helpers';
 import { destinationId, maySendTo, publicUrl, type Destination } from '../otlp/destination.js';
 import { patienceFor, persist } from '../otlp/persist.js';
 import { Sender } from '../otlp/sender.js';

@@ -1,5 +1,5 @@
-import { parseJson } from '@thinkspan/core';
-import { decodeText } from '../files/lines.js';
+import { parseJson } from '@thinkspan/helpers';
+import { decodeText } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import type { Retry } from '../otlp/sender.js';
 import { BATCH_BYTES, type Courier } from './courier.js';

@@ -1,8 +1,7 @@
 import { appendFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { counted } from '@thinkspan/core';
-import { listNames } from '../files/folder.js';
-import { PRIVATE_FILE } from '../home.js';
+import { counted } from '@thinkspan/helpers';
+import { listNames, PRIVATE_FILE } from '@thinkspan/helpers/files';
 import type { JournalLimits, Warn } from './limits.js';
 import {
   countSpans,

@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readLines } from '../files/lines.js';
-import { errorCode, listNames } from '../files/folder.js';
-import { hasExited, processId } from '../files/process-id.js';
+import { errorCode, hasExited, listNames, processId, readLines } from '@thinkspan/helpers/files';
 
 // The journal's layout on disk. docs/journal.md describes it; a change needs a new version.
 

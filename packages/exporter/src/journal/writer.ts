@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { PRIVATE_FILE, PRIVATE_FOLDER } from '../home.js';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { MAX_SEGMENT_AGE_MS, newWriterId, segmentName } from './segments.js';
 
 /** Appends lines to segments of its own, so that writers never have to wait for each other. */

@@ -9,7 +9,7 @@ import {
 import { hrTimeDuration } from '@opentelemetry/core';
 import { resourceFromAttributes, type Resource } from '@opentelemetry/resources';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { asArray, asCount, asObject, asString, type JsonObject } from '@thinkspan/core';
+import { asArray, asCount, asObject, asString, type JsonObject } from '@thinkspan/helpers';
 
 // OpenTelemetry JS can write OTLP but not read it, and its serializers take only spans.
 

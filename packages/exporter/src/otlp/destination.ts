@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { parseKeyPairsIntoRecord } from '@opentelemetry/core';
-import { UsageError, type Environment } from '@thinkspan/core';
+import type { Environment } from '@thinkspan/core';
+import { UsageError } from '@thinkspan/helpers';
 
 export type Protocol = 'http/json' | 'http/protobuf';
 

@@ -10,8 +10,8 @@ import {
 import { convertLegacyHttpOptions } from '@opentelemetry/otlp-exporter-base/node-http';
 import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { asObject, counted, messageOf } from '@thinkspan/core';
-import { errorCode } from '../files/folder.js';
+import { asObject, counted, messageOf } from '@thinkspan/helpers';
+import { errorCode } from '@thinkspan/helpers/files';
 import { inBackground } from './background-agent.js';
 import type { Destination } from './destination.js';
 

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire, Module } from 'node:module';
 import { resolve, sep } from 'node:path';
-import { asObject } from '@thinkspan/core';
+import { asObject } from '@thinkspan/helpers';
 import { watchNewResources } from './internals.js';
 
 export type ModuleFormat = 'esm' | 'cjs';

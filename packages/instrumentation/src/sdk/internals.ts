@@ -2,7 +2,8 @@
 // before use, and the call goes on unobserved or with a span of Thinkspan's own if one is gone.
 
 import type { Context, Span, SpanOptions, Tracer, TracerProvider } from '@opentelemetry/api';
-import { asObject, asString, isObject, type CutShort } from '@thinkspan/core';
+import type { CutShort } from '@thinkspan/core';
+import { asObject, asString, isObject } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
 import { watchIterator } from './watch-iterator.js';
 

@@ -1,4 +1,4 @@
-import { counted } from '@thinkspan/core';
+import { counted } from '@thinkspan/helpers';
 import type { Row } from '../../row.js';
 import { percent } from '../../sentences.js';
 import { Tally } from '../../tally.js';

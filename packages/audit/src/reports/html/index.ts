@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { formatCount, UsageError } from '@thinkspan/core';
+import { formatCount, UsageError } from '@thinkspan/helpers';
 import type { Row } from '../../row.js';
 import type { Report, ReportOptions } from '../report.js';
 import { coverageChart } from './chart.js';

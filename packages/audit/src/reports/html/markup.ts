@@ -1,4 +1,4 @@
-import { printable } from '@thinkspan/core';
+import { printable } from '@thinkspan/helpers';
 
 /** HTML that is safe as it stands. Everything else that goes into `markup` is escaped. */
 export class Markup {

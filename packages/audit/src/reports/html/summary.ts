@@ -1,4 +1,5 @@
-import { counted, formatCount, VISIBILITIES, VISIBILITY_NAMES } from '@thinkspan/core';
+import { VISIBILITIES, VISIBILITY_NAMES } from '@thinkspan/core';
+import { counted, formatCount } from '@thinkspan/helpers';
 import type { Findings } from '../../findings.js';
 import { coverageSentence, percent, remarks, scopeSentence } from '../../sentences.js';
 import type { Group } from '../../tally.js';

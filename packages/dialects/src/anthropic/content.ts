@@ -1,6 +1,6 @@
-import { ATTR, SEMCONV, type Attributes } from '../attributes.js';
-import { contentAttributes, MAX_ATTRIBUTE_BYTES } from '../content-limit.js';
-import { asArray, asObject, asString, isObject, type JsonObject } from '../json.js';
+import { ATTR, SEMCONV, type Attributes } from '@thinkspan/core';
+import { contentAttributes, MAX_ATTRIBUTE_BYTES } from '../shared/content-limit.js';
+import { asArray, asObject, asString, isObject, type JsonObject } from '@thinkspan/helpers';
 import { readToolCall, readToolResult } from './blocks.js';
 
 // Content in the form of the GenAI conventions. A part is built from named fields only, so no

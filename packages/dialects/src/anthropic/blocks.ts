@@ -1,15 +1,10 @@
-import { asObject, asString, type JsonObject } from '../json.js';
-import type { ToolCall } from '../span-attributes.js';
-import type { ReasoningBlock, ReasoningRequest } from '../turn.js';
+import type { ReasoningBlock, ReasoningRequest, ToolCall } from '@thinkspan/core';
+import { asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
 
 export interface ToolResult {
   callId: string;
   failed: boolean;
   content: unknown;
-}
-
-export function hasText(text: string): boolean {
-  return /\S/.test(text);
 }
 
 /** Reads the `thinking` parameter of a Messages API request. */

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readSettings, requestContent, responseContent, toolContent } from '../src/index.js';
+import { readSettings } from '@thinkspan/core';
+import { requestContent, responseContent, toolContent } from '../src/index.js';
 
 const TRUNCATED = 'thinkspan.content.truncated';
 

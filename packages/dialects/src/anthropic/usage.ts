@@ -1,5 +1,5 @@
-import { asArray, asCount, asObject, type JsonObject } from '../json.js';
-import type { Usage } from '../span-attributes.js';
+import { asArray, asCount, asObject, type JsonObject } from '@thinkspan/helpers';
+import type { Usage } from '@thinkspan/core';
 
 /** Iterations of other types, such as an advisor's or a compaction's, are not this turn's own. */
 const OWN_ITERATIONS = new Set<unknown>(['message', 'fallback_message']);

@@ -18,3 +18,7 @@ export function printable(text: string): string {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function hasText(text: string): boolean {
+  return /\S/.test(text);
+}

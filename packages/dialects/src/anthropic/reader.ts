@@ -1,22 +1,7 @@
-import {
-  asArray,
-  asObject,
-  asString,
-  hasText,
-  parseJson,
-  readReasoningBlock,
-  readReasoningTokens,
-  readToolCall,
-  readToolResult,
-  readUsage,
-  type CutShort,
-  type JsonObject,
-  type ReasoningBlock,
-  type ReasoningRequest,
-  type ToolCall,
-  type ToolResult,
-  type TurnRecord,
-} from '@thinkspan/core';
+import type { CutShort, ReasoningBlock, ReasoningRequest, ToolCall, TurnRecord } from '@thinkspan/core';
+import { asArray, asObject, asString, hasText, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { readReasoningBlock, readToolCall, readToolResult, type ToolResult } from './blocks.js';
+import { readReasoningTokens, readUsage } from './usage.js';
 
 export interface ToolListener {
   toolCalled(call: ToolCall): void;

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { PRIVATE_FILE } from '../home.js';
+import { PRIVATE_FILE } from './private.js';
 import { errorCode } from './folder.js';
 import { hasExited, processId } from './process-id.js';
 

@@ -1,7 +1,7 @@
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { hasText, messageOf, parseJson, type OnProblem } from '@thinkspan/core';
-import { OtlpDecoder } from '../otlp/decode.js';
-import { decodeText, LINE_TOO_LONG, readLines } from './lines.js';
+import { hasText, messageOf, parseJson, type OnProblem } from '@thinkspan/helpers';
+import { decodeText, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
+import { OtlpDecoder } from './decode.js';
 
 /** Streams the spans of a file of OTLP/JSON lines, such as a journal segment. */
 export function* readSpanFile(path: string, onProblem: OnProblem): Generator<ReadableSpan, void> {

@@ -1,5 +1,5 @@
-import { ATTR, type Attributes } from './attributes.js';
-import { isObject } from './json.js';
+import { ATTR, type Attributes } from '@thinkspan/core';
+import { isObject } from '@thinkspan/helpers';
 
 /** Jaeger's Badger store rejects a whole span for one attribute of about 65,000 bytes. */
 export const MAX_ATTRIBUTE_BYTES = 59_000;

@@ -1,0 +1,7 @@
+// The pure helpers. Those that touch the disk are in ./files.
+
+export * from './id-set.js';
+export * from './json.js';
+export type * from './problem.js';
+export * from './text.js';
+export * from './usage-error.js';
