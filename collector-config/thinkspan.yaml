@@ -32,6 +32,10 @@ processors:
           - flatten(span.cache["answer"]) where span.cache["answer"] != nil
           - keep_matching_keys(span.cache["answer"], "^messages\\.\\d+\\.parts\\.\\d+\\.(content|type)$") where span.cache["answer"] != nil
           - set(span.cache["parts"], String(span.cache["answer"])) where span.cache["answer"] != nil
+          # The API's placeholder is no text.
+          - >-
+            replace_pattern(span.cache["parts"], "\":\"This part of the response was interrupted before it finished\\.\"", "\":\"\"")
+            where span.cache["parts"] != nil
           - >-
             set(span.cache["readable"],
             IsMatch(span.cache["parts"], "\\.content\":\"(\\s|\\\\[nrt])*([^\\s\"\\\\]|\\\\[^nrt])([^\"\\\\]|\\\\.)*\",\"[^\"]*\\.type\":\"reasoning\""))
@@ -43,8 +47,19 @@ processors:
           - set(span.cache["mark"], ["none", ""]) where span.cache["parts"] != nil and span.status.code != STATUS_CODE_ERROR and span.attributes["anthropic.message.stop_reason"] != nil
           - set(span.cache["mark"], ["withheld", "no_block"]) where span.cache["parts"] != nil and span.cache["billed"] == true
           - set(span.cache["mark"], ["unknown", "unlisted_model"]) where span.cache["readable"] == true
-          - set(span.cache["mark"], ["summarized", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"], "(?i)claude")
-          - set(span.cache["mark"], ["full", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"], "(?i)claude-3[-.]7-sonnet")
+          # The model families of docs/visibility.md, from the last to the first.
+          - >-
+            set(span.cache["mark"], ["full", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
+            "(?i)qwen-?3([^0-9b]|$)|qwq|deepseek|gpt-oss|(^|[^a-z])glm|kimi-k2([^0-9]|$)|minimax-m2([^0-9]|$)|gemma-?4([^0-9b]|$)|nemotron")
+          - >-
+            set(span.cache["mark"], ["unknown", "unlisted_model"]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
+            "(?i)qw(en|q).*-(max|plus|flash|turbo)")
+          - >-
+            set(span.cache["mark"], ["summarized", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
+            "(?i)claude|gpt-?([5-9]|[12][0-9])([^0-9]|$)|(^|/|openai[-.]|ft:)o[1-9]([-:]|$)|gemini|grok-(4[-.][3-9]|[5-9])([^0-9]|$)")
+          - >-
+            set(span.cache["mark"], ["full", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
+            "(?i)claude-(3[-.]7-sonnet|sonnet-3[-.]7)")
           - set(span.cache["mark"], ["encrypted", "unrecorded"]) where span.cache["empty"] == true
           - set(span.cache["mark"], ["encrypted", "partial"]) where span.cache["empty"] == true and span.cache["readable"] == true
           - set(span.cache["mark"], ["encrypted", "redacted"]) where IsMatch(span.cache["parts"], "\\.type\":\"anthropic_redacted_thinking\"")
@@ -91,6 +106,8 @@ processors:
           - set(span.attributes["model"], span.attributes["gen_ai.response.model"]) where span.attributes["gen_ai.response.model"] != nil
           - set(span.attributes["service_name"], resource.attributes["service.name"])
           - set(span.attributes["source"], span.attributes["thinkspan.source"])
+          - set(span.attributes["api"], "")
+          - set(span.attributes["api"], span.attributes["thinkspan.api"]) where span.attributes["thinkspan.api"] != nil
           - set(span.attributes["visibility"], span.attributes["thinkspan.reasoning.visibility"])
           - set(span.attributes["cause"], "")
           - set(span.attributes["cause"], span.attributes["thinkspan.reasoning.cause"]) where span.attributes["thinkspan.reasoning.cause"] != nil
@@ -99,6 +116,7 @@ processors:
           - >-
             set(span.attributes["hit_max_tokens"], IsMatch(
             Concat([span.attributes["gen_ai.response.finish_reasons"], span.attributes["anthropic.message.stop_reason"]], " "), "max_tokens"))
+          - set(span.attributes["hit_max_tokens"], true) where span.attributes["thinkspan.turn.hit_limit"] == true
           - truncate_all(span.attributes, 128)
 
   # delta_to_cumulative drops a point that is not later than the one before it, which concurrent
@@ -142,7 +160,7 @@ connectors:
     aggregation_cardinality_limit: 500
     exclude_dimensions: [span.name, span.kind, status.code]
     dimensions: [{ name: model }, { name: source }, { name: visibility }]
-    calls_dimensions: [{ name: cause }, { name: hit_max_tokens }]
+    calls_dimensions: [{ name: cause }, { name: api }, { name: hit_max_tokens }]
     histogram:
       unit: s
       explicit:
@@ -159,6 +177,7 @@ connectors:
         { name: source },
         { name: visibility },
         { name: cause },
+        { name: api },
         { name: tool },
         { name: outcome },
       ]
@@ -172,7 +191,14 @@ connectors:
         conditions:
           - IsInt(span.attributes["gen_ai.usage.reasoning.output_tokens"]) and span.attributes["gen_ai.usage.reasoning.output_tokens"] > 0
         attributes:
-          [{ key: service_name }, { key: model }, { key: source }, { key: visibility }, { key: cause }]
+          [
+            { key: service_name },
+            { key: model },
+            { key: source },
+            { key: visibility },
+            { key: cause },
+            { key: api },
+          ]
         sum:
           value: Int(span.attributes["gen_ai.usage.reasoning.output_tokens"])
           monotonic: true

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 
-const MACHINE_SETTING = /^(ANTHROPIC_|CLAUDE|OTEL_|THINKSPAN_|XDG_|AWS_|GOOGLE_|NO_COLOR|FORCE_COLOR)/;
+const MACHINE_SETTING =
+  /^(ANTHROPIC_|CLAUDE|OTEL_|THINKSPAN_|XDG_|AWS_|GOOGLE_|GEMINI_|OPENAI_|AZURE_|CODEX_|DEEPSEEK_|OLLAMA_|LANG(CHAIN|SMITH)_|AI_GATEWAY_|NO_COLOR|FORCE_COLOR)/;
 
 /** This process's environment without the machine's own settings, and with `home` as its home. */
 export function cleanEnvironment(home: string): NodeJS.ProcessEnv {
@@ -11,5 +12,6 @@ export function cleanEnvironment(home: string): NodeJS.ProcessEnv {
     CLAUDE_CONFIG_DIR: join(home, '.claude'),
     THINKSPAN_HOME: join(home, 'thinkspan'),
     ANTHROPIC_API_KEY: 'dummy-key',
+    OPENAI_API_KEY: 'dummy-key',
   };
 }

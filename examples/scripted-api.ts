@@ -34,7 +34,7 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
+export const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
 
 export const text = (value: string): Block => ({ type: 'text', text: value });
 export const toolUse = (name: string, input: object = {}): Block => ({

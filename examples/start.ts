@@ -19,7 +19,7 @@ const REPORT = join(import.meta.dirname, '../.cache/example-report.html');
 
 const { live } = program
   .name('npm start --')
-  .option('--live', 'call the real API, with ANTHROPIC_API_KEY')
+  .option('--live', 'run only the agent, on the real API, with ANTHROPIC_API_KEY')
   .parse()
   .opts<{ live?: boolean }>();
 if (live && !process.env.ANTHROPIC_API_KEY) program.error('--live needs ANTHROPIC_API_KEY.', { exitCode: 2 });
@@ -32,7 +32,9 @@ const home = mkdtempSync(join(tmpdir(), 'thinkspan-example-'));
 const api = live ? undefined : await startScriptedApi(agentScript);
 const env = {
   ...cleanEnvironment(home),
-  ...(api ? { ANTHROPIC_BASE_URL: api.url } : passOn(/^ANTHROPIC_(API_KEY|BASE_URL)$/)),
+  ...(api
+    ? { ANTHROPIC_BASE_URL: api.url, OPENAI_BASE_URL: api.url, DEEPSEEK_BASE_URL: api.url }
+    : passOn(/^ANTHROPIC_(API_KEY|BASE_URL)$/)),
   ...(sends ? otlp : { OTEL_TRACES_EXPORTER: 'none' }),
   OTEL_SERVICE_NAME: 'example-agent',
 };
@@ -65,7 +67,7 @@ function describeSpans(journal: string): string {
 
 try {
   console.log(
-    `Running examples/agent.ts on the real SDK, against ${live ? 'the real API' : 'a scripted local API'}.`,
+    `Running the examples on the real SDKs, against ${live ? 'the real API' : 'a scripted local API'}.`,
   );
   console.log(
     sends
@@ -73,6 +75,7 @@ try {
       : 'Set OTEL_EXPORTER_OTLP_ENDPOINT to send its spans to a backend too.\n',
   );
   await node('--import', 'tsx', join(import.meta.dirname, 'agent.ts'));
+  if (!live) await node('--import', 'tsx', join(import.meta.dirname, 'other-vendors.ts'));
   console.log(`${describeSpans(join(home, 'thinkspan'))}\n\n$ thinkspan audit --journal`);
   await node(CLI, 'audit', '--journal');
   mkdirSync(dirname(REPORT), { recursive: true });

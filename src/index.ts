@@ -2,7 +2,6 @@ import './bundler-require.js';
 
 export {
   ATTR,
-  CAUSES,
   classify,
   VISIBILITIES,
   type Cause,
@@ -14,9 +13,11 @@ export {
   type Verdict,
   type Visibility,
 } from '@thinkspan/core';
+export { CAUSES } from './causes.js';
 export { JournalSpanProcessor, type JournalOptions } from '@thinkspan/exporter';
 export {
   instrument,
+  instrumentFetch,
   shutdown,
   ThinkspanInstrumentation,
   traceTool,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CAUSES } from '@thinkspan/core';
+import { remedies } from '@thinkspan/claude-code/remedies';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { text } from '../examples/scripted-api.js';
@@ -48,7 +48,7 @@ test('the findings are the same from transcripts and from their spans', async ()
     tokens: { input: 1107, output: 558, reasoning: 160 },
     hidden: { tokens: 80, turnsWithoutCount: 1 },
     changes: [{ by: 'clientVersion', at: '2.1.10', date: '2026-03-02', before: 1, after: 0 }],
-    causes: [{ cause: 'unrecorded', turns: 3, remedy: CAUSES.unrecorded.remedy }],
+    causes: [{ cause: 'unrecorded', turns: 3, remedy: remedies.unrecorded }],
     unexplainedTools: [
       { name: 'Bash', calls: 1, sensitive: true },
       { name: 'Read', calls: 2, sensitive: false },
@@ -78,7 +78,7 @@ test('the terminal report is plain when piped, and fits 80 columns', async () =>
     'Of 5 turns that reasoned, 2 left a readable summary: coverage is 40%.',
     'Summaries stop at version 2.1.10, on 2026-03-02 (100% to 0%).',
   ]);
-  expect(stdout.replace(/\s+/g, ' ')).toContain(CAUSES.unrecorded.remedy);
+  expect(stdout.replace(/\s+/g, ' ')).toContain(remedies.unrecorded);
   expect(stdout).toMatch(/^([ -~]{0,80}\n)+$/);
 });
 
@@ -123,6 +123,33 @@ test("an app's spans count each response once, failures apart, and ours before t
     unexplainedTools: [],
     byProject: [{ name: 'app' }],
   });
+});
+
+test('responses that share an id are each counted, unless a second source reports them too', async () => {
+  const same = (source) =>
+    turn('encrypted', 'model_default', 5, { 'gen_ai.response.id': 'x', 'thinkspan.source': source });
+  const requests = ['fetch', 'anthropic-sdk', 'fetch', 'fetch'].map((source, index) =>
+    traceRequest([same(source)], { end: 1e12 + index }),
+  );
+  expect(await findings(folderOf({ 'spans.jsonl': toLines(requests) }))).toMatchObject({ turns: 3 });
+});
+
+test('a cause has the remedy of each API in which it was found', async () => {
+  const spans = ['openai-responses', 'openai-responses', 'gemini', undefined].map((api) =>
+    turn('encrypted', 'model_default', 5, { 'thinkspan.api': api }),
+  );
+  const folder = folderOf({ 'spans.json': JSON.stringify(traceRequest(spans)) });
+  expect((await findings(folder)).causes).toMatchObject([
+    {
+      turns: 4,
+      remedies: [
+        { origin: 'OpenAI Responses', turns: 2, remedy: expect.stringContaining('reasoning.summary') },
+        { origin: 'Anthropic Messages', turns: 1, remedy: expect.stringContaining('thinking.display') },
+        { origin: 'Gemini generateContent', turns: 1, remedy: expect.stringContaining('includeThoughts') },
+      ],
+    },
+  ]);
+  expect((await audit(folder)).stdout).toMatch(/^ +OpenAI Responses: Set reasoning\.summary/m);
 });
 
 describe('--max-missing', () => {

@@ -61,6 +61,20 @@ test('each fault is named, with what to change', async () => {
   });
 });
 
+test('each model client in the folder is listed, as traced or not', async () => {
+  const installed = ['openai', '@aws-sdk/client-bedrock-runtime', '@anthropic-ai/claude-agent-sdk'];
+  const { doctor } = await setUp(
+    Object.fromEntries(installed.map((name) => [`node_modules/${name}/package.json`, '{"version":"7.0.0"}'])),
+  );
+  expect((await doctor()).lines.slice(-3)).toEqual(
+    matching(
+      /^ok +openai 7.0.0 is traced/,
+      /^note .*bedrock-runtime .*not traced.*instrument\(\)/,
+      /^note .*agent-sdk .*not traced.*exportHooks\(\)/,
+    ),
+  );
+});
+
 test.each([
   [
     'a program that has moved',

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { MODEL_FAMILIES } from '@thinkspan/core';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ALERTS } from '../collector-config/src/alerts.js';
@@ -12,6 +13,11 @@ const [dataSource] = parse(read('grafana/provisioning/datasources/thinkspan.yaml
 
 test.each(Object.entries(generatedFiles()))('%s is what npm run generate makes', (path, text) => {
   expect(read(path)).toBe(text);
+});
+
+test('the plugin knows each model family', () => {
+  const plugin = read('thinkspan.yaml');
+  expect(MODEL_FAMILIES.filter(({ pattern }) => !plugin.includes(pattern))).toEqual([]);
 });
 
 test('the runbook has an entry for each alert, and no other', () => {

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../examples/scripted-api.js';
+import { send, toCompletion } from '../examples/scripted-openai.js';
 import { runApp } from './support/apps.js';
 import { createApp } from './support/processes.js';
 import { ofOperation } from './support/servers.js';
@@ -188,11 +189,45 @@ describe('the pipeline that the import starts', () => {
 });
 
 describe('when it cannot attach', () => {
-  test('it says so once, and the app runs', async () => {
-    const app = createApp({ 'app.mjs': `${REGISTER} console.log('ran');` }, {});
-    const result = await runApp(app, ['--require', 'thinkspan/register', 'app.mjs']);
-    expect(result).toMatchObject({ code: 0, stdout: 'ran\n' });
-    expect(result.stderr).toMatch(/^thinkspan: found no @anthropic-ai\/sdk .*instrument\(\).*\n$/);
+  const OPENAI_CALL = `await client.chat.completions.create({ model: 'gpt-5', messages: [] });`;
+  const script = (_request, response) => send(response, toCompletion({ model: 'gpt-5', reasoning: '' }));
+  const runOpenAi = (code, env) =>
+    runApp(
+      createApp({ 'app.mjs': `import OpenAI from 'openai'; ${code}` }, { openai: 'openai' }),
+      ['app.mjs'],
+      { script, env },
+    );
+  const MADE_EARLY = `const client = new OpenAI(); await import('thinkspan/register');`;
+
+  test("an app without Anthropic's SDK is traced, and is not told to install that", async () => {
+    const result = await runOpenAi(`${REGISTER} const client = new OpenAI(); ${OPENAI_CALL}`);
+    expect(result).toMatchObject({ code: 0, stderr: '' });
+    expect(marks(result.spans)).toEqual(['withheld']);
+  });
+
+  test('a client that was made before the import gives one warning', async () => {
+    const result = await runOpenAi(MADE_EARLY + OPENAI_CALL + OPENAI_CALL);
+    expect(result).toMatchObject({ code: 0, spans: [] });
+    expect(result.stderr).toMatch(/^thinkspan: .*Chat Completions was not recorded.*instrument\(\).*\n$/);
+  });
+
+  test('instrument(client) reaches that client', async () => {
+    const result = await runOpenAi(
+      `${MADE_EARLY} (await import('thinkspan')).instrument(client); ${OPENAI_CALL}`,
+    );
+    expect([result.stderr, marks(result.spans)]).toEqual(['', ['withheld']]);
+  });
+
+  test('a call in a format that is not read gives one warning', async () => {
+    const call = `await fetch(process.env.ANTHROPIC_BASE_URL + '/v4/ai/language-model', { method: 'POST', body: '{}' });`;
+    expect((await runOpenAi(REGISTER + call + call)).stderr).toMatch(
+      /^thinkspan: .*AI Gateway.* not recorded\.\n$/,
+    );
+  });
+
+  test('THINKSPAN_FETCH=off leaves fetch alone', async () => {
+    const code = `const before = fetch; await import('thinkspan/register'); console.log(fetch === before);`;
+    expect(await runOpenAi(code, { THINKSPAN_FETCH: 'off' })).toMatchObject({ stdout: 'true\n', stderr: '' });
   });
 
   test('instrument(client) reaches a copy under another name', async () => {

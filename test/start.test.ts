@@ -11,6 +11,7 @@ test('the example says that its API is scripted, and shows each span with its ma
     stderr: expect.stringMatching(/^Wrote .*example-report\.html\n$/),
   });
   expect(stdout).toContain('coverage is 50%');
+  expect(stdout).toMatch(/claude-opus.*gpt-5\.6\W+encrypted\W+model_default.*deepseek-v4\W+full/s);
   expect(stdout).toContain('a scripted local API');
   expect(stdout).toMatch(/read_file\W+summarized.*write_file\W+encrypted\W+model_default/s);
 });
@@ -18,7 +19,7 @@ test('the example says that its API is scripted, and shows each span with its ma
 test('the example sends its spans to an endpoint that is set', async () => {
   const receiver = await startReceiver();
   await start({ OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url });
-  expect(receiver.spans).toHaveLength(5);
+  expect(receiver.spans).toHaveLength(7);
 });
 
 test('--live without a key names what is missing', async () => {

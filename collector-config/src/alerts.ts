@@ -1,6 +1,15 @@
 // Each alert, once. Grafana's rules and Prometheus's are both made from this list.
 
-import { ATTR, CAUSE_NAMES, CAUSES, MISSING_VISIBILITIES, SEMCONV, type Visibility } from '@thinkspan/core';
+import { ORIGINS } from '@thinkspan/audit';
+import {
+  ATTR,
+  CAUSE_NAMES,
+  CAUSES,
+  MISSING_VISIBILITIES,
+  SEMCONV,
+  type Cause,
+  type Visibility,
+} from '@thinkspan/core';
 import {
   ANSWERED,
   coverage,
@@ -29,16 +38,29 @@ export interface Alert {
   tracesUrl?: string;
 }
 
-const WHO = ['service_name', 'model', 'cause'];
+const WHO = ['service_name', 'model', 'cause', 'api', 'source'];
 const NAMED = '{{ $labels.service_name }} with {{ $labels.model }} (cause: {{ $labels.cause }})';
 const lately = { window: THRESHOLDS.eventWindow };
 
-/** A template that picks the remedy of the alert's cause. */
+/** A template that gives the text of the first branch whose condition holds. */
+function firstOf(branches: [condition: string, text: string][], otherwise?: string): string {
+  if (branches.length === 0) return otherwise ?? '';
+  const chain = branches.map(([condition, text]) => `if ${condition} }}${text}`).join('{{ else ');
+  return `{{ ${chain}${otherwise === undefined ? '' : `{{ else }}${otherwise}`}{{ end }}`;
+}
+
+function remedyOfCause(cause: Cause): string {
+  const branches = ORIGINS.flatMap(({ by, name, remedies }): [string, string][] => {
+    const remedy = remedies[cause];
+    return remedy ? [[`eq $labels.${by} "${name}"`, remedy]] : [];
+  });
+  return firstOf(branches, CAUSES[cause].remedy);
+}
+
+/** A template that picks the remedy for the alert's cause and its API or agent. */
 function remedyFor(visibilities: readonly Visibility[]): string {
-  const branches = CAUSE_NAMES.filter((name) => visibilities.includes(CAUSES[name].visibility)).map(
-    (name) => `if eq $labels.cause "${name}" }}${CAUSES[name].remedy}`,
-  );
-  return `{{ ${branches.join('{{ else ')}{{ end }}`;
+  const causes = CAUSE_NAMES.filter((name) => visibilities.includes(CAUSES[name].visibility));
+  return firstOf(causes.map((cause) => [`eq $labels.cause "${cause}"`, remedyOfCause(cause)]));
 }
 
 /** A template for Jaeger's search page. Labels are quoted as JSON, and then escaped for the URL. */
@@ -126,8 +148,8 @@ export const ALERTS: Alert[] = [
     name: 'ThinkspanHiddenReasoningHitLimit',
     severity: 'warning',
     expr: `${total(series(TURNS, MISSING, 'hit_max_tokens="true"'), lately, ...WHO)} > 0`,
-    summary: 'A turn with hidden reasoning ran into max_tokens.',
-    description: `A turn was cut off by max_tokens in ${NAMED}. Raise max_tokens, or lower the effort.`,
+    summary: 'A turn with hidden reasoning ran into its output limit.',
+    description: `A turn was cut off by its output limit in ${NAMED}. Raise the limit, or lower the effort.`,
     ...aboutMissing,
   },
   {

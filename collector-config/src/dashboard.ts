@@ -115,7 +115,7 @@ export function dashboard(): object {
       "A turn that both Claude Code's own telemetry and Thinkspan report shows a second time, as unknown.",
     ),
     table('Visibility by service and model', 'Turns', turns, 'model', 'visibility'),
-    table('Causes', 'Turns', series(TURNS, CHOSEN, ANSWERED, 'cause!=""'), 'visibility', 'cause'),
+    table('Causes', 'Turns', series(TURNS, CHOSEN, ANSWERED, 'cause!=""'), 'visibility', 'cause', 'api'),
     table('Tools run without readable reasoning', 'Runs', unexplainedTools, 'tool', 'cause'),
     bars('Reasoning tokens by visibility', series(REASONING_TOKENS, CHOSEN), 'visibility'),
     chart('Turn duration, 95th percentile', `histogram_quantile(0.95, ${durations})`, 'visibility').unit('s'),

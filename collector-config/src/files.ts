@@ -4,6 +4,7 @@ import { gfmHeadingId } from 'marked-gfm-heading-id';
 import { stringify } from 'yaml';
 import { dashboard } from './dashboard.js';
 import { grafanaRules, prometheusRules } from './rules.js';
+import { stripContent } from './strip-content.js';
 
 const NOTICE = 'Made by `npm run generate`. Change collector-config/src or docs/runbook.md, not this file.';
 
@@ -25,6 +26,7 @@ ${new Marked(gfmHeadingId()).parse(markdown, { async: false })}`;
 /** Each generated file, by its path in collector-config/. */
 export function generatedFiles(): Record<string, string> {
   return {
+    'strip-content.yaml': yaml(stripContent()),
     'prometheus/rules.yaml': yaml(prometheusRules()),
     'prometheus/assets/runbook.html': runbookPage(),
     'grafana/provisioning/alerting/thinkspan.yaml': yaml(grafanaRules()),

@@ -180,7 +180,10 @@ describe('the package', () => {
     const loaded = Object.keys(manifest.dependencies).filter((name) =>
       stdout.includes(`/node_modules/${name}/`),
     );
-    expect(loaded.filter((name) => !name.startsWith('@opentelemetry/'))).toEqual(['env-paths']);
+    expect(loaded.filter((name) => !name.startsWith('@opentelemetry/'))).toEqual([
+      'env-paths',
+      'eventsource-parser',
+    ]);
   });
 
   test('holds the Compose file, and all of the files that it mounts', () => {

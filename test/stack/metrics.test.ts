@@ -1,13 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CAUSES } from '@thinkspan/core';
+import { anthropic } from '@thinkspan/dialects';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { JAEGER_URL, RUNBOOK_URL } from '../../collector-config/src/settings.js';
 import { CONFIG, startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
+import { send, toResponse } from '../../examples/scripted-openai.js';
+import { runApp } from '../support/apps.js';
 import { scratch } from '../support/files.js';
 import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
-import { eventually } from '../support/processes.js';
+import { createApp, eventually } from '../support/processes.js';
 import { forThisTest, freePorts, jaegerSpans, promql, startTracing } from '../support/stack.js';
 
 const read = (path) => parse(readFileSync(join(CONFIG, path), 'utf8'));
@@ -57,7 +59,7 @@ test('one encrypted turn fires the alert, and other turns do not', async () => {
       model: 'claude-opus-5-6',
       cause: 'model_default',
     },
-    annotations: { remedy: CAUSES.model_default.remedy },
+    annotations: { remedy: anthropic.remedies.model_default },
   });
 
   // Jaeger's search page passes its query on to this route.
@@ -68,6 +70,25 @@ test('one encrypted turn fires the alert, and other turns do not', async () => {
   expect((await (await fetch(search)).json()).data).toMatchObject([{ traceID: trace }]);
   const runbook = alert.annotations.runbook_url.replace(new URL(RUNBOOK_URL).origin, url(ports.prometheus));
   expect(await (await fetch(runbook)).text()).toContain(`id="${new URL(runbook).hash.slice(1)}"`);
+});
+
+test("an OpenAI turn with no summary fires the alerts, with OpenAI's remedy", async () => {
+  const { ports, data, endpoint } = await startTracing();
+  await forThisTest(startPrometheus(ports, data));
+  const code = `import 'thinkspan/register'; import OpenAI from 'openai'; await new OpenAI().responses.create({ model: 'gpt-5.6', input: 'Go.' });`;
+  const cut = { status: 'incomplete', incomplete_details: { reason: 'max_output_tokens' } };
+  await runApp(createApp({ 'app.mjs': code }, { openai: 'openai' }), ['app.mjs'], {
+    script: ({ model }, response) => send(response, { ...toResponse({ model, reasoning: '' }), ...cut }),
+    env: { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint },
+  });
+  await eventually(async () => (await alerts(ports)).map(({ labels }) => labels.alertname).sort()).toEqual([
+    'ThinkspanHiddenReasoningHitLimit',
+    'ThinkspanReasoningMissing',
+  ]);
+  for (const { labels, annotations } of await alerts(ports)) {
+    expect(labels).toMatchObject({ model: 'gpt-5.6', api: 'openai-responses', cause: 'model_default' });
+    expect(annotations.remedy).toMatch(/^Set reasoning\.summary to "auto"/);
+  }
 });
 
 test("two replicas give the right totals in every panel, and Grafana's rules find what they should", async () => {

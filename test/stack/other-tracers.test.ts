@@ -52,6 +52,13 @@ const ANSWERS = [
   [message([text('CANARY')]), 'chat none', 'chat'],
   [message([thinking('CANARY')], { model: 'claude-3-7-sonnet-20250219' }), 'chat full', UNKNOWN],
   [message([thinking('CANARY')], { model: 'qwen' }), 'chat unknown unlisted_model', UNKNOWN],
+  [message([thinking('CANARY')], { model: 'deepseek-v4' }), 'chat full', UNKNOWN],
+  [message([thinking('CANARY')], { model: 'qwen3.8-max' }), 'chat unknown unlisted_model', UNKNOWN],
+  [
+    message([thinking('This part of the response was interrupted before it finished.')]),
+    'chat encrypted unrecorded',
+    UNKNOWN,
+  ],
 ];
 
 /** An app with the SDK's own tracing and no Thinkspan. All its spans travel in one request. */
@@ -95,6 +102,27 @@ test('strip-content.yaml removes content after marking, even when it is the firs
   await runPlainApp(plugin.endpoint, 'content');
   await eventually(plugin.marks).toEqual(ANSWERS.map((answer) => answer[1]));
   expect(JSON.stringify(plugin.receiver.spans)).not.toContain('CANARY');
+});
+
+test("strip-content.yaml removes the AI SDK's content, and keeps its counts", async () => {
+  const plugin = await startPlugin('strip-content.yaml');
+  const content = [
+    'prompt',
+    'prompt.messages',
+    'response.text',
+    'response.reasoning',
+    'response.providerMetadata',
+    'toolCall.args',
+    'toolCall.result',
+  ];
+  const kept = { 'ai.usage.inputTokens': 5, 'ai.toolCall.name': 'lookup' };
+  await post(
+    plugin.endpoint,
+    traceRequest([{ ...Object.fromEntries(content.map((name) => [`ai.${name}`, 'CANARY'])), ...kept }], {
+      scope: 'ai',
+    }),
+  );
+  await eventually(() => plugin.receiver.spans.map(({ attributes }) => attributes)).toEqual([kept]);
 });
 
 test("Thinkspan's own marks, and spans that are not Claude's, are left as they are", async () => {

@@ -10,6 +10,7 @@ export async function runApp(cwd, args, { script = encryptedAnswer, env = {}, ru
   const [api, receiver] = await Promise.all([startApi(script), startReceiver()]);
   const settings = {
     ANTHROPIC_BASE_URL: api.url,
+    OPENAI_BASE_URL: `${api.url}/v1`,
     OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url,
     THINKSPAN_HOME: scratch(),
   };

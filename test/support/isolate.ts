@@ -11,6 +11,7 @@ const clean = {
   ...cleanEnvironment(home),
   // A test that forgets to name its own server fails here, on loopback.
   ANTHROPIC_BASE_URL: 'http://127.0.0.1:1',
+  OPENAI_BASE_URL: 'http://127.0.0.1:1',
   OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:1',
 };
 for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);

@@ -33,7 +33,7 @@ function renderSession(about: (typeof sessions)[number]): Node[] {
     ),
   ];
   const details = disclosure('session', summary, () =>
-    renderSteps(JSON.parse(data.textContent) as Step[], onlyMissing?.checked ?? false),
+    renderSteps(JSON.parse(data.textContent) as Step[], about.remedies, onlyMissing?.checked ?? false),
   );
   details.open = about.open;
   details.addEventListener('toggle', () => (about.open = details.open));

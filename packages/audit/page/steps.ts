@@ -8,7 +8,7 @@ const STEPS_A_PAGE = 200;
 const DEEPEST_INDENT = 8;
 
 /** A session's steps, with each prompt's bars drawn to that prompt's own scale. */
-export function renderSteps(all: Step[], onlyMissing: boolean): HTMLElement {
+export function renderSteps(all: Step[], remedies: string[], onlyMissing: boolean): HTMLElement {
   const ranges = new Map<string, { start: number; end: number }>();
   for (const { traceId, start, end } of all) {
     const range = ranges.get(traceId) ?? { start, end };
@@ -20,7 +20,7 @@ export function renderSteps(all: Step[], onlyMissing: boolean): HTMLElement {
     const bar = element('span', `bar ${step.kind === 'agent' ? 'none' : step.visibility}`);
     bar.style.left = `${String((100 * (step.start - start)) / (end - start || 1))}%`;
     bar.style.width = `${String((100 * (step.end - step.start)) / (end - start || 1))}%`;
-    const row = renderStep(step, bar);
+    const row = renderStep(step, bar, remedies[step.remedy ?? -1]);
     return steps[index - 1]?.traceId === step.traceId
       ? [row]
       : [element('h3', '', `${utc(start)} UTC, ${duration(end - start)}`), row];
@@ -40,7 +40,7 @@ function missingWithAncestors(steps: Step[]): Step[] {
     .reverse();
 }
 
-function renderStep(step: Step, bar: HTMLElement): HTMLElement {
+function renderStep(step: Step, bar: HTMLElement, remedy: string | undefined): HTMLElement {
   const { kind, name = '', model = '', outcome = 'ok' } = step;
   const title = {
     turn: ['Turn', model],
@@ -58,15 +58,15 @@ function renderStep(step: Step, bar: HTMLElement): HTMLElement {
   label.style.paddingLeft = `${String(Math.min(step.depth, DEEPEST_INDENT))}rem`;
   const mark =
     kind === 'agent' ? element('span', '') : element('span', `mark ${step.visibility}`, step.visibility);
-  return disclosure('step', [label, mark, element('span', 'track', bar)], () => renderFacts(step));
+  return disclosure('step', [label, mark, element('span', 'track', bar)], () => renderFacts(step, remedy));
 }
 
-function renderFacts(step: Step): HTMLElement {
+function renderFacts(step: Step, remedy: string | undefined): HTMLElement {
   const count = (tokens: number | undefined) => (tokens === undefined ? 'not known' : formatCount(tokens));
   const facts = {
     'On record': step.kind !== 'agent' && VISIBILITIES[step.visibility].holds,
     Cause: step.cause && `${step.cause}: ${CAUSES[step.cause].when}`,
-    Remedy: step.cause && CAUSES[step.cause].remedy,
+    Remedy: remedy,
     Time: `${utc(step.start)} UTC, ${duration(step.end - step.start)} (${step.timing ?? 'inferred'})`,
     Tokens:
       step.kind === 'turn' &&

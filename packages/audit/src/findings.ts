@@ -1,13 +1,12 @@
 import {
-  CAUSES,
   MISSING_VISIBILITIES,
   READABLE_VISIBILITIES,
   SENSITIVE_TOOLS,
   VISIBILITIES,
   VISIBILITY_NAMES,
-  type Cause,
   type Visibility,
 } from '@thinkspan/core';
+import { CauseTally, type CauseFinding } from './causes.js';
 import { findChanges, NOT_RECORDED, type Change } from './changes.js';
 import type { Row } from './row.js';
 import { compareText, coverageOf, Tally, type Group } from './tally.js';
@@ -28,7 +27,7 @@ export interface Findings {
   /** Billed reasoning in turns whose reasoning is missing, and how many of those turns have no count. */
   hidden: { tokens: number; turnsWithoutCount: number };
   changes: Change[];
-  causes: { cause: Cause; visibility: Visibility; turns: number; remedy: string }[];
+  causes: CauseFinding[];
   /** Calls that were not denied, from turns whose reasoning is missing. */
   unexplainedTools: { name: string; calls: number; sensitive: boolean }[];
   byModel: Group[];
@@ -54,7 +53,7 @@ export class Auditor {
   readonly #tokens = { input: 0, output: 0, reasoning: 0 };
   readonly #hidden = { tokens: 0, turnsWithoutCount: 0 };
   readonly #by = { model: new Tally(), project: new Tally(), clientVersion: new Tally(), day: new Tally() };
-  readonly #causes = new Map<Cause, number>();
+  readonly #causes = new CauseTally();
   readonly #tools = new Map<string, number>();
   readonly #sessions = new Set<string>();
   #from = Infinity;
@@ -76,7 +75,7 @@ export class Auditor {
       if (row.reasoningTokens) this.#hidden.tokens += row.reasoningTokens;
       else this.#hidden.turnsWithoutCount++;
     }
-    if (row.cause) increment(this.#causes, row.cause);
+    if (row.cause) this.#causes.add(row.cause, row);
     if (row.session !== undefined) this.#sessions.add(row.session);
     this.#by.model.add(row.model ?? NOT_RECORDED, row);
     this.#by.project.add(row.project ?? NOT_RECORDED, row);
@@ -112,12 +111,7 @@ export class Auditor {
       tokens: this.#tokens,
       hidden: this.#hidden,
       changes: findChanges({ clientVersion, model, day }),
-      causes: mostFirst(this.#causes).map(([cause, turns]) => ({
-        cause,
-        visibility: CAUSES[cause].visibility,
-        turns,
-        remedy: CAUSES[cause].remedy,
-      })),
+      causes: this.#causes.findings(),
       unexplainedTools: mostFirst(this.#tools)
         .map(([name, calls]) => ({ name, calls, sensitive: SENSITIVE.test(name) }))
         .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),

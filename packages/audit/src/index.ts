@@ -3,3 +3,4 @@ export { REPORTS, type Format } from './reports/index.js';
 export { toRow, type Row } from './row.js';
 export { Selection, type Filters } from './select.js';
 export { coverageSentence, gate } from './sentences.js';
+export { ORIGINS, remedyFor } from './remedies.js';

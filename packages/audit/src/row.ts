@@ -20,6 +20,7 @@ export interface Row {
   end: number;
   timing?: string;
   source?: string;
+  api?: string;
   session?: string;
   /** The project's folder, or for an app its service. */
   project?: string;
@@ -59,9 +60,11 @@ export function toRow(
   const turnId = asString(attributes[kind === 'tool' ? ATTR.TURN_ID : SEMCONV.RESPONSE_ID]);
   const cause = attributes[ATTR.CAUSE];
   const digests = attributes[ATTR.SIGNATURE_DIGESTS];
+  // Some formats give no response an id, so a turn that failed midway is known by being incomplete.
+  const gotNothing =
+    (failed === true || cause === 'request_failed') && attributes[ATTR.TURN_INCOMPLETE] !== true;
   const row: Row = {
-    kind:
-      kind === 'turn' && turnId === undefined && (failed || cause === 'request_failed') ? 'failure' : kind,
+    kind: kind === 'turn' && turnId === undefined && gotNothing ? 'failure' : kind,
     traceId,
     spanId,
     parentSpanId,
@@ -69,6 +72,7 @@ export function toRow(
     end,
     timing: asString(attributes[ATTR.TIMING]),
     source: asString(attributes[ATTR.SOURCE]),
+    api: asString(attributes[ATTR.API]),
     session: asString(attributes[SEMCONV.CONVERSATION_ID]),
     project: asString(attributes[ATTR.PROJECT] ?? attributes[SEMCONV.SERVICE_NAME]),
     clientVersion: asString(attributes[ATTR.CLIENT_VERSION]),

@@ -25,24 +25,33 @@ export class Selection {
   }
 
   add(row: Row): void {
-    // The Collector's guess at a turn counts only if Thinkspan did not see that turn itself.
-    if (row.source === 'collector') this.#secondHand.push(row);
+    // The Collector's guess at a turn, or a turn that went unread, counts only if no better record has it.
+    if (row.source === 'collector' || (row.cause === 'not_observed' && row.turnId !== undefined))
+      this.#secondHand.push(row);
     else this.#offer(row);
   }
 
   finish(): void {
-    for (const row of this.#secondHand.splice(0)) this.#offer(row);
+    for (const row of this.#secondHand.splice(0)) this.#offer(row, true);
   }
 
-  #offer(row: Row): void {
-    const { kind, turnId, callId, spanId } = row;
-    const id =
-      kind === 'tool' && callId !== undefined
-        ? `${turnId ?? ''} ${callId}`
-        : kind === 'turn'
-          ? turnId
-          : undefined;
-    if (this.#seen.add(id ?? spanId) && (kind === 'agent' || matches(row, this.#filters))) this.#onRow(row);
+  #offer(row: Row, isSecondHand = false): void {
+    if (this.#isNew(row, isSecondHand) && (row.kind === 'agent' || matches(row, this.#filters)))
+      this.#onRow(row);
+  }
+
+  /**
+   * A server can give many responses one id. So the first source to report an id is trusted to tell
+   * its records apart, by their spans and times, and what other sources report under that id is a copy.
+   */
+  #isNew(row: Row, isSecondHand: boolean): boolean {
+    const { kind, turnId, callId, spanId, source = '', start, end, visibility, outputTokens } = row;
+    if (!this.#seen.add(spanId)) return false;
+    if (turnId === undefined || (kind === 'tool' ? callId === undefined : kind !== 'turn')) return true;
+    const id = `${kind} ${turnId} ${callId ?? ''}`;
+    if (isSecondHand) return !this.#seen.has(id);
+    if (!this.#seen.add([id, start, end, visibility, outputTokens].join())) return false;
+    return this.#seen.add(id) ? this.#seen.add(`${source} ${id}`) : this.#seen.has(`${source} ${id}`);
   }
 }
 

@@ -14,11 +14,13 @@ export const ATTR = {
   SIGNATURE_DIGESTS: 'thinkspan.reasoning.signature.digests',
   TURN_INCOMPLETE: 'thinkspan.turn.incomplete',
   TURN_PARTIAL_OUTPUT_TOKENS: 'thinkspan.turn.partial_output_tokens',
+  TURN_HIT_LIMIT: 'thinkspan.turn.hit_limit',
   TURN_ID: 'thinkspan.turn.id',
   TOOL_OUTCOME: 'thinkspan.tool.outcome',
   CONTENT_TRUNCATED: 'thinkspan.content.truncated',
   TIMING: 'thinkspan.timing',
   SOURCE: 'thinkspan.source',
+  API: 'thinkspan.api',
   PROJECT: 'thinkspan.project',
   CLIENT_VERSION: 'thinkspan.client.version',
   COMPACTION_TRIGGER: 'thinkspan.compaction.trigger',
@@ -61,6 +63,6 @@ export const SEMCONV = {
 } as const;
 
 export type Attributes = Record<string, string | number | boolean | string[] | number[] | undefined>;
-export type Source = 'anthropic-sdk' | 'claude-code' | 'collector';
+export type Source = 'anthropic-sdk' | 'fetch' | 'aws-sdk' | 'claude-code' | 'collector';
 export type Timing = 'measured' | 'inferred';
 export type ToolOutcome = 'ok' | 'error' | 'denied' | 'unanswered';

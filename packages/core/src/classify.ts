@@ -1,9 +1,10 @@
 import { CAUSES, type Cause } from './causes.js';
+import { textKindOf, type TextKind } from './model-families.js';
 import type { ReasoningBlock, ReasoningRequest, Turn } from './turn.js';
 import { VISIBILITIES, type Visibility } from './visibility.js';
 
 export interface ClassifyOptions {
-  /** Ids of the models that the operator knows to return their own reasoning. */
+  /** Ids of the models that the operator knows to return their own reasoning. `*` stands for any text. */
   fullModels?: readonly string[];
 }
 
@@ -17,8 +18,9 @@ export interface Verdict {
   readableChars: number;
 }
 
-type BlockKind = 'readable' | 'encrypted' | 'redacted' | 'note' | 'blank';
-type Outcome = Cause | 'full' | 'summarized' | 'none';
+type BlockKind = 'readable' | 'title' | 'encrypted' | 'redacted' | 'note' | 'blank' | 'unfilled';
+type Outcome = Cause | TextKind | 'none';
+type KindOfText = (block: ReasoningBlock) => TextKind | undefined;
 
 /** Each known display, with the cause that it gives to a block that cannot be read. */
 const CAUSE_BY_DISPLAY = new Map<string, Cause>([
@@ -28,25 +30,22 @@ const CAUSE_BY_DISPLAY = new Map<string, Cause>([
   ['summarized', 'empty_summary'],
 ]);
 
-const CLAUDE = /claude/i;
-/** The only Claude model whose thinking blocks hold its own words. */
-const SONNET_3_7 = /claude-3[-.]7-sonnet/i;
-
 /** Says how much of a turn's reasoning its record holds. It judges the blocks, never the settings. */
-export function classify(turn: Turn, { fullModels = [] }: ClassifyOptions = {}): Verdict {
+export function classify(turn: Turn, { fullModels }: ClassifyOptions = {}): Verdict {
+  const kindOfText: KindOfText = (block) =>
+    block.isSummary ? 'summarized' : textKindOf(block.model ?? turn.model, fullModels);
   const byKind: Record<BlockKind, ReasoningBlock[]> = {
     readable: [],
+    title: [],
     encrypted: [],
     redacted: [],
     note: [],
     blank: [],
+    unfilled: [],
   };
-  for (const block of turn.blocks) {
-    const notYetFilled = block.open && !block.textLength && !block.signature;
-    if (!notYetFilled) byKind[kindOf(block, turn.request)].push(block);
-  }
+  for (const block of turn.blocks) byKind[kindOf(block, turn.request, kindOfText)].push(block);
 
-  const outcome = decide(turn, byKind, fullModels);
+  const outcome = decide(turn, byKind, kindOfText);
   const visibility = isCause(outcome) ? CAUSES[outcome].visibility : outcome;
   return {
     visibility,
@@ -54,7 +53,7 @@ export function classify(turn: Turn, { fullModels = [] }: ClassifyOptions = {}):
     ...(isCause(outcome) && { cause: outcome }),
     blocks: {
       readable: byKind.readable.length,
-      encrypted: byKind.encrypted.length,
+      encrypted: byKind.encrypted.length + byKind.title.length,
       redacted: byKind.redacted.length,
       notes: byKind.note.length,
     },
@@ -62,25 +61,40 @@ export function classify(turn: Turn, { fullModels = [] }: ClassifyOptions = {}):
   };
 }
 
-function kindOf(block: ReasoningBlock, request: ReasoningRequest | undefined): BlockKind {
+function kindOf(
+  block: ReasoningBlock,
+  request: ReasoningRequest | undefined,
+  kindOfText: KindOfText,
+): BlockKind {
+  if ((block.open || block.abandoned) && !block.textLength && !block.signature) return 'unfilled';
   if (block.redacted) return 'redacted';
+  if (request?.notesOnly) return 'note';
   if (!block.textLength) return block.signature ? 'encrypted' : 'blank';
-  if (request?.notesOnly || request?.display === 'updates') return 'note';
-  return request?.display === 'titles' ? 'encrypted' : 'readable';
+  if (request?.display === 'updates') return 'note';
+  if (request?.display === 'titles') return 'title';
+  return block.onlyHeadings && kindOfText(block) === 'summarized' ? 'title' : 'readable';
 }
 
 /** The least readable block decides, so the checks run from least readable to most. */
 function decide(
   turn: Turn,
-  { blank, redacted, encrypted, readable, note }: Record<BlockKind, ReasoningBlock[]>,
-  fullModels: readonly string[],
+  { blank, redacted, encrypted, title, readable, note, unfilled }: Record<BlockKind, ReasoningBlock[]>,
+  kindOfText: KindOfText,
 ): Outcome {
-  if (blank.length > 0) return 'no_block';
+  const withheld = turn.mayOmitReasoning ? 'not_returned' : 'no_block';
+  if (blank.length > 0) return turn.malformed ? 'unreadable' : withheld;
   if (redacted.length > 0) return 'redacted';
-  if (encrypted.length > 0) return readable.length > 0 ? 'partial' : whyEncrypted(turn.request);
-  if (readable.length > 0) return judgeText(turn, readable, fullModels);
+  if (encrypted.length + title.length > 0) {
+    if (readable.length > 0) return 'partial';
+    return title.length > 0 ? 'titles_only' : whyEncrypted(turn.request);
+  }
+  // What could not be understood may have been a less readable block.
+  if (turn.malformed) return 'unreadable';
+  if (readable.length > 0) return judgeText(readable.map(kindOfText), turn.request);
   if (note.length > 0) return 'none';
-  if (turn.reasoningTokens) return 'no_block';
+  if (unfilled.some((block) => block.abandoned)) return turn.cutShort ?? 'interrupted';
+  if (turn.reasoningTokens) return withheld;
+  if (turn.lacksUsage) return turn.cutShort ?? 'not_reported';
   return turn.cutShort && !turn.hasOtherOutput ? turn.cutShort : 'none';
 }
 
@@ -90,15 +104,10 @@ function whyEncrypted(request: ReasoningRequest | undefined): Cause {
   return CAUSE_BY_DISPLAY.get(request.display) ?? 'unrecorded';
 }
 
-function judgeText(turn: Turn, readable: ReasoningBlock[], fullModels: readonly string[]): Outcome {
-  const summarizing = readable
-    .map((block) => block.model ?? turn.model ?? '')
-    .filter((model) => !SONNET_3_7.test(model) && !fullModels.includes(model));
-  if (summarizing.some((model) => !CLAUDE.test(model))) return 'unlisted_model';
-
-  const display = turn.request?.display;
-  if (display !== undefined && !CAUSE_BY_DISPLAY.has(display)) return 'unrecognized_display';
-  return summarizing.length > 0 ? 'summarized' : 'full';
+function judgeText(kinds: (TextKind | undefined)[], request: ReasoningRequest | undefined): Outcome {
+  if (kinds.includes(undefined)) return 'unlisted_model';
+  if (request?.display !== undefined && !CAUSE_BY_DISPLAY.has(request.display)) return 'unrecognized_display';
+  return kinds.includes('summarized') ? 'summarized' : 'full';
 }
 
 function isCause(outcome: Outcome): outcome is Cause {

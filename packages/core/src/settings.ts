@@ -15,3 +15,7 @@ export function readSettings(env: Environment): Settings {
     fullModels: (env.THINKSPAN_FULL_MODELS ?? '').split(/[\s,]+/).filter(Boolean),
   };
 }
+
+export function isOff(setting = ''): boolean {
+  return /^\s*(off|false|0)\s*$/i.test(setting);
+}

@@ -6,6 +6,7 @@ import type { Turn } from './turn.js';
 export interface Usage {
   /** Includes cache reads and writes. */
   input?: number;
+  /** Includes reasoning. */
   output?: number;
   cacheRead?: number;
   cacheWrite?: number;
@@ -15,17 +16,22 @@ export interface Usage {
 export interface TurnRecord extends Turn {
   id?: string;
   finishReason?: string;
+  /** The output limit ended the turn. */
+  hitLimit?: boolean;
+  /** Something of the response is known to be lost. */
+  incomplete?: boolean;
   usage: Usage;
   /** Thinking blocks that the API dropped from the request. */
   droppedBlocks?: number;
 }
 
 export interface ToolCall {
-  id: string;
+  /** Some formats give none, and some servers repeat one. */
+  id?: string;
   name: string;
   /** The vendor runs the tool, not the app. */
   remote?: boolean;
-  /** Kept only when content is captured. */
+  /** The arguments. They reach a span only when content is captured. */
   input?: unknown;
 }
 
@@ -53,6 +59,7 @@ export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
     [SEMCONV.REASONING_TOKENS]: turn.reasoningTokens,
     [ATTR.TURN_PARTIAL_OUTPUT_TOKENS]: usageIsFinal ? undefined : turn.usage.output,
     [ATTR.TURN_INCOMPLETE]: isIncomplete(turn) || undefined,
+    [ATTR.TURN_HIT_LIMIT]: turn.hitLimit ? true : undefined,
     [ATTR.VISIBILITY]: verdict.visibility,
     [ATTR.MISSING]: verdict.missing,
     [ATTR.CAUSE]: verdict.cause,
@@ -70,7 +77,10 @@ export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
 
 /** A request that failed never began, and a body that nobody watched may well have been whole. */
 function isIncomplete(turn: TurnRecord): boolean {
-  return turn.cutShort === 'interrupted' || (turn.cutShort !== undefined && turn.id !== undefined);
+  const began = turn.id !== undefined || turn.hasOtherOutput === true || turn.blocks.length > 0;
+  return (
+    turn.incomplete === true || turn.cutShort === 'interrupted' || (turn.cutShort !== undefined && began)
+  );
 }
 
 /** The attributes that identify an `execute_tool` span. */

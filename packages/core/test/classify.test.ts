@@ -76,10 +76,60 @@ const CASES = [
   ['a cut in a summary', { blocks: [{ textLength: 4, open: true }], cutShort: 'interrupted' }, 'summarized'],
   ['a cut after a signature', { blocks: [signed], cutShort: 'request_failed' }, 'encrypted', 'model_default'],
   ['a cut in the answer', { blocks: [], cutShort: 'interrupted', hasOtherOutput: true }, 'none'],
+  ['an empty note between tools', { blocks: [signed], request: { notesOnly: true } }, 'none'],
+  [
+    'what the format calls a summary',
+    { blocks: [{ ...summary, isSummary: true }], model: 'open-model' },
+    'summarized',
+  ],
+  [
+    'only headings',
+    { blocks: [{ ...summary, onlyHeadings: true }], model: 'gpt-5' },
+    'encrypted',
+    'titles_only',
+  ],
+  [
+    "headings in a model's own words",
+    { blocks: [{ ...summary, onlyHeadings: true }], model: 'glm-5' },
+    'full',
+  ],
+  [
+    'billing that the API never explains',
+    { blocks: [], reasoningTokens: 9, mayOmitReasoning: true },
+    'withheld',
+    'not_returned',
+  ],
+  ['no usage', { blocks: [], lacksUsage: true }, 'unknown', 'not_reported'],
+  [
+    'a cut before the usage',
+    { blocks: [], lacksUsage: true, cutShort: 'interrupted', hasOtherOutput: true },
+    'unknown',
+    'interrupted',
+  ],
+  [
+    'a billed block that was given up',
+    { blocks: [{ ...blank, abandoned: true }], reasoningTokens: 9 },
+    'unknown',
+    'interrupted',
+  ],
+  ['a malformed response', { blocks: [], malformed: true }, 'unknown', 'unreadable'],
+  ['a summary beside something malformed', { blocks: [summary], malformed: true }, 'unknown', 'unreadable'],
 ];
 
 const judge = (turn) =>
   classify({ model: 'claude-opus-5-6', request: {}, ...turn }, { fullModels: ['open-model'] });
+
+test.each(
+  Object.entries({
+    full: 'deepseek-v4 openai/gpt-oss-120b zai-org/GLM-5.2 moonshot.kimi-k2-thinking minimax/minimax-m2:free qwen3.5:2b Qwen/QwQ-32B gemma-4-31b nvidia/nemotron-3 acme-r2',
+    summarized:
+      'claude-haiku-5 gpt-5.6-sol gpt-6 o3 openai/o4-mini gemini-2.5-pro x-ai/grok-4.3 grok-5 deepseek-team/claude-opus-5',
+    unknown:
+      'qwen3.8-max qwen3-coder-plus qwq-plus gpt-4o gpt-35-turbo grok-4-0709 grok-3-mini gemma-4b gemma3:4b magistral-medium my-acme-r2',
+  }).flatMap(([visibility, models]) => models.split(' ').map((model) => [model, visibility])),
+)('text from %s is %s', (model, visibility) => {
+  expect(classify({ model, blocks: [summary] }, { fullModels: ['acme-*'] }).visibility).toBe(visibility);
+});
 
 describe('classify', () => {
   test.each(CASES)('%s', (_name, turn, visibility, cause = undefined) => {

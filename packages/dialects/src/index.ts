@@ -1,4 +1,9 @@
-export * from './anthropic/blocks.js';
-export * from './anthropic/content.js';
-export * from './anthropic/reader.js';
-export * from './anthropic/usage.js';
+export { anthropic } from './anthropic/index.js';
+export type * from './dialect.js';
+export { readAnyToolCall } from './shared/any-tool-call.js';
+export { requestContent, responseContent, toolContent } from './shared/content.js';
+export type { Message, Part, ToolResult } from './shared/message.js';
+export { providerAt } from './shared/providers.js';
+export { ReasoningText } from './shared/reasoning-text.js';
+export { END_MARK, type ResponseReader, type Tokens } from './shared/response-reader.js';
+export * from './table.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readSettings } from '@thinkspan/core';
-import { requestContent, responseContent, toolContent } from '../src/index.js';
+import { anthropic, requestContent, responseContent, toolContent } from '../src/index.js';
 
 const TRUNCATED = 'thinkspan.content.truncated';
 
@@ -34,7 +34,7 @@ test('a long history keeps its newest messages, and its oldest are never read', 
     content: `${index} ${'x'.repeat(500)}`,
   }));
   Object.defineProperty(messages, 100, { get: () => expect.unreachable() });
-  const attributes = requestContent(undefined, messages);
+  const attributes = requestContent(anthropic, { history: messages });
   expect(JSON.parse(attributes['gen_ai.input.messages']).at(-1).parts[0].content).toMatch(/^4999 /);
   expect(attributes[TRUNCATED]).toBe(true);
 });
@@ -50,7 +50,10 @@ test('signatures, encrypted fields and file data are left out', () => {
       content: [{ title: 'A page', encrypted_content: 'OPAQUE' }],
     },
   ];
-  const json = JSON.stringify([responseContent(blocks, 'end_turn'), toolContent({}, { content: blocks })]);
+  const json = JSON.stringify([
+    responseContent(anthropic.readMessage({ content: blocks }).parts, 'end_turn'),
+    toolContent({}, { content: blocks }),
+  ]);
   expect(json).not.toContain('OPAQUE');
   expect(json).toMatch(/A summary.*A page/);
 });

@@ -3,7 +3,7 @@ import { messageOf } from '@thinkspan/helpers';
 import type { Result } from './check.js';
 import { checkCleanup, checkHook, checkRecentTranscripts, checkSummarySetting } from './claude-code.js';
 import { checkEndpoint, checkJournal } from './delivery.js';
-import { checkSdk } from './sdk.js';
+import { checkClients } from './clients.js';
 
 export type { Status } from './check.js';
 
@@ -14,7 +14,7 @@ const CHECKS = [
   checkHook,
   checkEndpoint,
   checkJournal,
-  checkSdk,
+  checkClients,
 ];
 
 export async function diagnose(env: Environment, cwd: string): Promise<Result[]> {

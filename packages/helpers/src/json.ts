@@ -34,3 +34,18 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** An id or a name. Servers that have none to give send an empty string. */
+export function asName(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** The sum of the counts that are known, if any is. */
+export function sumCounts(...values: unknown[]): number | undefined {
+  let sum: number | undefined;
+  for (const value of values) {
+    const count = asCount(value);
+    if (count !== undefined) sum = (sum ?? 0) + count;
+  }
+  return sum;
+}

@@ -22,3 +22,17 @@ export function messageOf(error: unknown): string {
 export function hasText(text: string): boolean {
   return /\S/.test(text);
 }
+
+/** Whether `text` is `pattern`, in which `*` stands for any text. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  if (!pattern.includes('*')) return pattern === text;
+  const [first = '', ...middle] = pattern.split('*');
+  const last = middle.pop() ?? '';
+  let from = first.length;
+  for (const piece of middle) {
+    const at = text.indexOf(piece, from);
+    if (at === -1) return false;
+    from = at + piece.length;
+  }
+  return text.startsWith(first) && text.slice(from).endsWith(last);
+}

@@ -1,2 +1,8 @@
-export { instrument, shutdown, ThinkspanInstrumentation, type ThinkspanConfig } from './instrumentation.js';
+export {
+  instrument,
+  instrumentFetch,
+  shutdown,
+  ThinkspanInstrumentation,
+  type ThinkspanConfig,
+} from './instrumentation.js';
 export { traceTool, type ToolUse } from './trace-tool.js';

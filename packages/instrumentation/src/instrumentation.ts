@@ -1,6 +1,5 @@
 import type { TracerProvider } from '@opentelemetry/api';
 import { SCOPE } from '@thinkspan/core';
-import { asObject, isObject } from '@thinkspan/helpers';
 import { guard, warnOnce } from './guard.js';
 import { runtime } from './runtime.js';
 
@@ -14,7 +13,7 @@ export interface ThinkspanConfig {
 }
 
 /**
- * Instruments `@anthropic-ai/sdk`, for the `instrumentations` of an app's own `NodeSDK`.
+ * Taps the global `fetch` and `@anthropic-ai/sdk`, for the `instrumentations` of an app's own `NodeSDK`.
  * It needs no loader hook, and so does not extend `InstrumentationBase`, which installs them.
  */
 export class ThinkspanInstrumentation {
@@ -34,9 +33,9 @@ export class ThinkspanInstrumentation {
 
   /** Stops marking calls, and ends the spans that still wait for the app. */
   disable(): void {
-    const { observer } = runtime();
-    observer.enabled = false;
-    observer.deadlines.abandonAll();
+    const { recorder } = runtime();
+    recorder.enabled = false;
+    recorder.deadlines.abandonAll();
   }
 
   getConfig(): ThinkspanConfig {
@@ -45,16 +44,16 @@ export class ThinkspanInstrumentation {
 
   setConfig(config: ThinkspanConfig): void {
     this.#config = { ...config, enabled: config.enabled ?? true };
-    const { observer } = runtime();
-    observer.settings = {
-      captureContent: config.captureContent ?? observer.settings.captureContent,
-      fullModels: config.fullModels ?? observer.settings.fullModels,
+    const { recorder } = runtime();
+    recorder.settings = {
+      captureContent: config.captureContent ?? recorder.settings.captureContent,
+      fullModels: config.fullModels ?? recorder.settings.fullModels,
     };
   }
 
   setTracerProvider(provider: TracerProvider): void {
     // The API's proxy stands for the registered provider, which is looked up at each call.
-    runtime().observer.provider = 'getDelegate' in provider ? undefined : provider;
+    runtime().recorder.provider = 'getDelegate' in provider ? undefined : provider;
   }
 
   setMeterProvider(): void {
@@ -63,20 +62,24 @@ export class ThinkspanInstrumentation {
 }
 
 /**
- * Instruments the copy of the SDK that `client` comes from, for a copy that Thinkspan cannot find
- * by itself. Returns the same client.
+ * Instruments a client that the one import cannot reach: an OpenAI client that was made before it,
+ * an AWS `BedrockRuntimeClient`, or one from a hidden copy of Anthropic's SDK. Returns the same client.
  */
 export function instrument<Client extends object>(client: Client): Client {
   guard(() => {
-    const { messages, beta } = asObject(client);
-    const resources = [messages, asObject(beta).messages].filter(isObject);
-    const prototypes = resources.map((resource) => asObject(Object.getPrototypeOf(resource)));
-    const patchable = prototypes.filter((prototype) => typeof prototype.create === 'function');
-    if (patchable.length === 0)
-      warnOnce('client', 'instrument() was given something that is not an Anthropic client.');
-    else if (runtime().enable()) for (const prototype of patchable) runtime().observer.patch(prototype);
+    const state = runtime();
+    if (!state.enable() || Object.values(state.taps).some((tap) => tap.instrument(client))) return;
+    warnOnce(
+      'client',
+      'instrument() takes an Anthropic, OpenAI or Bedrock Runtime client, and was given something else. A client that takes a fetch can be given instrumentFetch(fetch).',
+    );
   });
   return client;
+}
+
+/** Returns a `fetch` that records the model calls that it makes, for a client that is given its own. */
+export function instrumentFetch<Fetch extends (...args: never[]) => unknown>(original: Fetch): Fetch {
+  return guard(() => (runtime().enable() ? runtime().taps.fetch.wrap(original) : original)) ?? original;
 }
 
 /**

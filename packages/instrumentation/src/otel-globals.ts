@@ -20,8 +20,25 @@ export function registeredProvider(): TracerProvider | undefined {
   return registry().trace;
 }
 
+export function activeContextManager(): ContextManager | undefined {
+  return registry().context;
+}
+
 export function contextManager(): Pick<ContextManager, 'active' | 'with'> {
-  return registry().context ?? context;
+  return activeContextManager() ?? context;
+}
+
+/** Calls `listener` after any copy of the API registers something, which it begins by assigning the registry. */
+export function onRegistration(listener: () => void): void {
+  let current: unknown = Reflect.get(globalThis, REGISTRY);
+  Reflect.defineProperty(globalThis, REGISTRY, {
+    configurable: true,
+    get: () => current,
+    set(value: unknown) {
+      current = value;
+      queueMicrotask(listener);
+    },
+  });
 }
 
 export function spanContextOf(from: Context): SpanContext | undefined {
@@ -29,9 +46,8 @@ export function spanContextOf(from: Context): SpanContext | undefined {
   return spanContext && isSpanContextValid(spanContext) ? spanContext : undefined;
 }
 
-/** The active context, with `fallback` as its span when the app has no span of its own. */
-export function activeContextOr(fallback: SpanContext | undefined): Context {
-  const active = contextManager().active();
+/** `active`, with `fallback` as its span when the app has no span of its own. */
+export function withFallbackSpan(active: Context, fallback: SpanContext | undefined): Context {
   return fallback && !spanContextOf(active) ? trace.setSpanContext(active, fallback) : active;
 }
 

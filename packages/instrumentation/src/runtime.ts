@@ -1,64 +1,78 @@
-import { readSettings, SUPPORTED_SDK_RANGE } from '@thinkspan/core';
+import { isOff, readSettings } from '@thinkspan/core';
 import { guard, warnOnce } from './guard.js';
-import { Observer } from './observer.js';
-import { flushProvider, registeredProvider } from './otel-globals.js';
-import { reachCopies, type ModuleFormat } from './sdk/copies.js';
+import { flushProvider, onRegistration, registeredProvider } from './otel-globals.js';
+import { Recorder } from './recorder/recorder.js';
+import { reachCopies, type ModuleFormat } from './taps/anthropic-sdk/copies.js';
+import { AnthropicSdkTap } from './taps/anthropic-sdk/tap.js';
+import { AwsSdkTap } from './taps/aws-sdk.js';
+import { FetchTap } from './taps/fetch/tap.js';
+import { warnOfMissedCalls } from './taps/missed-calls.js';
+import { Ownership } from './taps/ownership.js';
 
 const DEFAULT_MAX_WAIT_SECONDS = 600;
 
 /** The state of Thinkspan in one process. */
 export class Runtime {
-  readonly observer: Observer;
   readonly disabled = process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() === 'true';
+  readonly recorder = new Recorder(readSettings(process.env), maxWaitSeconds() * 1000);
+  readonly #ownership = new Ownership();
+  readonly taps = {
+    anthropicSdk: new AnthropicSdkTap(this.recorder, this.#ownership),
+    awsSdk: new AwsSdkTap(this.recorder, this.#ownership),
+    fetch: new FetchTap(this.recorder, this.#ownership),
+  };
   /** Set by `thinkspan/register`, to stop the provider that it started, if it started one. */
   stopPipeline: (() => Promise<void>) | undefined;
-  #watchesExit = false;
+  #started = false;
+  #tapsGlobalFetch = false;
 
-  constructor() {
-    const seconds = Number(process.env.THINKSPAN_MAX_WAIT_SECONDS);
-    const maxWaitMs = (seconds > 0 ? seconds : DEFAULT_MAX_WAIT_SECONDS) * 1000;
-    this.observer = new Observer(readSettings(process.env), maxWaitMs);
-  }
-
-  /** Instruments every copy of the SDK within reach. */
+  /** Taps the global `fetch`, and every copy of Anthropic's SDK within reach. */
   attach(appFormat: ModuleFormat): void {
     if (!this.enable()) return;
-    const found = guard(() =>
-      reachCopies(appFormat, (prototype) => {
-        this.observer.patch(prototype);
-      }),
-    );
-    if (found) return;
-    warnOnce(
-      'attach',
-      `found no @anthropic-ai/sdk ${SUPPORTED_SDK_RANGE} to instrument. Install it, or pass your client to instrument() from 'thinkspan'.`,
-    );
+    guard(() => {
+      if (this.#tapsGlobalFetch || isOff(process.env.THINKSPAN_FETCH)) return;
+      this.#tapsGlobalFetch = true;
+      globalThis.fetch = this.taps.fetch.wrap(globalThis.fetch);
+      warnOfMissedCalls(this.recorder, this.#ownership);
+    });
+    guard(() => {
+      reachCopies(appFormat, this.taps.anthropicSdk.patch.bind(this.taps.anthropicSdk));
+    });
   }
 
   /** Returns whether Thinkspan is now on. */
   enable(): boolean {
     if (this.disabled) return false;
-    this.observer.enabled = true;
-    if (!this.#watchesExit) {
-      this.#watchesExit = true;
-      // First in line, so that these spans end before any processor flushes.
-      process.prependListener('exit', () => this.observer.deadlines.abandonAll());
-      process.prependListener('beforeExit', () => {
-        // The pipeline of `thinkspan/register` flushes itself, within its own time limit.
-        if (this.observer.deadlines.abandonAll() && !this.stopPipeline) void this.#flush();
-      });
-    }
+    const { recorder } = this;
+    recorder.enabled = true;
+    if (this.#started) return true;
+    this.#started = true;
+    const watchContextManager = () =>
+      guard(recorder.otherTracers.watchContextManager.bind(recorder.otherTracers));
+    watchContextManager();
+    onRegistration(watchContextManager);
+    // First in line, so that these spans end before any processor flushes.
+    process.prependListener('exit', () => recorder.deadlines.abandonAll());
+    process.prependListener('beforeExit', () => {
+      // The pipeline of `thinkspan/register` flushes itself, within its own time limit.
+      if (recorder.deadlines.abandonAll() && !this.stopPipeline) void this.#flush();
+    });
     return true;
   }
 
   async shutdown(): Promise<void> {
-    this.observer.deadlines.abandonAll();
+    this.recorder.deadlines.abandonAll();
     await (this.stopPipeline?.().catch(warnNotFlushed) ?? this.#flush());
   }
 
   #flush(): Promise<void> {
-    return flushProvider(this.observer.provider ?? registeredProvider()).catch(warnNotFlushed);
+    return flushProvider(this.recorder.provider ?? registeredProvider()).catch(warnNotFlushed);
   }
+}
+
+function maxWaitSeconds(): number {
+  const seconds = Number(process.env.THINKSPAN_MAX_WAIT_SECONDS);
+  return seconds > 0 ? seconds : DEFAULT_MAX_WAIT_SECONDS;
 }
 
 function warnNotFlushed(error: unknown): void {
@@ -67,7 +81,7 @@ function warnNotFlushed(error: unknown): void {
 
 // Thinkspan can be loaded twice: by two entry points, by two packages, or once inside a bundle.
 // A single runtime keeps that from doubling spans. Raise the number if its interface breaks.
-const RUNTIME = Symbol.for('thinkspan.runtime.1');
+const RUNTIME = Symbol.for('thinkspan.runtime.2');
 
 export function runtime(): Runtime {
   const shared = globalThis as { [RUNTIME]?: Runtime };

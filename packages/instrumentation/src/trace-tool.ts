@@ -1,10 +1,11 @@
 import { trace, type Context } from '@opentelemetry/api';
-import { classify } from '@thinkspan/core';
+import { ATTR, classify } from '@thinkspan/core';
+import { readAnyToolCall } from '@thinkspan/dialects';
 import { guard } from './guard.js';
-import type { Observer } from './observer.js';
-import { activeContextOr, contextManager } from './otel-globals.js';
+import { contextManager, spanContextOf, withFallbackSpan } from './otel-globals.js';
+import type { Recorder } from './recorder/recorder.js';
+import type { ToolScope, ToolSpan } from './recorder/tool-span.js';
 import { runtime } from './runtime.js';
-import type { ToolSpan } from './tool-span.js';
 
 /** The `tool_use` block that asked for a tool. */
 export interface ToolUse {
@@ -15,10 +16,11 @@ export interface ToolUse {
 
 /**
  * Runs a tool of a hand-written loop inside its `execute_tool` span, so that its time is measured
- * and its own spans nest under it. It returns or throws whatever `run` does.
+ * and its own spans nest under it. It returns or throws whatever `run` does. `toolCall` is the call
+ * as the response gave it, in any vendor's shape.
  */
-export function traceTool<Result>(toolUse: ToolUse, run: () => Result): Result {
-  const started = guard(() => startRun(runtime().observer, toolUse));
+export function traceTool<Result>(toolCall: ToolUse | object, run: () => Result): Result {
+  const started = guard(() => startRun(runtime().recorder, toolCall));
   if (!started) return run();
 
   const succeed = (value: unknown) => {
@@ -38,30 +40,43 @@ export function traceTool<Result>(toolUse: ToolUse, run: () => Result): Result {
   return (result instanceof Promise ? result.then(succeed, fail) : succeed(result)) as Result;
 }
 
-function startRun(observer: Observer, toolUse: ToolUse): { tool: ToolSpan; context: Context } | undefined {
-  if (!observer.enabled) return undefined;
-  const tool = observer.tools.pending(toolUse.id) ?? unseenCall(observer, toolUse);
-  // The SDK's tool runner is already timing this call.
-  if (!tool || tool.isMeasured) return undefined;
-  const parent = activeContextOr(tool.scope.loop);
+function startRun(recorder: Recorder, toolCall: object): { tool: ToolSpan; context: Context } | undefined {
+  if (!recorder.enabled) return undefined;
+  const call = readAnyToolCall(toolCall);
+  const active = contextManager().active();
+  const known = recorder.tools.find(call, spanContextOf(active)?.traceId);
+  // Another tracer, or an outer `traceTool`, is already timing this call.
+  if (known?.span?.isMeasured) return undefined;
+  // A retry, or a run after the wait limit, gets a second span with the same turn's verdict.
+  const scope = known?.scope ?? scopeOfUnseenTurn(recorder);
+  if (!scope) return undefined;
+  const tool =
+    known?.span ?? recorder.tools.add({ ...call, id: known ? known.id : call.id }, scope, Date.now());
+  const parent = withFallbackSpan(active, scope.turn.loop);
   return { tool, context: trace.setSpan(parent, tool.startRun(parent)) };
 }
 
-/** A call whose turn ran in another process, or too long ago to be remembered. */
-function unseenCall(observer: Observer, { id, name, input }: ToolUse): ToolSpan | undefined {
-  const tracer = observer.tracer();
-  if (!tracer) return undefined;
-  const { deadlines, settings, tools } = observer;
-  const { captureContent } = settings;
-  const scope = {
-    tracer,
-    deadlines,
-    captureContent,
-    attributes: {},
-    loop: tools.loopOf(id),
-    chat: undefined,
-  };
-  const tool = tools.add({ id, name, input }, scope, Date.now());
-  tool.turnEnded({ verdict: classify({ blocks: [], cutShort: 'not_observed' }) }, Date.now());
-  return tool;
+/** For a call whose turn ran in another process, or too long ago to be remembered. */
+function scopeOfUnseenTurn(recorder: Recorder): ToolScope | undefined {
+  const tracer = recorder.tracer();
+  const asking = { verdict: classify({ blocks: [], cutShort: 'not_observed' }) };
+  return (
+    tracer && {
+      tracer,
+      deadlines: recorder.deadlines,
+      captureContent: recorder.settings.captureContent,
+      attributes: {},
+      marks: { [ATTR.SOURCE]: 'anthropic-sdk' },
+      chat: undefined,
+      turn: {
+        loop: undefined,
+        opening: undefined,
+        historyLength: 0,
+        argumentsPrint: 0,
+        signatures: [],
+        openCalls: 0,
+        asking,
+      },
+    }
+  );
 }

@@ -179,7 +179,7 @@ const SHAPES = {
   'a body that is not a message': {
     replies: [raw(200, 'application/json', 'null')],
     call: create,
-    marks: unknown('not_observed'),
+    marks: unknown('unreadable'),
   },
   'malformed blocks and events': {
     replies: [

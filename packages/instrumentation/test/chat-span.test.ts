@@ -48,6 +48,7 @@ describe.each(VARIANTS)('$name', (variant) => {
         createHash('sha256').update(value).digest('hex'),
       ),
       source: 'anthropic-sdk',
+      api: 'anthropic-messages',
       timing: 'measured',
     });
     expect(chats()[0].attributes).toMatchObject({

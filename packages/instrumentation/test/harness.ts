@@ -30,7 +30,7 @@ new NodeSDK({
 
 export function reset() {
   recorder.failure = undefined;
-  runtime().observer.deadlines.abandonAll();
+  runtime().recorder.deadlines.abandonAll();
   Object.assign(recorder, { spans: [], started: 0 });
 }
 
@@ -40,7 +40,7 @@ afterEach(() => {
 });
 
 export function captureContent(on) {
-  runtime().observer.settings = { captureContent: on, fullModels: [] };
+  runtime().recorder.settings = { captureContent: on, fullModels: [] };
 }
 
 export const chats = () => ofOperation(recorder.spans, 'chat');

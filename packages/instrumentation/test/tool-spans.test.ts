@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { message, text, thinking, toolUse } from '../../../examples/scripted-api.js';
 import { startApi } from '../../../test/support/servers.js';
 import { shutdown, traceTool } from '../src/index.js';
-import { MAX_TRACKED_CALLS } from '../src/tool-registry.js';
+import { MAX_TRACKED_CALLS } from '../src/recorder/tool-registry.js';
 import {
   captureContent,
   chats,

@@ -3,6 +3,7 @@ import { counted, formatCount, printable } from '@thinkspan/helpers';
 import Table from 'cli-table3';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
+import { remedyLines } from '../causes.js';
 import type { Findings } from '../findings.js';
 import { coverageSentence, percent, remarks, scopeSentence } from '../sentences.js';
 import type { Group } from '../tally.js';
@@ -68,9 +69,9 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
               wrap(tools.join(', '), '  ').replaceAll('\u00a0', ' '),
             ]
           : [],
-        causes.flatMap(({ cause, turns: count, remedy }) => [
+        causes.flatMap(({ cause, turns: count, remedies }) => [
           bold(`Cause ${cause}, ${counted(count, 'turn')}`),
-          wrap(remedy, '  '),
+          ...remedyLines(remedies).map((line) => wrap(line, '  ')),
         ]),
       ];
       write(

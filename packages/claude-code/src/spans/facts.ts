@@ -13,6 +13,8 @@ import {
   type TurnRecord,
 } from '@thinkspan/core';
 import { responseContent, toolContent } from '@thinkspan/dialects';
+import { readPart } from '@thinkspan/dialects/anthropic';
+import type { JsonObject } from '@thinkspan/helpers';
 import type { CallResult, Compaction, Entry } from '../transcript/entry.js';
 import type { SpanFacts } from './run.js';
 
@@ -42,7 +44,7 @@ export function chatFacts(
   end: number,
   origin: Entry,
   settings: Settings,
-  content?: unknown[],
+  content?: JsonObject[],
 ): [SpanFacts, AskingTurn] {
   const verdict = classify(turn, settings);
   const model = attempt.model ?? turn.model;
@@ -50,7 +52,7 @@ export function chatFacts(
   attributes[SEMCONV.OPERATION] = 'chat';
   attributes[SEMCONV.REQUEST_MODEL] = model;
   attributes[SEMCONV.RESEND_COUNT] = attempt.retries || undefined;
-  if (content) Object.assign(attributes, responseContent(content, turn.finishReason));
+  if (content) Object.assign(attributes, responseContent(content.map(readPart), turn.finishReason));
   const key = `chat ${turn.id ?? origin.uuid ?? String(end)}`;
   const timing = attempt.measured ? 'measured' : 'inferred';
   return [
@@ -87,7 +89,7 @@ export function toolFacts(
   const attributes = Object.assign(toolMarks(turn, outcome), toolCallAttributes(call));
   if (settings.captureContent) Object.assign(attributes, toolContent(call.input, result?.content));
   return {
-    key: toolKey(call.id),
+    key: toolKey(call.id ?? ''),
     name: `execute_tool ${call.name}`,
     start,
     // Nothing shows how long an unanswered call ran.

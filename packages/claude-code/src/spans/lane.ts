@@ -1,5 +1,6 @@
 import { classify, type AskingTurn, type Settings, type SpanRecord } from '@thinkspan/core';
-import { readToolResult, requestContent } from '@thinkspan/dialects';
+import { requestContent } from '@thinkspan/dialects';
+import { readMessage, readToolResult } from '@thinkspan/dialects/anthropic';
 import type { IdSet } from '@thinkspan/helpers';
 import type { Answer, CallResult, Compaction, Entry, Event } from '../transcript/entry.js';
 import type { AgentLinks } from './agent-links.js';
@@ -161,13 +162,18 @@ export class Lane {
     const { seen, links } = this.#shared;
     const turn = this.#openTurn(answer.id) ?? this.#startTurn(answer, entry, at);
     for (const call of turn.lines.add(answer, at)) {
-      if (seen.add(call.id)) this.#calls.set(call.id, { call, turn, origin: entry, askedAt: at });
+      if (call.id !== undefined && seen.add(call.id))
+        this.#calls.set(call.id, { call, turn, origin: entry, askedAt: at });
     }
     for (const block of answer.blocks) {
       links.called(block, turn.run);
       // A server tool's result is part of the response.
       const result = readToolResult(block);
-      if (result) this.#readResult({ ...result, outcome: result.failed ? 'error' : 'ok' }, at);
+      if (result)
+        this.#readResult(
+          { ...result, callId: result.callId ?? '', outcome: result.failed ? 'error' : 'ok' },
+          at,
+        );
     }
   }
 
@@ -213,7 +219,9 @@ export class Lane {
     const { key = fallbackKey, at = fallbackAt, content } = this.#prompt ?? {};
     const { settings, project } = this.#shared;
     const input =
-      settings.captureContent && content ? requestContent(undefined, [{ role: 'user', content }]) : undefined;
+      settings.captureContent && content
+        ? requestContent({ readMessage }, { history: [{ role: 'user', content }] })
+        : undefined;
     this.#prompt = undefined;
     return (this.#run = new Run(key, at, this.#agent, project, input));
   }
@@ -283,7 +291,7 @@ export class Lane {
   #emitCall(call: Call): void {
     const { run, asking } = call.turn;
     if (!asking) return;
-    this.#calls.delete(call.call.id);
+    this.#calls.delete(call.call.id ?? '');
     this.#shared.emit(run, run.child(toolFacts(call, asking, this.#shared.settings)));
   }
 

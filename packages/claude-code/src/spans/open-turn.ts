@@ -1,5 +1,5 @@
 import type { ReasoningBlock, ReasoningRequest, ToolCall, TurnRecord } from '@thinkspan/core';
-import { readReasoningBlock, readReasoningTokens, readToolCall, readUsage } from '@thinkspan/dialects';
+import { LIMIT_REASONS, readReasoningBlock, readTokens, readToolCall } from '@thinkspan/dialects/anthropic';
 import { asCount, type JsonObject } from '@thinkspan/helpers';
 import type { Answer } from '../transcript/entry.js';
 
@@ -40,7 +40,7 @@ export class OpenTurn {
       if (reasoning) this.#blocks.push(Object.assign(reasoning, { model: line.model, open: line.aborted }));
       else this.#hasOtherOutput = true;
       const call = readToolCall(block);
-      if (call) calls.push(this.content ? { ...call, input: block.input } : call);
+      if (call) calls.push(this.content ? call : { ...call, input: undefined });
       if (call && !call.remote) this.callCount++;
       this.#endsInText = block.type === 'text';
       this.content?.push(block);
@@ -73,7 +73,7 @@ export class OpenTurn {
 
   /** Whether it is safe to close with no later line to show that it is over. */
   get isFinalAnswer(): boolean {
-    const awaitsThinking = this.#blocks.length === 0 && Boolean(readReasoningTokens(this.#last.usage));
+    const awaitsThinking = this.#blocks.length === 0 && Boolean(readTokens(this.#last.usage).reasoning);
     return (
       this.#endsInText && FINAL_STOPS.has(this.#stopReason) && !this.hasPlaceholderEnding && !awaitsThinking
     );
@@ -86,16 +86,17 @@ export class OpenTurn {
 
   record(): TurnRecord {
     const { model, usage } = this.#last;
-    const billed = readReasoningTokens(usage);
+    const { reasoning: billed, ...tokens } = readTokens(usage);
     return {
       id: this.id,
       model,
       request: this.#request,
       blocks: this.#blocks,
-      usage: readUsage(usage),
+      usage: tokens,
       // Claude Code writes zero where the API reported nothing.
       reasoningTokens: billed === 0 && (this.#blocks.length > 0 || this.cut) ? undefined : billed,
       finishReason: this.cut ? undefined : this.#stopReason,
+      hitLimit: !this.cut && LIMIT_REASONS.includes(this.#stopReason ?? ''),
       cutShort: this.cut ? 'interrupted' : undefined,
       hasOtherOutput: this.#hasOtherOutput,
     };

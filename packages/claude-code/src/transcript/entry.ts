@@ -1,7 +1,7 @@
 // All that Thinkspan knows of the transcript format. Unknown records and fields are ignored.
 
 import type { ReasoningRequest, ToolOutcome } from '@thinkspan/core';
-import { readReasoningRequest, readToolResult } from '@thinkspan/dialects';
+import { readReasoningRequest, readToolResult } from '@thinkspan/dialects/anthropic';
 import { asArray, asCount, asObject, asString, type JsonObject } from '@thinkspan/helpers';
 
 /** One line of a response. A response has a line for each block. */
@@ -157,7 +157,7 @@ function readUser(record: JsonObject): Event {
 function readCallResult(block: JsonObject, record: JsonObject): CallResult | undefined {
   const result = readToolResult(block);
   if (!result) return undefined;
-  const { callId, failed, content } = result;
+  const { callId = '', failed, content } = result;
   const denied =
     asObject(record.permissionDecision).decision === 'reject' ||
     (failed && asString(content)?.startsWith(DENIAL_TEXT));

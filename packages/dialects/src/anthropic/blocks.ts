@@ -1,11 +1,22 @@
-import type { ReasoningBlock, ReasoningRequest, ToolCall } from '@thinkspan/core';
-import { asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
+// The pieces of the Messages API that its responses share with Claude Code's transcripts.
 
-export interface ToolResult {
-  callId: string;
-  failed: boolean;
-  content: unknown;
-}
+import type { ReasoningBlock, ReasoningRequest, ToolCall } from '@thinkspan/core';
+import { asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
+import {
+  otherPart,
+  partsOf,
+  reasoningPart,
+  textPart,
+  toolCall,
+  type Message,
+  type Part,
+  type ToolResult,
+} from '../shared/message.js';
+import { ReasoningText } from '../shared/reasoning-text.js';
+
+export { readTokens } from './usage.js';
+
+export const LIMIT_REASONS = ['max_tokens', 'model_context_window_exceeded'];
 
 /** Reads the `thinking` parameter of a Messages API request. */
 export function readReasoningRequest(thinking: unknown): ReasoningRequest {
@@ -13,27 +24,44 @@ export function readReasoningRequest(thinking: unknown): ReasoningRequest {
   return { display: asString(display), notesOnly: type === 'between_tools' };
 }
 
+export function isReasoning({ type }: JsonObject): boolean {
+  return type === 'thinking' || type === 'redacted_thinking';
+}
+
+export function fillReasoning(into: ReasoningText, block: JsonObject): ReasoningText {
+  into.redacted = block.type === 'redacted_thinking';
+  return into.redacted ? into.sign(block.data) : into.append(block.thinking).sign(block.signature);
+}
+
 export function readReasoningBlock(block: JsonObject): ReasoningBlock | undefined {
-  if (block.type === 'redacted_thinking') {
-    return { textLength: 0, signature: asString(block.data), redacted: true };
-  }
-  if (block.type !== 'thinking') return undefined;
-  const text = asString(block.thinking) ?? '';
-  return { textLength: hasText(text) ? text.length : 0, signature: asString(block.signature) };
+  return isReasoning(block) ? fillReasoning(new ReasoningText(), block).toBlock(false) : undefined;
 }
 
 /** Reads a `tool_use` block, or one of its server-side kin such as `mcp_tool_use`. */
-export function readToolCall({ type, id, name }: JsonObject): ToolCall | undefined {
-  if (typeof type !== 'string' || !type.endsWith('tool_use') || typeof id !== 'string') return undefined;
-  return { id, name: asString(name) ?? 'unknown', remote: type !== 'tool_use' };
+export function readToolCall({ type, id, name, input }: JsonObject): ToolCall | undefined {
+  if (typeof type !== 'string' || !type.endsWith('tool_use') || type.startsWith('incomplete_'))
+    return undefined;
+  return toolCall(id, name, input, type !== 'tool_use');
 }
 
 /** Reads a `tool_result` block, or one of its server-side kin such as `web_search_tool_result`. */
 export function readToolResult(block: JsonObject): ToolResult | undefined {
-  const callId = asString(block.tool_use_id);
-  if (callId === undefined || !asString(block.type)?.endsWith('tool_result')) return undefined;
+  if (!asString(block.type)?.endsWith('tool_result')) return undefined;
   // A server tool reports failure through the type of its content.
   const failed =
     block.is_error === true || asString(asObject(block.content).type)?.endsWith('_error') === true;
-  return { callId, failed, content: block.content };
+  return { callId: asName(block.tool_use_id), failed, content: block.content };
+}
+
+export function readPart(block: JsonObject): Part {
+  if (block.type === 'text') return textPart(block.text);
+  if (block.type === 'thinking') return reasoningPart(block.thinking, block.signature);
+  const call = readToolCall(block);
+  if (call) return { type: 'call', call };
+  const result = readToolResult(block);
+  return result ? { type: 'result', result } : otherPart(block.type);
+}
+
+export function readMessage({ role, content }: JsonObject): Message {
+  return { role: asString(role) ?? 'user', parts: partsOf(content, readPart) };
 }

@@ -1,161 +1,140 @@
-import type { CutShort, ReasoningBlock, ReasoningRequest, ToolCall, TurnRecord } from '@thinkspan/core';
-import { asArray, asObject, asString, hasText, parseJson, type JsonObject } from '@thinkspan/helpers';
-import { readReasoningBlock, readToolCall, readToolResult, type ToolResult } from './blocks.js';
-import { readReasoningTokens, readUsage } from './usage.js';
-
-export interface ToolListener {
-  toolCalled(call: ToolCall): void;
-  toolAnswered(result: ToolResult): void;
-}
+import { asObject, asString, type JsonObject } from '@thinkspan/helpers';
+import type { ReasoningText } from '../shared/reasoning-text.js';
+import { ResponseReader } from '../shared/response-reader.js';
+import { OpenCall } from '../shared/turn-builder.js';
+import { fillReasoning, isReasoning, LIMIT_REASONS, readPart, readToolCall } from './blocks.js';
+import { readTokens } from './usage.js';
 
 interface OpenBlock {
-  reasoning?: ReasoningBlock;
-  /** Length of the thinking text so far, which counts only once some of it is not white space. */
-  length: number;
-  call?: ToolCall;
-  /** The block as it would read unstreamed. It is built only when content is captured. */
-  copy?: Record<string, unknown>;
-  inputJson: string;
+  reasoning?: ReasoningText;
+  call?: OpenCall;
 }
 
-/** Reads a Messages API response, whole or as stream events, into a turn. */
-export class ResponseReader {
-  /** The response's blocks when content is captured. Otherwise text is counted and not kept. */
-  readonly content: JsonObject[] | undefined;
-  /** The response was seen to its end. */
-  complete = false;
-
-  readonly #tools: ToolListener;
-  readonly #blocks: ReasoningBlock[] = [];
+export class MessagesReader extends ResponseReader {
+  protected override readonly traits = { declaresTitles: true };
   readonly #open = new Map<unknown, OpenBlock>();
-  readonly #usage: Record<string, unknown> = {};
-  readonly #facts: Pick<TurnRecord, 'id' | 'model' | 'finishReason' | 'droppedBlocks' | 'hasOtherOutput'> =
-    {};
+  /** The response is of a kind that leaves an unfinished block out of its content. */
+  #reportsUnfinished = false;
+  #endsUnfinished = false;
 
-  constructor(captureContent: boolean, tools: ToolListener) {
-    this.content = captureContent ? [] : undefined;
-    this.#tools = tools;
-  }
+  protected readTokens = readTokens;
 
-  get finishReason(): string | undefined {
-    return this.#facts.finishReason;
-  }
-
-  readMessage(message: JsonObject): void {
+  protected readBody(body: unknown): void {
+    const message = asObject(body);
+    if (message.type === 'error') this.fail(message.error);
+    if (!Array.isArray(message.content)) return;
     this.#startMessage(message);
-    this.#facts.finishReason = asString(message.stop_reason);
-    this.complete = Array.isArray(message.content);
+    this.stop(message.stop_reason, ...LIMIT_REASONS);
+    this.whole = true;
   }
 
-  readEvent(event: JsonObject): void {
+  protected readEvent(event: JsonObject): void {
     switch (event.type) {
       case 'content_block_delta':
-        this.#extendBlock(this.#open.get(event.index), asObject(event.delta));
+        this.#extendBlock(event.index, asObject(event.delta));
         break;
       case 'message_start':
+        if (this.recognized) this.restart();
+        this.#open.clear();
         this.#startMessage(asObject(event.message));
         break;
       case 'content_block_start':
-        this.#open.set(event.index, this.#startBlock(asObject(event.content_block)));
+        for (const block of this.objects([event.content_block]))
+          this.#open.set(event.index, this.#startBlock(block));
         break;
       case 'content_block_stop':
-        this.#stopBlock(this.#open.get(event.index));
+        this.#stopBlock(this.#open.get(event.index), event.incomplete === true);
         this.#open.delete(event.index);
         break;
       case 'message_delta':
         this.#readTotals(event);
-        this.#facts.finishReason = asString(asObject(event.delta).stop_reason) ?? this.#facts.finishReason;
+        this.stop(asObject(event.delta).stop_reason, ...LIMIT_REASONS);
         break;
       case 'message_stop':
-        this.complete = true;
+        this.whole = this.done = true;
         break;
+      case 'error':
+        this.fail(event.error);
     }
   }
 
-  /** Each field is named, since a spread that more fields follow is slow on Node.js 20. */
-  turn(request: ReasoningRequest, cutShort: CutShort | undefined): TurnRecord {
-    const { id, model, finishReason, droppedBlocks, hasOtherOutput } = this.#facts;
-    const usageIsFinal = this.complete || finishReason !== undefined;
-    return {
-      id,
-      model,
-      finishReason,
-      droppedBlocks,
-      hasOtherOutput,
-      request,
-      cutShort,
-      blocks: this.#blocks,
-      usage: readUsage(this.#usage),
-      reasoningTokens: usageIsFinal ? readReasoningTokens(this.#usage) : undefined,
-    };
+  protected override settle(): void {
+    const { built } = this;
+    const hasNothing = built.reasoning.length === 0 && !built.hasOtherOutput;
+    // An unfinished block with no text to show is not listed at all.
+    if (this.#reportsUnfinished && built.hitLimit && hasNothing)
+      this.#stopBlock({ reasoning: built.startReasoning() }, true);
+    built.incomplete ||= this.#endsUnfinished;
   }
 
   #startMessage(message: JsonObject): void {
-    this.#facts.id = asString(message.id);
-    this.#facts.model = asString(message.model);
+    this.identify(message.id, message.model);
     this.#readTotals(message);
-    for (const block of asArray(message.content)) this.#stopBlock(this.#startBlock(asObject(block)));
+    for (const block of this.objects(message.content)) this.#stopBlock(this.#startBlock(block), false);
+    this.#reportsUnfinished = Array.isArray(message.incomplete_content);
+    for (const { type, thinking, text } of this.objects(message.incomplete_content)) {
+      this.built.addText(text);
+      const reasoning =
+        type === 'incomplete_thinking' ? this.built.startReasoning().append(thinking) : undefined;
+      this.#stopBlock({ reasoning }, true);
+    }
   }
 
-  /** Totals cover the whole response, so a later one replaces an earlier one. */
   #readTotals({ usage, input_transformations: transformations }: JsonObject): void {
-    for (const [name, value] of Object.entries(asObject(usage))) {
-      if (value !== null) this.#usage[name] = value;
-    }
+    this.built.mergeUsage(usage);
     if (Array.isArray(transformations)) {
       const dropped = transformations.filter((entry) => asObject(entry).type === 'thinking_dropped');
-      this.#facts.droppedBlocks = dropped.length;
+      this.built.droppedBlocks = dropped.length;
     }
   }
 
   #startBlock(block: JsonObject): OpenBlock {
-    const reasoning = readReasoningBlock(block);
-    if (reasoning) {
-      reasoning.open = true;
-      this.#blocks.push(reasoning);
-    } else if (block.type === 'fallback') {
-      this.#switchModel(block);
-    } else if (block.text) {
-      this.#facts.hasOtherOutput = true;
+    if (isReasoning(block)) {
+      this.malformed ||= typeof (block.thinking ?? '') !== 'string';
+      return { reasoning: fillReasoning(this.#openReasoning(), block) };
     }
-
-    const result = readToolResult(block);
-    if (result) this.#tools.toolAnswered(result);
-
-    const copy = this.content && { ...block };
-    if (copy) this.content.push(copy);
-    const length = asString(block.thinking)?.length ?? 0;
-    return { reasoning, length, call: readToolCall(block), copy, inputJson: '' };
+    const call = readToolCall(block);
+    if (call) return { call: new OpenCall(call) };
+    if (block.type === 'fallback') this.#switchModel(block);
+    if (typeof block.type === 'string') this.built.add(readPart(block));
+    else this.malformed = true;
+    return {};
   }
 
-  #extendBlock(block: OpenBlock | undefined, delta: JsonObject): void {
-    if (!block) return;
-    const { reasoning, copy } = block;
-    if (!reasoning) {
-      this.#facts.hasOtherOutput = true;
-      if (!copy) return;
-      if (typeof delta.text === 'string') copy.text = (asString(copy.text) ?? '') + delta.text;
-      block.inputJson += asString(delta.partial_json) ?? '';
-    } else if (typeof delta.thinking === 'string') {
-      block.length += delta.thinking.length;
-      if (reasoning.textLength > 0 || hasText(delta.thinking)) reasoning.textLength = block.length;
-      if (copy) copy.thinking = (asString(copy.thinking) ?? '') + delta.thinking;
-    } else if (typeof delta.signature === 'string') {
-      reasoning.signature = (reasoning.signature ?? '') + delta.signature;
+  #extendBlock(index: unknown, delta: JsonObject): void {
+    const block = this.#open.get(index);
+    if (delta.thinking === undefined && delta.signature === undefined) {
+      if (!block?.reasoning) this.built.hasOtherOutput = true;
+      this.built.addText(delta.text);
+      block?.call?.append(delta.partial_json);
+      return;
     }
+    // Some gateways send thinking inside a text block, or with no start of a block at all.
+    const reasoning = block?.reasoning ?? this.#openReasoning();
+    if (!block?.reasoning) this.#open.set(index, { ...block, reasoning });
+    reasoning.append(this.text(delta.thinking)).sign(delta.signature);
   }
 
-  #stopBlock(block: OpenBlock | undefined): void {
-    if (block?.reasoning) block.reasoning.open = false;
-    if (!block?.call) return;
-    this.#facts.hasOtherOutput = true;
-    if (block.copy && block.inputJson) block.copy.input = parseJson(block.inputJson) ?? block.inputJson;
-    this.#tools.toolCalled({ ...block.call, input: block.copy?.input });
+  #openReasoning(): ReasoningText {
+    const reasoning = this.built.startReasoning();
+    reasoning.open = true;
+    return reasoning;
   }
 
-  /** A fallback block hands the rest of the response to another model. */
+  /** An unfinished tool call must not be run, and so is no call. */
+  #stopBlock(block: OpenBlock | undefined, unfinished: boolean): void {
+    this.#endsUnfinished = unfinished;
+    if (block?.reasoning) Object.assign(block.reasoning, { open: false, abandoned: unfinished });
+    if (block?.call && !unfinished) this.built.closeCall(block.call);
+  }
+
+  /** A fallback block hands the rest of the response to another model, and ends whatever was under way. */
   #switchModel({ from, to }: JsonObject): void {
-    for (const block of this.#blocks) block.model ??= asString(asObject(from).model);
-    this.#facts.model = asString(asObject(to).model) ?? this.#facts.model;
+    const { built } = this;
+    for (const block of built.reasoning) block.model ??= asString(asObject(from).model);
+    const last = built.reasoning.at(-1);
+    if (last && !last.signature) last.abandoned = true;
+    built.doubtfulCalls.length = 0;
+    built.model = asString(asObject(to).model) ?? built.model;
   }
 }

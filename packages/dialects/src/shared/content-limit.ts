@@ -4,7 +4,7 @@ import { isObject } from '@thinkspan/helpers';
 /** Jaeger's Badger store rejects a whole span for one attribute of about 65,000 bytes. */
 export const MAX_ATTRIBUTE_BYTES = 59_000;
 
-const CUT_MARK = '…[cut]';
+export const CUT_MARK = '…[cut]';
 
 /** Serialises each value as a JSON attribute within the limit, and marks the span if one was cut. */
 export function contentAttributes(values: Record<string, unknown>): Attributes {

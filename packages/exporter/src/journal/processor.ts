@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TraceFlags } from '@opentelemetry/api';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
+import { isOff } from '@thinkspan/core';
 import { counted, messageOf, printable } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { journalRoot, thinkspanHome } from '../home.js';
@@ -56,7 +57,7 @@ export class JournalSpanProcessor {
     this.#folder = join(root, folderName);
     this.#courier =
       destination && new Courier(root, folderName, new Sender(destination, { background: true }), warn);
-    if (!/^\s*(off|false|0)\s*$/i.test(env.THINKSPAN_JOURNAL ?? '')) {
+    if (!isOff(env.THINKSPAN_JOURNAL)) {
       this.#writer = new SegmentWriter(this.#folder, segmentBytes(limits), () => {
         prune(root, limits, warn);
         this.#describeDestination();

@@ -1,7 +1,5 @@
 import { envDetector } from '@opentelemetry/resources';
 import { NodeSDK } from '@opentelemetry/sdk-node';
-import type { SpanProcessor } from '@opentelemetry/sdk-trace';
-import { ATTR, SEMCONV } from '@thinkspan/core';
 import { JournalSpanProcessor } from '@thinkspan/exporter';
 import { warnOnce } from '../guard.js';
 import { flushProvider, registeredProvider } from '../otel-globals.js';
@@ -11,7 +9,7 @@ export function startPipeline(): () => Promise<void> {
   const journaled = journalCanDeliver();
   const sdk = new NodeSDK({
     // Left out, the SDK builds its stock processors from the environment.
-    spanProcessors: journaled ? [new JournalSpanProcessor(), unmarkedCallAlarm] : undefined,
+    spanProcessors: journaled ? [new JournalSpanProcessor()] : undefined,
     metricReaders: [],
     logRecordProcessors: [],
     // The default detectors record the command line, which can hold a prompt or a key.
@@ -38,18 +36,3 @@ function journalCanDeliver(): boolean {
   const protocol = (OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ?? OTEL_EXPORTER_OTLP_PROTOCOL)?.trim();
   return exporter === 'none' || (['', 'otlp'].includes(exporter) && protocol !== 'grpc');
 }
-
-/** A copy of the SDK that is out of reach still traces itself, which is how it comes to light. */
-const unmarkedCallAlarm: SpanProcessor = {
-  onStart: () => undefined,
-  onEnd({ attributes, instrumentationScope }) {
-    if (attributes[SEMCONV.OPERATION] !== 'chat' || ATTR.VISIBILITY in attributes) return;
-    if (!instrumentationScope.name.startsWith('com.anthropic.sdk')) return;
-    warnOnce(
-      'attach',
-      "a copy of @anthropic-ai/sdk is not instrumented. Pass its client to instrument() from 'thinkspan'.",
-    );
-  },
-  forceFlush: () => Promise.resolve(),
-  shutdown: () => Promise.resolve(),
-};

@@ -5,18 +5,18 @@ import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 import { guard } from '../guard.js';
 import { registeredProvider } from '../otel-globals.js';
 import { runtime } from '../runtime.js';
-import type { ModuleFormat } from '../sdk/copies.js';
+import type { ModuleFormat } from '../taps/anthropic-sdk/copies.js';
 import type * as Pipeline from './pipeline.js';
 
 /**
- * Instruments the SDK, and stands ready to start a pipeline. That waits for the first span, because
+ * Starts the taps, and stands ready to start a pipeline. That waits for the first span, because
  * a provider can be registered only once, and the app may be about to register its own.
  */
 export function register(appFormat: ModuleFormat): void {
   guard(() => {
     const state = runtime();
     state.attach(appFormat);
-    if (state.disabled || state.observer.ensureProvider) return;
+    if (state.disabled || state.recorder.ensureProvider) return;
 
     let decided = false;
     const ensureProvider = () => {
@@ -24,7 +24,7 @@ export function register(appFormat: ModuleFormat): void {
       decided = true;
       if (!registeredProvider()) state.stopPipeline = guard(() => loadPipeline().startPipeline());
     };
-    state.observer.ensureProvider = ensureProvider;
+    state.recorder.ensureProvider = ensureProvider;
     // A run that makes no span still delivers what an earlier one left.
     process.once('beforeExit', () => {
       if (!decided && guard(() => existsSync(journalRoot(thinkspanHome(process.env)))))

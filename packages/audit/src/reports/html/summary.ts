@@ -1,5 +1,6 @@
 import { VISIBILITIES, VISIBILITY_NAMES } from '@thinkspan/core';
 import { counted, formatCount } from '@thinkspan/helpers';
+import { remedyLines } from '../../causes.js';
 import type { Findings } from '../../findings.js';
 import { coverageSentence, percent, remarks, scopeSentence } from '../../sentences.js';
 import type { Group } from '../../tally.js';
@@ -26,7 +27,7 @@ export function details({ causes, unexplainedTools, byModel, byProject, byClient
   return markup`${
     causes.length > 0 &&
     markup`<h2>Causes, and what to change</h2>
-<dl>${causes.map(({ cause, turns, remedy }) => markup`<dt><code>${cause}</code> ${counted(turns, 'turn')}<dd>${remedy}`)}</dl>`
+<dl>${causes.map(({ cause, turns, remedies }) => markup`<dt><code>${cause}</code> ${counted(turns, 'turn')}${remedyLines(remedies).map((line) => markup`<dd>${line}`)}`)}</dl>`
   }
 ${tools.length > 0 && markup`<h2>Tools that ran with reasoning missing</h2>${table(['Tool', 'Sensitive', 'Calls'], tools)}`}
 <h2>Breakdown</h2>

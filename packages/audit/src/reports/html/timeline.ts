@@ -1,8 +1,13 @@
 import { VISIBILITIES } from '@thinkspan/core';
+import { remedyFor } from '../../remedies.js';
 import type { Row } from '../../row.js';
 
 /** A row in its place on the page. What its session says for it is left out. */
-export type Step = Omit<Row, 'session' | 'project' | 'parentSpanId' | 'source'> & { depth: number };
+export type Step = Omit<Row, 'session' | 'project' | 'parentSpanId' | 'source' | 'api'> & {
+  depth: number;
+  /** An index into the timeline's `remedies`. */
+  remedy?: number;
+};
 
 export interface Timeline {
   session?: string;
@@ -10,13 +15,14 @@ export interface Timeline {
   start: number;
   turns: number;
   missing: number;
+  remedies: string[];
   steps: Step[];
 }
 
 /** One timeline for each session, newest first. An app that names no session has one for its service. */
 export function toTimelines(rows: Row[]): Timeline[] {
   const timelines = new Map<string, Timeline>();
-  for (const [{ session, project, parentSpanId, source, ...row }, depth] of inTreeOrder(rows)) {
+  for (const [{ session, project, parentSpanId, source, api, ...row }, depth] of inTreeOrder(rows)) {
     const key = JSON.stringify(session ?? [project]);
     const timeline = timelines.get(key) ?? {
       session,
@@ -24,10 +30,13 @@ export function toTimelines(rows: Row[]): Timeline[] {
       start: row.start,
       turns: 0,
       missing: 0,
+      remedies: [],
       steps: [],
     };
     timelines.set(key, timeline);
-    timeline.steps.push({ ...row, depth });
+    const remedy = row.cause && remedyFor(row.cause, { api, source }).remedy;
+    if (remedy && !timeline.remedies.includes(remedy)) timeline.remedies.push(remedy);
+    timeline.steps.push({ ...row, depth, remedy: remedy ? timeline.remedies.indexOf(remedy) : undefined });
     if (row.kind !== 'turn') continue;
     timeline.turns++;
     if (VISIBILITIES[row.visibility].missing) timeline.missing++;

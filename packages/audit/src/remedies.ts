@@ -1,0 +1,32 @@
+import { remedies as ofClaudeCode } from '@thinkspan/claude-code/remedies';
+import { CAUSES, type Cause, type Remedies } from '@thinkspan/core';
+import { anthropic, DIALECTS } from '@thinkspan/dialects';
+
+/** An API or an agent, which has settings and so remedies of its own. */
+export interface Origin {
+  /** The label of a span or a series that picks this origin, and that label's value. */
+  by: 'api' | 'source';
+  name: string;
+  title: string;
+  remedies: Remedies;
+}
+
+/** The first that fits a span is its origin. Spans of Anthropic's SDK can lack `api`. */
+export const ORIGINS: readonly Origin[] = [
+  ...DIALECTS.map(({ api, title, remedies }) => ({ by: 'api', name: api, title, remedies }) as const),
+  { by: 'source', name: 'claude-code', title: 'Claude Code', remedies: ofClaudeCode },
+  ...['anthropic-sdk', 'collector'].map(
+    (name) => ({ by: 'source', name, title: anthropic.title, remedies: anthropic.remedies }) as const,
+  ),
+];
+
+export function remedyFor(
+  cause: Cause,
+  labels: { api?: string; source?: string },
+): { origin: string; remedy: string } {
+  const origin = ORIGINS.find(({ by, name }) => labels[by] === name);
+  return {
+    origin: origin?.title ?? 'Other sources',
+    remedy: origin?.remedies[cause] ?? CAUSES[cause].remedy,
+  };
+}

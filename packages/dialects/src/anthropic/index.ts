@@ -1,0 +1,37 @@
+import { askForSummaries } from '@thinkspan/core';
+import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
+import type { Dialect } from '../dialect.js';
+import { modelInPath } from '../shared/model-in-path.js';
+import { readMessage, readReasoningRequest } from './blocks.js';
+import { MessagesReader } from './reader.js';
+
+const ASK = 'Set thinking.display to "summarized" in the request.';
+
+export const anthropic: Dialect = {
+  api: 'anthropic-messages',
+  title: 'Anthropic Messages',
+  provider: 'anthropic',
+  // Anthropic's own path, Vertex AI's and Bedrock's.
+  path: /\/messages$|\/anthropic\/models\/[^/]+:(streamR|r)awPredict$(?<!count-tokens:rawPredict)|\/model\/.*(anthropic|arn).*\/invoke(-with-response-stream)?$/,
+  isRequest: (body) => Array.isArray(body.messages) && ('model' in body || 'anthropic_version' in body),
+  readRequest: (body, path) => ({
+    model: asName(body.model) ?? modelInPath(path),
+    reasoning: readReasoningRequest(body.thinking),
+    maxTokens: asCount(body.max_tokens),
+    effort: asName(asObject(body.output_config).effort),
+    stream: Boolean(body.stream) || path.endsWith('-stream'),
+    previousResponseId: asName(asObject(body.thread).previous_message_id),
+    history: asArray(body.messages),
+    system: body.system === undefined ? undefined : { content: body.system },
+  }),
+  readMessage,
+  reader: (options) => new MessagesReader(options),
+  remedies: {
+    ...askForSummaries(ASK),
+    model_default: `${ASK} Newer models omit the summary unless asked.`,
+    titles_only: `${ASK} Titles are status lines, not an account of the reasoning.`,
+    partial: `${ASK} If it is set, the API gave no summary for some blocks: treat the rest as incomplete.`,
+    empty_summary: 'The request is right. If this is frequent, check that no gateway drops thinking.display.',
+    not_observed: 'Use .withResponse() in place of .asResponse(), and read every stream.',
+  },
+};

@@ -1,0 +1,32 @@
+import { askForSummaries } from '@thinkspan/core';
+import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
+import { readReasoningRequest } from '../anthropic/blocks.js';
+import type { Dialect } from '../dialect.js';
+import { modelInPath } from '../shared/model-in-path.js';
+import { readMessage } from './blocks.js';
+import { ConverseReader } from './reader.js';
+
+export const bedrockConverse: Dialect = {
+  api: 'bedrock-converse',
+  title: 'Bedrock Converse',
+  provider: 'aws.bedrock',
+  path: /\/model\/.+\/converse(-stream)?$/,
+  isRequest: () => true,
+  readRequest(body, path) {
+    const ofModel = asObject(body.additionalModelRequestFields);
+    return {
+      model: modelInPath(path),
+      reasoning: readReasoningRequest(ofModel.thinking),
+      maxTokens: asCount(asObject(body.inferenceConfig).maxTokens),
+      effort: asName(asObject(ofModel.output_config).effort ?? ofModel.reasoning_effort),
+      stream: path.endsWith('-stream'),
+      history: asArray(body.messages),
+      system: asArray(body.system).length > 0 ? { content: body.system } : undefined,
+    };
+  },
+  readMessage,
+  reader: (options) => new ConverseReader(options),
+  remedies: askForSummaries(
+    'For Claude, set thinking.display to "summarized" in additionalModelRequestFields.',
+  ),
+};

@@ -1,0 +1,45 @@
+import type { ReasoningRequest, Remedies, Settings } from '@thinkspan/core';
+import type { JsonObject } from '@thinkspan/helpers';
+import type { Message } from './shared/message.js';
+import type { ResponseReader } from './shared/response-reader.js';
+
+/** One wire format. It is given parsed JSON, and knows nothing of how that travelled. */
+export interface Dialect {
+  /** The value of `thinkspan.api`. */
+  api: string;
+  /** The format's name for a reader. */
+  title: string;
+  /** The `gen_ai.provider.name` of a host that is not a known vendor's. */
+  provider: string;
+  /** Matches the path of a call, on any host. */
+  path: RegExp;
+  /** Matches the path from which a response that runs in the background is fetched later. */
+  pollPath?: RegExp;
+  /** Whether a body that is sent to `path` is a model's request. Other APIs use some of the same paths. */
+  isRequest(body: JsonObject): boolean;
+  readRequest(body: JsonObject, path: string): RequestFacts;
+  /** Reads one entry of `RequestFacts.history`. */
+  readMessage(entry: JsonObject): Message;
+  reader(options: ReadOptions): ResponseReader;
+  remedies: Remedies;
+}
+
+export interface RequestFacts {
+  model?: string;
+  /** Left out when the request's body was not seen. */
+  reasoning?: ReasoningRequest;
+  maxTokens?: number;
+  effort?: string;
+  stream?: boolean;
+  /** The response that this request continues, where the server keeps the history. */
+  previousResponseId?: string;
+  /** The entries as they are, so that a long history costs nothing until it is read. */
+  history: readonly unknown[];
+  /** An entry that holds the instructions, where they are not part of the history. */
+  system?: JsonObject;
+}
+
+export interface ReadOptions extends Settings {
+  /** The model that was asked for, which stands in until the response names one. */
+  model?: string;
+}

@@ -1,0 +1,118 @@
+import { asCount, asObject, asString, isObject, sumCounts, type JsonObject } from '@thinkspan/helpers';
+import { dropUnbilledSignatures } from '../gemini/unbilled.js';
+import type { Part } from '../shared/message.js';
+import { ReasoningText } from '../shared/reasoning-text.js';
+import { ResponseReader, type Tokens } from '../shared/response-reader.js';
+import { OpenCall } from '../shared/turn-builder.js';
+import { readParts } from './steps.js';
+
+export class InteractionsReader extends ResponseReader {
+  protected override readonly traits = { mayOmitReasoning: true };
+  readonly #open = new Map<unknown, ReasoningText | OpenCall>();
+
+  protected readTokens(usage: JsonObject): Tokens {
+    return {
+      input: sumCounts(usage.total_input_tokens, usage.total_tool_use_tokens),
+      output: sumCounts(usage.total_output_tokens, usage.total_thought_tokens),
+      cacheRead: asCount(usage.total_cached_tokens),
+      reasoning: asCount(usage.total_thought_tokens),
+    };
+  }
+
+  protected readBody(body: unknown): void {
+    const interaction = asObject(body);
+    // Earlier versions of the API call the steps outputs.
+    const { status, object, error, outputs, steps = outputs } = interaction;
+    if (error) this.fail(error);
+    if (object !== 'interaction' && !(typeof status === 'string' && (interaction.model ?? interaction.agent)))
+      return;
+    this.identify(interaction.id, interaction.model);
+    if (status === 'in_progress' || status === 'queued') {
+      this.inBackground = true;
+      return;
+    }
+    // A fetched interaction lists its input too.
+    const all = this.objects(steps);
+    const lastInput = all.findLastIndex(({ type }) => type === 'user_input' || type === 'function_result');
+    for (const step of all.slice(lastInput + 1)) this.#stopStep(this.#startStep(step));
+    this.malformed ||= steps === undefined && status === 'completed';
+    this.#readEnd(interaction);
+  }
+
+  protected readEvent(event: JsonObject): void {
+    const interaction = asObject(event.interaction);
+    switch (event.event_type) {
+      case 'step.delta':
+        this.#extendStep(event.index, asObject(event.delta));
+        break;
+      case 'interaction.created':
+        if (this.recognized) this.restart();
+        this.#open.clear();
+        this.identify(interaction.id, interaction.model);
+        break;
+      case 'step.start':
+        for (const step of this.objects([event.step])) {
+          const open = this.#startStep(step);
+          if (open) this.#open.set(event.index, open);
+        }
+        break;
+      case 'step.stop':
+        this.#stopStep(this.#open.get(event.index));
+        this.#open.delete(event.index);
+        break;
+      case 'interaction.completed':
+        this.identify(interaction.id, interaction.model);
+        this.#readEnd(interaction);
+        break;
+      case 'error':
+        this.fail(event.error);
+    }
+  }
+
+  #readEnd({ status, usage, error }: JsonObject): void {
+    this.built.mergeUsage(usage);
+    this.whole = this.done = true;
+    if (status === 'failed') this.fail(error);
+    else this.stop(status, 'incomplete');
+    if (status === 'cancelled') this.built.incomplete = true;
+    if (isObject(usage) && usage.total_input_tokens !== undefined && !usage.total_thought_tokens)
+      dropUnbilledSignatures(this.built);
+  }
+
+  #startStep(step: JsonObject): ReasoningText | OpenCall | undefined {
+    const parts = readParts(step);
+    const [first] = parts;
+    this.malformed ||= typeof step.type !== 'string';
+    if (first?.type === 'reasoning') return this.#startThought().append(first.text).sign(first.signature);
+    if (first?.type === 'call') return new OpenCall(first.call);
+    this.#addAll(step.type === 'model_output' && !step.content ? [] : parts);
+    return undefined;
+  }
+
+  #extendStep(index: unknown, delta: JsonObject): void {
+    const open = this.#open.get(index);
+    if (asString(delta.type)?.startsWith('thought')) {
+      const thought = open instanceof ReasoningText ? open : this.#startThought();
+      if (!open) this.#open.set(index, thought);
+      thought.append(asObject(delta.content).text).sign(delta.signature);
+    } else if (open instanceof OpenCall) {
+      if (isObject(delta.arguments)) open.call.input = delta.arguments;
+      else open.append(delta.arguments);
+    } else {
+      this.built.addText(delta.text);
+    }
+  }
+
+  #stopStep(open: ReasoningText | OpenCall | undefined): void {
+    if (open instanceof OpenCall) this.built.closeCall(open);
+    else if (open) open.open = false;
+  }
+
+  #startThought(): ReasoningText {
+    return Object.assign(this.built.startReasoning(), { isSummary: true, open: true });
+  }
+
+  #addAll(parts: Part[]): void {
+    for (const part of parts) this.built.add(part);
+  }
+}

@@ -1,0 +1,34 @@
+import { asName, asString, type JsonObject } from '@thinkspan/helpers';
+import {
+  joinTexts,
+  partsOf,
+  plainPart,
+  reasoningPart,
+  toolCall,
+  type Message,
+  type Part,
+} from '../shared/message.js';
+
+export function readParts(step: JsonObject): Part[] {
+  const type = asString(step.type) ?? '';
+  if (type === 'thought') return [reasoningPart(joinTexts(step.summary), step.signature)];
+  if (type.endsWith('_call')) {
+    const name = step.name ?? type.slice(0, -'_call'.length);
+    return [{ type: 'call', call: toolCall(step.id, name, step.arguments, type !== 'function_call') }];
+  }
+  if (type.endsWith('_result')) {
+    const result = {
+      callId: asName(step.call_id),
+      name: asName(step.name),
+      failed: step.is_error === true,
+      content: step.result,
+    };
+    return [{ type: 'result', result }];
+  }
+  return step.content === undefined ? [plainPart(step)] : partsOf(step.content, readParts);
+}
+
+export function readMessage(step: JsonObject): Message {
+  const isModels = step.role === 'model' || /^(thought|model_output)$|_call$/.test(asString(step.type) ?? '');
+  return { role: isModels ? 'assistant' : 'user', parts: readParts(step) };
+}

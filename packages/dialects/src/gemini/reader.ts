@@ -1,0 +1,93 @@
+import type { ToolCall } from '@thinkspan/core';
+import { asCount, asName, asObject, hasText, isObject, sumCounts, type JsonObject } from '@thinkspan/helpers';
+import { ResponseReader, type Tokens } from '../shared/response-reader.js';
+import { readPart } from './parts.js';
+import { dropUnbilledSignatures } from './unbilled.js';
+
+export class GeminiReader extends ResponseReader {
+  protected override readonly traits = { mayOmitReasoning: true, needsUsage: true };
+  /** A call whose arguments are spread over several parts. */
+  #openCall: ToolCall | undefined;
+
+  protected readTokens(usage: JsonObject): Tokens {
+    return {
+      input: sumCounts(usage.promptTokenCount, usage.toolUsePromptTokenCount),
+      output: sumCounts(usage.candidatesTokenCount, usage.thoughtsTokenCount),
+      cacheRead: asCount(usage.cachedContentTokenCount),
+      reasoning: asCount(usage.thoughtsTokenCount),
+    };
+  }
+
+  /** Without `alt=sse`, a stream is one JSON array of chunks. */
+  protected readBody(body: unknown): void {
+    for (const chunk of this.objects(Array.isArray(body) ? body : [body])) this.readEvent(chunk);
+    this.whole ||= this.built.hasOtherOutput || this.built.reasoning.length > 0;
+  }
+
+  protected readEvent(event: JsonObject): void {
+    // The Code Assist API wraps each chunk.
+    const chunk = isObject(event.response) ? event.response : event;
+    const { candidates, usageMetadata, promptFeedback, responseId, error } = chunk;
+    if (error) this.fail(error);
+    if (!(candidates ?? usageMetadata ?? promptFeedback)) return;
+    if (asName(responseId) && this.built.id !== undefined && responseId !== this.built.id) this.restart();
+    this.identify(responseId, chunk.modelVersion);
+    this.built.mergeUsage(usageMetadata);
+    this.#stop(asObject(promptFeedback).blockReason);
+    for (const { content, finishReason } of this.objects(candidates)) {
+      for (const { parts } of this.objects([content ?? {}]))
+        for (const part of this.objects(parts)) this.#readPart(part);
+      this.#stop(finishReason);
+    }
+  }
+
+  protected override settle(): void {
+    const usage = asObject(this.built.usage);
+    if (this.whole && usage.promptTokenCount !== undefined && !usage.thoughtsTokenCount)
+      dropUnbilledSignatures(this.built);
+  }
+
+  #stop(reason: unknown): void {
+    this.stop(reason, 'MAX_TOKENS');
+    this.whole ||= this.built.finishReason !== undefined;
+  }
+
+  #readPart(part: JsonObject): void {
+    const { built } = this;
+    if (part.thought === true) {
+      const text = this.text(part.text);
+      if (hasText(text) || built.reasoning.at(-1)?.signature === '')
+        built.unsignedReasoning().append(text).isSummary = true;
+    }
+    // The signature of a summary sits on a later part.
+    built.addSignature(part.thoughtSignature);
+    if (isObject(part.functionCall)) this.#readCall(part, part.functionCall);
+    else if (part.thought !== true) built.add(readPart(part));
+  }
+
+  /** Only the first piece of a streamed call has a name, and only the last lacks `willContinue`. */
+  #readCall(part: JsonObject, { name, partialArgs, willContinue }: JsonObject): void {
+    const read = readPart(part);
+    if (name && read.type === 'call') this.#openCall = read.call;
+    const call = this.#openCall;
+    if (!call) return;
+    for (const piece of this.objects(partialArgs)) call.input = withPiece(asObject(call.input), piece);
+    if (willContinue) return;
+    this.#openCall = undefined;
+    this.built.add({ type: 'call', call });
+  }
+}
+
+/** A nested argument stays under its whole path, such as `filter.city`. */
+function withPiece(
+  input: JsonObject,
+  { jsonPath, stringValue, numberValue, boolValue }: JsonObject,
+): JsonObject {
+  const path = String(jsonPath).replace(/^\$\./, '');
+  const sofar = input[path];
+  const value =
+    typeof stringValue === 'string'
+      ? (typeof sofar === 'string' ? sofar : '') + stringValue
+      : (numberValue ?? boolValue ?? null);
+  return { ...input, [path]: value };
+}

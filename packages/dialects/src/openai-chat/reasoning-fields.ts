@@ -1,0 +1,61 @@
+// OpenAI's own Chat Completions have no reasoning. Each server and gateway has added fields for it.
+
+import { asArray, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
+import type { ReasoningText } from '../shared/reasoning-text.js';
+import type { TurnBuilder } from '../shared/turn-builder.js';
+
+/** Reads a message, or a streamed piece of one. Returns whether its fields have the types that they should. */
+export function readReasoningFields(message: JsonObject, built: TurnBuilder): boolean {
+  const details = message.reasoning_details ?? message.thinking_blocks ?? [];
+  const plain = asName(message.reasoning_content) ?? message.reasoning ?? message.reasoning_content ?? '';
+  // Mistral puts its thinking among the content.
+  const inContent = asArray(message.content).filter((part) => asObject(part).type === 'thinking');
+  const blocks = [...asArray(details), ...inContent].map(asObject);
+
+  // A gateway repeats its blocks' text in the plain field.
+  if (asName(plain) && !blocks.some(textOf)) addText(built, asString(plain) ?? '', false);
+  for (const block of blocks) readBlock(block, built);
+  readSignatures(message, built);
+  return typeof plain === 'string' && Array.isArray(details);
+}
+
+/** Gemini's signature, on a message or a tool call, as Google and LiteLLM pass it on. */
+export function readSignatures(holder: JsonObject, built: TurnBuilder): void {
+  const ofLiteLlm = asObject(holder.provider_specific_fields);
+  built.addSignature(asObject(asObject(holder.extra_content).google).thought_signature);
+  built.addSignature(holder.thought_signature ?? ofLiteLlm.thought_signature);
+  for (const signature of asArray(ofLiteLlm.thought_signatures)) built.addSignature(signature);
+}
+
+function readBlock(block: JsonObject, built: TurnBuilder): void {
+  const { type, format, data, signature } = block;
+  if (
+    type === 'redacted_thinking' ||
+    (type === 'reasoning.encrypted' && String(format).startsWith('anthropic'))
+  ) {
+    built.startReasoning().sign(data).redacted = true;
+    return;
+  }
+  const text = textOf(block);
+  if (text) addText(built, text, type === 'reasoning.summary');
+  built.addSignature(data ?? signature);
+}
+
+/** White space alone, which some servers send when thinking is off, starts no block. */
+function addText(built: TurnBuilder, text: string, isSummary: boolean): void {
+  const last = built.reasoning.at(-1);
+  if (hasText(text) || (last && !last.signature)) blockForText(built).append(text).isSummary ||= isSummary;
+}
+
+/** A stream can give a block's blob before its summary. The block then stays open for the rest of that. */
+function blockForText(built: TurnBuilder): ReasoningText {
+  const last = built.reasoning.at(-1);
+  if (last && built.reasoning.length === 1 && !last.redacted && !last.hasText)
+    last.open = Boolean(last.signature);
+  return last?.open ? last : built.unsignedReasoning();
+}
+
+function textOf({ text, summary, thinking }: JsonObject): string {
+  const pieces = asArray(thinking).map((piece) => asString(asObject(piece).text) ?? '');
+  return asName(text) ?? asName(summary) ?? asName(thinking) ?? pieces.join('');
+}

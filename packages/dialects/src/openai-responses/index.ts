@@ -1,0 +1,35 @@
+import { askForSummaries } from '@thinkspan/core';
+import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
+import type { Dialect } from '../dialect.js';
+import { readMessage, readReasoningRequest } from './items.js';
+import { ResponsesReader } from './reader.js';
+
+export const openaiResponses: Dialect = {
+  api: 'openai-responses',
+  title: 'OpenAI Responses',
+  provider: 'openai',
+  path: /\/responses$/,
+  pollPath: /\/responses\/[^/]+(\/cancel)?$/,
+  isRequest: (body) =>
+    ['model', 'prompt', 'input', 'previous_response_id', 'conversation'].filter((name) => name in body)
+      .length >= 2 || 'id' in asObject(body.prompt),
+  readRequest: (body) => ({
+    model: asName(body.model),
+    reasoning: readReasoningRequest(body.reasoning),
+    maxTokens: asCount(body.max_output_tokens),
+    effort: asName(asObject(body.reasoning).effort),
+    stream: Boolean(body.stream),
+    previousResponseId: asName(body.previous_response_id),
+    history: typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : asArray(body.input),
+    system: body.instructions ? { content: body.instructions } : undefined,
+  }),
+  readMessage,
+  reader: (options) => new ResponsesReader(options),
+  remedies: {
+    ...askForSummaries(
+      'Set reasoning.summary to "auto" in the request. OpenAI allows that only for a verified organisation.',
+    ),
+    not_returned:
+      'Set reasoning.summary to "auto" in the request. OpenAI still bills some turns, such as web searches, with no reasoning item, and no setting helps with those.',
+  },
+};

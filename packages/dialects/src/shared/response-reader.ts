@@ -1,0 +1,156 @@
+import type { CutShort, ReasoningRequest, TurnRecord, Usage } from '@thinkspan/core';
+import { asCount, asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
+import type { ReadOptions } from '../dialect.js';
+import { TurnBuilder } from './turn-builder.js';
+
+/** The one event that is not JSON. OpenAI's streams end with it, and gateways add it to any format. */
+export const END_MARK = '[DONE]';
+
+export interface Tokens extends Usage {
+  reasoning?: number;
+}
+
+/** How a format differs from one in which every turn that reasoned has a block. */
+export interface Traits {
+  /** It is normal to be billed for reasoning of which nothing comes. */
+  mayOmitReasoning?: boolean;
+  /** A turn with no reasoning block proves nothing until its usage has come. */
+  needsUsage?: boolean;
+  /** The request says whether text is a title, so a summary that is only headings stays a summary. */
+  declaresTitles?: boolean;
+}
+
+/** Reads one response, whole or as events, into a turn. Each dialect supplies what the JSON means. */
+export abstract class ResponseReader {
+  /** Something came that has the shape of this format. */
+  recognized = false;
+  /** The response has said how it ended, so that nothing is lost if no more of it is read. */
+  whole = false;
+  /** Not even usage will follow. */
+  done = false;
+  /** The response runs on the server by itself, and can be fetched later. */
+  inBackground = false;
+  /** The type of an error that came in place of the rest of the response. */
+  errorType: string | undefined;
+  built: TurnBuilder;
+
+  protected readonly options: ReadOptions;
+  protected readonly traits: Traits = {};
+  /** What was asked to be shown, where the response repeats it. */
+  protected echoedRequest: ReasoningRequest | undefined;
+  protected malformed = false;
+
+  constructor(options: ReadOptions) {
+    this.options = options;
+    this.built = new TurnBuilder(options.captureContent);
+  }
+
+  /** Reads a response that is not streamed. */
+  body(body: unknown): void {
+    this.readBody(body);
+    if (this.inBackground && !this.whole) return;
+    this.malformed ||= !this.whole && this.errorType === undefined;
+    this.whole = this.done = true;
+  }
+
+  event(event: unknown): void {
+    if (isObject(event)) this.readEvent(event);
+    else if (event === END_MARK) this.readEndMark();
+    else this.malformed = true;
+  }
+
+  /** The rest cannot be read, and may hold anything, so what came before proves nothing either. */
+  giveUp(): void {
+    this.built.reasoning.length = 0;
+    this.malformed = true;
+  }
+
+  /** Ends the reading. Each field is named, since a spread that more fields follow is slow on Node.js 20. */
+  finish(request: ReasoningRequest | undefined, cutShort: CutShort | undefined): TurnRecord {
+    this.settle();
+    const { built, traits } = this;
+    if (this.whole && !built.hitLimit)
+      for (const call of built.doubtfulCalls) built.add({ type: 'call', call });
+    const { reasoning, ...usage } = built.usage ? this.readTokens(built.usage) : {};
+    const usageIsFinal = this.whole || built.finishReason !== undefined;
+    return {
+      id: built.id,
+      model: built.model,
+      finishReason: built.finishReason,
+      hitLimit: built.hitLimit,
+      droppedBlocks: built.droppedBlocks,
+      hasOtherOutput: built.hasOtherOutput,
+      incomplete: built.incomplete,
+      request: request ?? this.echoedRequest,
+      cutShort,
+      blocks: built.reasoning.map((block) => block.toBlock(!traits.declaresTitles)),
+      usage,
+      reasoningTokens: usageIsFinal ? reasoning : undefined,
+      mayOmitReasoning: traits.mayOmitReasoning,
+      lacksUsage: traits.needsUsage && !(usageIsFinal && Boolean(usage.output ?? usage.input)),
+      malformed: this.malformed,
+    };
+  }
+
+  /** It sets `whole` if the body is a finished response. */
+  protected abstract readBody(body: unknown): void;
+  protected abstract readEvent(event: JsonObject): void;
+  /** Normalises the vendor's usage: input includes the cache, and output includes reasoning. */
+  protected abstract readTokens(usage: JsonObject): Tokens;
+
+  protected readEndMark(): void {
+    this.done = this.whole;
+  }
+
+  /** Decides what only the end of the response can show. */
+  protected settle(): void {
+    // Most formats close each block as they go.
+  }
+
+  protected get model(): string | undefined {
+    return this.built.model ?? this.options.model;
+  }
+
+  protected identify(id: unknown, model: unknown): void {
+    this.recognized = true;
+    this.built.id ??= asName(id);
+    this.built.model = asName(model) ?? this.built.model;
+  }
+
+  /** A gateway that retries can begin a second response in one stream. The first is dropped, and that is marked. */
+  protected restart(): void {
+    const { reasoning, hasOtherOutput, incomplete } = this.built;
+    this.built = new TurnBuilder(this.options.captureContent);
+    this.built.incomplete = incomplete || hasOtherOutput || reasoning.length > 0;
+    this.whole = false;
+  }
+
+  protected stop(reason: unknown, ...limitReasons: string[]): void {
+    const finishReason = asName(reason);
+    if (finishReason === undefined) return;
+    this.built.finishReason = finishReason;
+    this.built.hitLimit ||= limitReasons.includes(finishReason);
+  }
+
+  /** An error's message can quote the request, so only its type is kept. */
+  protected fail(error: unknown): void {
+    const { type, status, code } = asObject(error);
+    const name = [type, status, code].map(asName).find((each) => each && /^[\w.-]{1,80}$/.test(each));
+    this.errorType ??= name ?? asCount(code)?.toString() ?? '_OTHER';
+  }
+
+  /** The objects of a list. Anything else in it, or in its place, makes the response malformed. */
+  protected objects(list: unknown): JsonObject[] {
+    if (list === undefined || list === null) return [];
+    const objects = Array.isArray(list) ? list.filter(isObject) : [];
+    this.malformed ||= !Array.isArray(list) || objects.length < list.length;
+    return objects;
+  }
+
+  /** A field that must be text if it is there at all. */
+  protected text(value: unknown): string {
+    if (typeof value === 'string') return value;
+    this.malformed ||= value !== undefined && value !== null;
+    return '';
+  }
+}

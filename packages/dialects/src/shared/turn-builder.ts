@@ -1,0 +1,117 @@
+import type { ToolCall } from '@thinkspan/core';
+import { hasText, isObject, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { ReasoningText } from './reasoning-text.js';
+import type { Part, ToolResult } from './message.js';
+
+/** Streamed arguments beyond this are not gathered. A span holds far less of them in any case. */
+const MAX_ARGUMENT_CHARS = 1024 * 1024;
+
+/** A tool call whose arguments are still arriving as JSON text. */
+export class OpenCall {
+  json = '';
+
+  constructor(readonly call: ToolCall) {}
+
+  append(piece: unknown): void {
+    if (typeof piece === 'string' && this.json.length < MAX_ARGUMENT_CHARS) this.json += piece;
+  }
+}
+
+/** What a response has said so far. A dialect's reader fills it in. */
+export class TurnBuilder {
+  id: string | undefined;
+  model: string | undefined;
+  finishReason: string | undefined;
+  hitLimit = false;
+  droppedBlocks: number | undefined;
+  hasOtherOutput = false;
+  /** Something of the response is known to be lost. */
+  incomplete = false;
+  /** The vendor's own usage object, merged from every event that had one. */
+  usage: Record<string, unknown> | undefined;
+
+  readonly reasoning: ReasoningText[] = [];
+  /** The response's content, in order. It stays empty unless content is captured. */
+  readonly parts: (Part | ReasoningText)[] = [];
+  /** Calls and server tools' results that the recorder has not taken yet. */
+  readonly tools: Part[] = [];
+  /** Calls whose arguments are not whole JSON. Only the end of the turn shows whether they were cut. */
+  readonly doubtfulCalls: ToolCall[] = [];
+
+  readonly #captureContent: boolean;
+
+  constructor(captureContent: boolean) {
+    this.#captureContent = captureContent;
+  }
+
+  startReasoning(): ReasoningText {
+    const block = new ReasoningText(this.#captureContent);
+    this.reasoning.push(block);
+    if (this.#captureContent) this.parts.push(block);
+    return block;
+  }
+
+  /** For formats with no bounds between blocks, where a block is some text and then its signature. */
+  unsignedReasoning(): ReasoningText {
+    const last = this.reasoning.at(-1);
+    return last && !last.signature ? last : this.startReasoning();
+  }
+
+  /** A signature that no text came before is a block of its own. Gateways repeat one in several fields. */
+  addSignature(signature: unknown): void {
+    if (typeof signature !== 'string' || signature === '') return;
+    if (!this.reasoning.some((block) => block.signature === signature))
+      this.unsignedReasoning().sign(signature);
+  }
+
+  addText(text: unknown): void {
+    if (typeof text !== 'string' || text === '') return;
+    this.hasOtherOutput = true;
+    if (!this.#captureContent) return;
+    const last = this.parts.at(-1);
+    if (last && 'type' in last && last.type === 'text') last.text += text;
+    else this.parts.push({ type: 'text', text });
+  }
+
+  /** Adds a part that came whole. */
+  add(part: Part): void {
+    if (part.type === 'text') {
+      this.addText(part.text);
+    } else if (part.type === 'reasoning') {
+      this.startReasoning().append(part.text).sign(part.signature);
+    } else {
+      if (part.type === 'call') this.hasOtherOutput = true;
+      if (part.type !== 'other') this.tools.push(part);
+      if (this.#captureContent) this.parts.push(part);
+    }
+  }
+
+  addResult(result: ToolResult): void {
+    this.add({ type: 'result', result });
+  }
+
+  closeCall({ call, json }: OpenCall): void {
+    const input = hasText(json) ? parseJson(json) : call.input;
+    if (hasText(json) && input === undefined) this.doubtfulCalls.push({ ...call, input: json });
+    else this.add({ type: 'call', call: { ...call, input } });
+  }
+
+  mergeUsage(usage: unknown): void {
+    if (isObject(usage)) this.usage = mergeTotals(this.usage ?? {}, usage);
+  }
+}
+
+/** Totals cover the whole response, so a later one replaces an earlier one. Gateways pad events with zeros. */
+function mergeTotals(
+  totals: Record<string, unknown>,
+  later: JsonObject,
+  nested = false,
+): Record<string, unknown> {
+  for (const name in later) {
+    const [known, value] = [totals[name], later[name]];
+    if (value === null || value === undefined || (value === 0 && known !== undefined)) continue;
+    totals[name] =
+      !nested && isObject(known) && isObject(value) ? mergeTotals({ ...known }, value, true) : value;
+  }
+  return totals;
+}

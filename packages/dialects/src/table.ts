@@ -1,0 +1,48 @@
+import { anthropic } from './anthropic/index.js';
+import { bedrockConverse } from './bedrock-converse/index.js';
+import type { Dialect } from './dialect.js';
+import { geminiInteractions } from './gemini-interactions/index.js';
+import { gemini } from './gemini/index.js';
+import { ollama } from './ollama/index.js';
+import { openaiChat } from './openai-chat/index.js';
+import { openaiResponses } from './openai-responses/index.js';
+
+export const DIALECTS: readonly Dialect[] = [
+  anthropic,
+  openaiResponses,
+  openaiChat,
+  gemini,
+  geminiInteractions,
+  bedrockConverse,
+  ollama,
+];
+
+export interface Route {
+  dialect: Dialect;
+  /** The request only fetches a response that an earlier one began. */
+  isPoll: boolean;
+}
+
+/** The dialect that a request may be in, as far as its method and path tell. */
+export function routeOf(method: string, path: string): Route | undefined {
+  const isPoll = method === 'GET' || path.endsWith('/cancel');
+  if (!isPoll && method !== 'POST') return undefined;
+  const dialect = DIALECTS.find((each) => (isPoll ? each.pollPath : each.path)?.test(path));
+  return dialect && { dialect, isPoll };
+}
+
+/** Model calls in formats that no dialect reads, so that a tap can say that it missed one. */
+const UNREAD_FORMATS: [path: RegExp, name: string][] = [
+  [/\/ai\/language-model$/, "the Vercel AI Gateway's own format"],
+  [
+    /\/model\/(?!.*(embed|rerank|image|canvas|stability)).+\/invoke(-with-response-stream)?$/,
+    "Bedrock's InvokeModel for models other than Claude",
+  ],
+  [/\/v1\/completions$/, 'the legacy Completions API'],
+  [/\/v1\/(messages\/)?batches$/, 'batches'],
+  [/\/responses\/compact$/, "OpenAI's compaction"],
+];
+
+export function unreadFormatAt(method: string, path: string): string | undefined {
+  return method === 'POST' ? UNREAD_FORMATS.find(([pattern]) => pattern.test(path))?.[1] : undefined;
+}

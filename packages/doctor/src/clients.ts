@@ -1,0 +1,106 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { isOff } from '@thinkspan/core';
+import { asObject, asString, parseJson } from '@thinkspan/helpers';
+import { decodeText } from '@thinkspan/helpers/files';
+import satisfies from 'semver/functions/satisfies.js';
+import { peerDependencies } from '../../../package.json';
+import type { Check, Result } from './check.js';
+
+interface Client {
+  /** How its calls are seen. `call` needs a line of the app's own, and `never` is out of reach. */
+  seen: 'patch' | 'fetch' | 'call' | 'never';
+  advice?: string;
+  versions?: string;
+}
+
+const KEEPS_FETCH = 'A client that is made before the import needs instrument(client).';
+const BY_FETCH: Client = { seen: 'fetch' };
+const OWN_FORMAT: Client = {
+  seen: 'never',
+  advice: "Its format is not read. Use the vendor's OpenAI-compatible endpoint, if it has one.",
+};
+
+const CLIENTS: Record<string, Client> = {
+  '@anthropic-ai/sdk': { seen: 'patch', versions: peerDependencies['@anthropic-ai/sdk'] },
+  '@anthropic-ai/bedrock-sdk': { seen: 'patch' },
+  '@anthropic-ai/vertex-sdk': { seen: 'patch' },
+  '@langchain/anthropic': { seen: 'patch' },
+  openai: { seen: 'fetch', advice: `${KEEPS_FETCH} WebSocket mode is not seen.`, versions: '>=5' },
+  '@openai/agents': BY_FETCH,
+  '@langchain/openai': BY_FETCH,
+  '@google/genai': { seen: 'fetch', advice: 'The Live API is not seen.' },
+  '@google/generative-ai': BY_FETCH,
+  '@mistralai/mistralai': BY_FETCH,
+  'groq-sdk': { seen: 'fetch', advice: KEEPS_FETCH, versions: '>=1' },
+  ollama: { seen: 'fetch', advice: 'Import thinkspan/register before it.' },
+  ai: {
+    seen: 'fetch',
+    advice:
+      "A model that is named by a string goes to Vercel's gateway, whose format is not read. Use a provider package.",
+  },
+  '@aws-sdk/client-bedrock-runtime': {
+    seen: 'call',
+    advice: "Pass each client to instrument() from 'thinkspan'.",
+  },
+  '@langchain/aws': { seen: 'call', advice: "Pass each model's client to instrument() from 'thinkspan'." },
+  '@anthropic-ai/claude-agent-sdk': {
+    seen: 'call',
+    advice: "Give each query the hooks of exportHooks() from 'thinkspan/claude-code'.",
+  },
+  '@openai/codex-sdk': { seen: 'never', advice: 'It runs Codex in another process.' },
+  'cohere-ai': OWN_FORMAT,
+};
+
+/** Lists the model clients that an app in this folder can import, each as traced or not. */
+export const checkClients: Check = (env, cwd) => {
+  const results = Object.entries(CLIENTS).flatMap(([name, client]) => {
+    const version = installedVersion(name, cwd);
+    return version === undefined
+      ? []
+      : judge(`${name} ${version}`, version, client, isOff(env.THINKSPAN_FETCH));
+  });
+  return results.length > 0
+    ? results
+    : [
+        {
+          status: 'note',
+          finding:
+            'No model client that Thinkspan knows is installed in this folder. Only your own apps need one.',
+        },
+      ];
+};
+
+function judge(
+  named: string,
+  version: string,
+  { seen, advice, versions = '*' }: Client,
+  fetchIsOff: boolean,
+): Result {
+  if (!satisfies(version, versions, { includePrerelease: true }))
+    return {
+      status: 'fail',
+      finding: `${named} is not supported.`,
+      advice: `Install a version in ${versions}.`,
+    };
+  if (seen === 'never') return { status: 'note', finding: `${named} is not traced.`, advice };
+  if (seen === 'call')
+    return { status: 'note', finding: `${named} is not traced by the one import.`, advice };
+  if (seen === 'fetch' && fetchIsOff) {
+    const fix = "Unset it, or give the client instrumentFetch(fetch) from 'thinkspan'.";
+    return {
+      status: 'note',
+      finding: `${named} is not traced, because THINKSPAN_FETCH is off.`,
+      advice: fix,
+    };
+  }
+  return { status: 'ok', finding: `${named} is traced by the one import.`, advice };
+}
+
+/** Not every package exports its manifest, so it is looked for along Node's own search path. */
+function installedVersion(name: string, cwd: string): string | undefined {
+  const folders = createRequire(join(cwd, 'index.js')).resolve.paths(name) ?? [];
+  const manifest = folders.map((folder) => join(folder, name, 'package.json')).find(existsSync);
+  return manifest && (asString(asObject(parseJson(decodeText(readFileSync(manifest)))).version) ?? '0.0.0');
+}

@@ -1,0 +1,84 @@
+// Cuts the bytes of a response into the JSON values that a dialect reads.
+
+import { END_MARK } from '@thinkspan/dialects';
+import { hasText, parseJson } from '@thinkspan/helpers';
+import { createParser } from 'eventsource-parser';
+import type { ChatCall } from '../recorder/chat-call.js';
+import { awsEventFraming } from './aws-events.js';
+import { BoundedBytes, MAX_BODY_BYTES } from './bounded-bytes.js';
+
+export interface Framing {
+  /** The chunk may be reused once this returns. */
+  push(chunk: Uint8Array): void;
+  end(): void;
+}
+
+/** `askedForStream` decides where the server names no type, as ChatGPT's back end does. */
+export function framingFor(contentType: string, askedForStream: boolean, call: ChatCall): Framing {
+  if (/amazon\.eventstream/i.test(contentType)) return awsEventFraming(call);
+  if (/ndjson|jsonl/i.test(contentType)) return lineFraming(call);
+  const isSse = /event-stream/i.test(contentType) || (askedForStream && !/json/i.test(contentType));
+  return isSse ? sseFraming(call) : wholeFraming(call);
+}
+
+function wholeFraming(call: ChatCall): Framing {
+  const body = new BoundedBytes();
+  return {
+    push(chunk) {
+      if (!body.push(chunk)) call.unreadable();
+    },
+    end() {
+      call.body(body.takeJson());
+    },
+  };
+}
+
+function lineFraming(call: ChatCall): Framing {
+  const line = new BoundedBytes();
+  return {
+    push(chunk) {
+      let from = 0;
+      for (let at = chunk.indexOf(0x0a); at !== -1; at = chunk.indexOf(0x0a, (from = at + 1))) {
+        if (!line.push(chunk.subarray(from, at))) call.unreadable();
+        const text = line.takeText();
+        if (hasText(text)) call.event(parseJson(text));
+      }
+      if (!line.push(chunk.subarray(from))) call.unreadable();
+    },
+    end() {
+      // A last line that does not parse was cut.
+      const last = line.takeJson();
+      if (last !== undefined) call.event(last);
+      call.streamEnded();
+    },
+  };
+}
+
+function sseFraming(call: ChatCall): Framing {
+  const decoder = new TextDecoder();
+  let ended = false;
+  const parser = createParser({
+    maxBufferSize: MAX_BODY_BYTES,
+    onError({ type }) {
+      if (type === 'max-buffer-size-exceeded') call.unreadable();
+    },
+    onEvent({ data, event: name }) {
+      if (data.length > MAX_BODY_BYTES) call.unreadable();
+      if (!hasText(data) || name === 'ping' || !call.isReading) return;
+      const event = data.startsWith(END_MARK) ? END_MARK : parseJson(data);
+      // A last event that does not parse was cut.
+      if (event !== undefined || !ended) call.event(event);
+    },
+  });
+  return {
+    push(chunk) {
+      parser.feed(decoder.decode(chunk, { stream: true }));
+    },
+    end() {
+      ended = true;
+      // The SDKs take a last event that lacks its empty line.
+      parser.feed('\n\n');
+      call.streamEnded();
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import type { Context } from '@opentelemetry/api';
+import { SEMCONV, type Attributes, type Source } from '@thinkspan/core';
+import { providerAt, type Route } from '@thinkspan/dialects';
+import { asObject, isObject } from '@thinkspan/helpers';
+import { guard } from '../guard.js';
+import type { ChatCall } from '../recorder/chat-call.js';
+import type { Recorder } from '../recorder/recorder.js';
+import { framingFor, type Framing } from './framing.js';
+
+export interface HttpRequest {
+  route: Route;
+  url: URL;
+  /** The parsed body, or `undefined` when it was not seen. */
+  body: unknown;
+  source: Source;
+  context?: Context;
+  startTime?: number;
+  attributes?: Attributes;
+}
+
+/** A model call as bytes, whatever carries them. It keeps no query and no header, since keys travel there. */
+export class HttpCall {
+  readonly call: ChatCall;
+  readonly #askedForStream: boolean;
+  #framing: Framing | undefined;
+
+  private constructor(call: ChatCall, askedForStream: boolean) {
+    this.call = call;
+    this.#askedForStream = askedForStream;
+  }
+
+  /** Returns `undefined` for a request that is not a model's, or when there is nowhere to record. */
+  static start(
+    recorder: Recorder,
+    { route, url, body, source, context, startTime, attributes }: HttpRequest,
+  ): HttpCall | undefined {
+    const { dialect, isPoll } = route;
+    const fields = asObject(body);
+    const confirmed = !isPoll && dialect.isRequest(fields);
+    // A body with nothing particular in it leaves the decision to the response.
+    if (!confirmed && Object.keys(fields).some((name) => name !== 'model' && name !== 'stream'))
+      return undefined;
+    const facts = dialect.readRequest(fields, url.pathname);
+    if (!isObject(body)) facts.reasoning = undefined;
+    const request = recorder.prepare(dialect, facts, { context });
+    if (!request) return undefined;
+    const { host, hostname, port, protocol } = url;
+    const call = recorder.start(request, {
+      source,
+      attributes: { [SEMCONV.PROVIDER]: providerAt(hostname) ?? dialect.provider, ...attributes },
+      server: { host, hostname, port, protocol },
+      startTime: startTime ?? (confirmed ? undefined : Date.now()),
+      unconfirmed: !confirmed,
+      isPoll,
+    });
+    return new HttpCall(call, facts.stream ?? false);
+  }
+
+  /** Returns whether the body is worth watching. */
+  responded(status: number, contentType: string): boolean {
+    if (status < 200 || status > 299) {
+      this.call.stopped('request_failed', String(status));
+      return false;
+    }
+    this.#framing = framingFor(contentType, this.#askedForStream, this.call);
+    this.call.awaitsApp();
+    return true;
+  }
+
+  received(chunk: Uint8Array): void {
+    this.#frame((framing) => {
+      this.call.awaitsApp();
+      framing.push(chunk);
+    });
+  }
+
+  ended(): void {
+    this.#frame((framing) => {
+      framing.end();
+    });
+  }
+
+  /** An error's message can quote the request, so only its type is recorded. */
+  failed(error: unknown, aborted: boolean): void {
+    guard(() => {
+      const { name, code, cause } = asObject(error);
+      const type = [asObject(cause).code, code, name].find((each) => typeof each === 'string');
+      this.call.stopped(aborted ? 'interrupted' : 'request_failed', type);
+    });
+  }
+
+  #frame(step: (framing: Framing) => void): void {
+    const framing = this.#framing;
+    if (!framing || !this.call.isReading) return;
+    const worked = guard(() => {
+      step(framing);
+      return true;
+    });
+    if (!worked) guard(this.call.unreadable.bind(this.call));
+  }
+}

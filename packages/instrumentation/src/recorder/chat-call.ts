@@ -1,0 +1,237 @@
+import { SpanStatusCode, type Span } from '@opentelemetry/api';
+import { ATTR, classify, SEMCONV, turnAttributes, type CutShort } from '@thinkspan/core';
+import { responseContent, type ResponseReader } from '@thinkspan/dialects';
+import { guard } from '../guard.js';
+import { spanContextOf } from '../otel-globals.js';
+import { startChatSpan } from './chat-span.js';
+import type { Waiting } from './deadlines.js';
+import { fingerprint } from './fingerprint.js';
+import { HeldSpan } from './held-span.js';
+import { parentSpanOf } from './other-tracers.js';
+import type { CallOptions, PreparedRequest, Recorder } from './recorder.js';
+import type { ToolScope, ToolSpan } from './tool-span.js';
+
+/** One API call, from its request until its turn is judged. A tap tells it what the app gets. */
+export class ChatCall implements Waiting {
+  idleSince: number | undefined;
+  readonly isPoll: boolean;
+  /** The request failed with nothing seen, so that a retry can take its place on another tracer's span. */
+  failedEarly = false;
+  /** For a tap to let go of what it holds for this call. */
+  onStopped: (() => void) | undefined;
+
+  readonly #recorder: Recorder;
+  readonly #request: PreparedRequest;
+  readonly #options: CallOptions;
+  readonly #startedAt = Date.now();
+  readonly #toolSpans: ToolSpan[] = [];
+  #reader: ResponseReader;
+  #held: HeldSpan | undefined;
+  #scope: ToolScope | undefined;
+  #streaming = false;
+  #state: 'reading' | 'awaiting a poll' | 'over' = 'reading';
+  #stoppedBy: CutShort = 'not_observed';
+  /** Set for a call that was given up, which ends when it was last seen. */
+  #endTime: number | undefined;
+
+  constructor(recorder: Recorder, request: PreparedRequest, options: CallOptions) {
+    this.#recorder = recorder;
+    this.#request = request;
+    this.#options = options;
+    this.isPoll = options.isPoll ?? false;
+    this.#reader = request.dialect.reader({ ...request.settings, model: request.model });
+    if (!options.unconfirmed) this.#hold();
+    recorder.deadlines.add(this);
+  }
+
+  /** The span, if Thinkspan made it and has already started it. */
+  get ownSpan(): Span | undefined {
+    return this.#held?.isBorrowed ? undefined : this.#held?.span;
+  }
+
+  get isReading(): boolean {
+    return this.#state === 'reading';
+  }
+
+  /** The call waits for the app to read on. Only that time counts toward its deadline. */
+  awaitsApp(): void {
+    this.idleSince = Date.now();
+  }
+
+  awaitsServer(): void {
+    if (this.isReading) this.idleSince = undefined;
+  }
+
+  /** A whole response, or `undefined` for one that is not JSON. */
+  body(body: unknown): void {
+    if (!this.isReading) return;
+    this.#reader.body(body);
+    this.stopped('not_observed');
+  }
+
+  /** An event of a stream, or `undefined` for one that is not JSON. */
+  event(event: unknown): void {
+    if (!this.isReading) return;
+    this.#streaming = true;
+    const reader = this.#reader;
+    reader.event(event);
+    // A call can be run while its turn still streams. One in the background may be read a second time.
+    if (reader.built.tools.length > 0 && this.#held && !reader.inBackground) this.#takeTools();
+    if (reader.done) this.stopped('not_observed');
+  }
+
+  /** The server closed the stream in good order, which it can do too early. */
+  streamEnded(): void {
+    if (this.isReading && !this.#reader.recognized && !this.#reader.errorType) this.unreadable();
+    else this.stopped('request_failed', 'api_error');
+  }
+
+  unreadable(): void {
+    if (!this.isReading) return;
+    this.#reader.giveUp();
+    this.stopped('not_observed');
+  }
+
+  /** Nothing more will be seen. `why` has no effect once the response was seen whole. */
+  stopped(why: CutShort, errorType?: string): void {
+    if (!this.isReading) return;
+    const reader = this.#reader;
+    if (why === 'request_failed' && !reader.whole) reader.errorType ??= errorType ?? '_OTHER';
+    this.#stoppedBy = why;
+    this.onStopped?.();
+    const key = this.#backgroundKey();
+    const { background } = this.#recorder;
+    if (!this.#held && !reader.recognized) {
+      this.#leave();
+    } else if (key === undefined) {
+      this.#record(reader);
+    } else if (reader.whole) {
+      const owner = background.finished(key, this, reader.inBackground);
+      if (owner !== this) this.#leave();
+      if (owner) owner.#record(reader, this.isPoll);
+    } else {
+      const waiter = background.stillRunning(key, this);
+      if (waiter === this) this.#state = 'awaiting a poll';
+      else this.#leave();
+      waiter?.awaitsApp();
+    }
+  }
+
+  abandon(): void {
+    const lastSeenAt = this.idleSince;
+    const unread = lastSeenAt !== undefined && !this.#streaming;
+    this.#endTime = lastSeenAt ?? Date.now();
+    this.stopped(unread ? 'not_observed' : 'interrupted');
+    if (this.#state === 'awaiting a poll') {
+      this.#recorder.background.giveUp(this.#backgroundKey() ?? '', this);
+      this.#record(this.#reader);
+    }
+    this.#held?.abandon();
+  }
+
+  #backgroundKey(): string | undefined {
+    const { inBackground, built } = this.#reader;
+    return built.id !== undefined && (inBackground || this.isPoll)
+      ? `${this.#options.server?.host ?? ''} ${built.id}`
+      : undefined;
+  }
+
+  #leave(): void {
+    this.#state = 'over';
+    this.#recorder.deadlines.delete(this);
+  }
+
+  #hold(): HeldSpan {
+    this.#held ??=
+      this.#options.held ??
+      this.#recorder.otherTracers.borrowChatSpan(this.#request.parent, this) ??
+      HeldSpan.own(startChatSpan(this.#request, this.#options));
+    return this.#held;
+  }
+
+  #toolScope(): ToolScope {
+    const { tracer, parent, settings, opening, historyLength, dialect } = this.#request;
+    const { span, isBorrowed } = this.#hold();
+    const chat = span.spanContext();
+    // Under an enclosing span, the tools belong beside it and not inside it.
+    const around = isBorrowed && !this.#options.held ? parentSpanOf(span) : spanContextOf(parent);
+    return (this.#scope ??= {
+      tracer,
+      deadlines: this.#recorder.deadlines,
+      captureContent: settings.captureContent,
+      attributes: this.#options.attributes,
+      marks: { [ATTR.SOURCE]: this.#options.source, [ATTR.API]: dialect.api },
+      chat,
+      turn: {
+        loop: around ?? chat,
+        opening,
+        historyLength,
+        argumentsPrint: 0,
+        signatures: [],
+        openCalls: 0,
+        asking: undefined,
+      },
+    });
+  }
+
+  #takeTools(): void {
+    const { tools } = this.#recorder;
+    for (const part of this.#reader.built.tools.splice(0)) {
+      if (part.type === 'call') {
+        this.#toolSpans.push(
+          tools.add(part.call, this.#toolScope(), this.#streaming ? Date.now() : this.#startedAt),
+        );
+      } else if (part.type === 'result') {
+        const { callId: id, name = '' } = part.result;
+        const own = this.#toolSpans.find(({ call, awaitsOutcome }) => awaitsOutcome && call.id === id);
+        // A server tool of a paused turn is answered by the next response.
+        (own ?? tools.find({ id, name }, this.#held?.span.spanContext().traceId)?.span)?.answered(
+          part.result,
+        );
+      }
+    }
+  }
+
+  #record(reader: ResponseReader, wasPolled = false): void {
+    this.#leave();
+    this.#reader = reader;
+    const { reasoning, model: requestedModel, settings, content, dialect } = this.#request;
+    const { errorType } = reader;
+    const turn = reader.finish(
+      reasoning,
+      errorType ? 'request_failed' : reader.whole ? undefined : this.#stoppedBy,
+    );
+    const model = turn.model ?? requestedModel;
+    const verdict = classify(turn.model ? turn : { ...turn, model }, settings);
+    this.failedEarly = errorType !== undefined && turn.blocks.length === 0 && !turn.hasOtherOutput;
+
+    const held = this.#hold();
+    const attributes = turnAttributes(turn, verdict);
+    // Alerts link to their spans by this, and some formats do not name the model again.
+    if (reader.recognized) attributes[SEMCONV.RESPONSE_MODEL] = model;
+    attributes[ATTR.SOURCE] = this.#options.source;
+    attributes[ATTR.API] = dialect.api;
+    attributes[ATTR.TIMING] = wasPolled || this.#endTime !== undefined ? 'inferred' : 'measured';
+    if (errorType !== undefined && !held.isBorrowed) {
+      held.span.setStatus({ code: SpanStatusCode.ERROR });
+      attributes[SEMCONV.ERROR_TYPE] = errorType;
+    }
+    const { parts } = reader.built;
+    Object.assign(
+      attributes,
+      content,
+      parts.length > 0 && guard(() => responseContent(parts, turn.finishReason)),
+    );
+    held.finish((span) => span.setAttributes(attributes), this.#endTime);
+
+    this.#takeTools();
+    if (!this.#scope) return;
+    const asking = { id: turn.id, model, verdict };
+    this.#scope.turn.asking = asking;
+    this.#scope.turn.signatures = turn.blocks.flatMap(({ signature }) =>
+      signature ? fingerprint(signature) : [],
+    );
+    const now = Date.now();
+    for (const tool of this.#toolSpans.splice(0)) tool.turnEnded(now);
+  }
+}

@@ -1,0 +1,97 @@
+import type { ToolCall } from '@thinkspan/core';
+import type { Dialect, Message, Part, ToolResult } from '@thinkspan/dialects';
+import { asObject } from '@thinkspan/helpers';
+import { fingerprint } from './fingerprint.js';
+
+/** How far from the end of a history the answers to the last turn can be. Some formats have an entry for each. */
+const MAX_TAIL_ENTRIES = 1024;
+
+/** The model's last turn, as the app has sent it back. */
+export interface EchoedTurn {
+  /** Its place in the history, which is the length that the history had when it was asked for. */
+  index: number;
+  calls: ToolCall[];
+  signatures: number[];
+}
+
+/** The end of a request's history. The rest is never read, whatever its length. */
+export class History {
+  /** The results that follow the model's last turn. */
+  readonly results: ToolResult[] = [];
+  /** The calls of a paused turn, which is continued by sending it back as the last entry. */
+  readonly pausedCalls: ToolCall[] = [];
+
+  readonly #dialect: Dialect;
+  readonly #entries: readonly unknown[];
+  readonly #floor: number;
+  /** The index of the first entry after the model's last turn. */
+  readonly #tailStart: number;
+  readonly #prints = new Map<number, number>();
+  #echo: EchoedTurn | undefined;
+
+  constructor(dialect: Dialect, entries: readonly unknown[]) {
+    this.#dialect = dialect;
+    this.#entries = entries;
+    this.#floor = Math.max(0, entries.length - MAX_TAIL_ENTRIES);
+    let index = entries.length - 1;
+    for (; index >= this.#floor; index--) {
+      const { role, parts } = this.#at(index);
+      // The model's role on the very last entry marks a prefill or a paused turn.
+      if (role === 'assistant' && index < entries.length - 1) break;
+      if (role === 'assistant') this.pausedCalls.push(...callsIn(parts));
+      this.results.unshift(...resultsIn(parts));
+    }
+    this.#tailStart = index + 1;
+  }
+
+  get length(): number {
+    return this.#entries.length;
+  }
+
+  get echo(): EchoedTurn {
+    if (this.#echo) return this.#echo;
+    const parts: Part[] = [];
+    let index = this.#tailStart;
+    for (; index > this.#floor; index--) {
+      const message = this.#at(index - 1);
+      if (message.role !== 'assistant') break;
+      parts.unshift(...message.parts);
+    }
+    const signatures = parts.flatMap((part) =>
+      part.type === 'reasoning' && part.signature ? fingerprint(part.signature) : [],
+    );
+    return (this.#echo = { index, calls: callsIn(parts), signatures });
+  }
+
+  /** A result need not name its tool, but the call that is sent back with it does. */
+  toolNameOf(result: ToolResult): string | undefined {
+    if (result.name !== undefined) return result.name;
+    const { calls } = this.echo;
+    const call =
+      result.callId === undefined
+        ? calls[this.results.indexOf(result)]
+        : calls.find(({ id }) => id === result.callId);
+    return call?.name;
+  }
+
+  /** Some clients put each result right after its call, and so before the turn's last call. */
+  resultsBeforeTail(from: number): ToolResult[] {
+    const results = [];
+    for (let index = Math.max(from, this.#floor); index < this.#tailStart; index++)
+      results.push(...resultsIn(this.#at(index).parts));
+    return results;
+  }
+
+  printOfEntry(index: number): number {
+    let print = this.#prints.get(index);
+    if (print === undefined) this.#prints.set(index, (print = fingerprint(this.#at(index).parts)));
+    return print;
+  }
+
+  #at(index: number): Message {
+    return this.#dialect.readMessage(asObject(this.#entries[index]));
+  }
+}
+
+const callsIn = (parts: Part[]) => parts.flatMap((part) => (part.type === 'call' ? part.call : []));
+const resultsIn = (parts: Part[]) => parts.flatMap((part) => (part.type === 'result' ? part.result : []));

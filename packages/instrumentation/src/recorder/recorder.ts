@@ -1,0 +1,125 @@
+import type { Context, Tracer, TracerProvider } from '@opentelemetry/api';
+import { SCOPE, type Attributes, type ReasoningRequest, type Settings, type Source } from '@thinkspan/core';
+import { requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
+import { guard, warnOnce } from '../guard.js';
+import { contextManager, registeredProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
+import { BackgroundResponses } from './background.js';
+import { ChatCall } from './chat-call.js';
+import { Deadlines } from './deadlines.js';
+import type { HeldSpan } from './held-span.js';
+import { History } from './history.js';
+import { OtherTracers } from './other-tracers.js';
+import { ToolRegistry } from './tool-registry.js';
+import type { Answer, Opening } from './turn-trail.js';
+
+/** All that a call keeps of its request. It holds none of the app's objects, which can be large. */
+export interface PreparedRequest extends Pick<RequestFacts, 'model' | 'maxTokens' | 'effort' | 'stream'> {
+  dialect: Dialect;
+  /** Left out when the request's body was not seen. */
+  reasoning: ReasoningRequest | undefined;
+  settings: Settings;
+  tracer: Tracer;
+  parent: Context;
+  opening: Opening | undefined;
+  historyLength: number;
+  content: Attributes | undefined;
+}
+
+export interface PrepareOptions {
+  /** The context in which the app made the call. The default is the active one. */
+  context?: Context;
+  /** The provider that the app gave to its client. */
+  provider?: TracerProvider;
+}
+
+export interface CallOptions {
+  source: Source;
+  /** The provider and conversation, which the turn's tool spans carry too. */
+  attributes: Attributes;
+  server?: Pick<URL, 'host' | 'hostname' | 'port' | 'protocol'>;
+  /** When the call began, if that was before its request was known. */
+  startTime?: number;
+  /** The span that the client made for this call, if the tap has hold of it. */
+  held?: HeldSpan;
+  /** Only the response can show that this is a model's call, so there is no span until it does. */
+  unconfirmed?: boolean;
+  /** The request only fetches a response that an earlier one began. */
+  isPoll?: boolean;
+}
+
+/** Turns a call in any dialect, from any tap, into its `chat` span and its tools' spans. */
+export class Recorder {
+  enabled = false;
+  settings: Settings;
+  /** The provider that the app named, in place of the registered one. */
+  provider: TracerProvider | undefined;
+  /** Set by `thinkspan/register`, to start a provider when a span is due and the app has none. */
+  ensureProvider: (() => void) | undefined;
+
+  readonly tools = new ToolRegistry();
+  readonly background = new BackgroundResponses();
+  readonly deadlines: Deadlines;
+  readonly otherTracers: OtherTracers;
+
+  constructor(settings: Settings, maxWaitMs: number) {
+    this.settings = settings;
+    this.deadlines = new Deadlines(maxWaitMs);
+    this.otherTracers = new OtherTracers(this);
+  }
+
+  tracer(clientProvider?: TracerProvider): Tracer | undefined {
+    if (!clientProvider && !this.provider) this.ensureProvider?.();
+    this.otherTracers.watchContextManager();
+    const tracer = (clientProvider ?? this.provider ?? registeredProvider())?.getTracer(
+      SCOPE.name,
+      SCOPE.version,
+    );
+    if (!tracer)
+      warnOnce('provider', "no tracer provider is registered. Register one, or import 'thinkspan/register'.");
+    return tracer;
+  }
+
+  /** The parent that a request's span would get. It changes nothing. */
+  parentOf(dialect: Dialect, facts: RequestFacts): Context {
+    const active = contextManager().active();
+    return withFallbackSpan(active, this.tools.turnContinuedBy(toAnswer(dialect, facts, active))?.loop);
+  }
+
+  /** Reads a request now, because the app goes on to change its history, and ends the tool calls that it answers. */
+  prepare(dialect: Dialect, facts: RequestFacts, options: PrepareOptions = {}): PreparedRequest | undefined {
+    const tracer = this.tracer(options.provider);
+    if (!tracer) return undefined;
+    const { settings } = this;
+    const active = options.context ?? contextManager().active();
+    const answer = toAnswer(dialect, facts, active);
+    const continued = this.tools.turnContinuedBy(answer);
+    if (continued) this.tools.endAnswered(answer, continued);
+    const last = facts.history.length - 1;
+    return {
+      dialect,
+      model: facts.model,
+      reasoning: facts.reasoning,
+      maxTokens: facts.maxTokens,
+      effort: facts.effort,
+      stream: facts.stream,
+      settings,
+      tracer,
+      parent: withFallbackSpan(active, continued?.loop),
+      opening: continued ? continued.opening : { index: last, print: answer.history.printOfEntry(last) },
+      historyLength: facts.history.length,
+      content: settings.captureContent && last >= 0 ? guard(() => requestContent(dialect, facts)) : undefined,
+    };
+  }
+
+  start(request: PreparedRequest, options: CallOptions): ChatCall {
+    return new ChatCall(this, request, options);
+  }
+}
+
+function toAnswer(dialect: Dialect, { history, previousResponseId }: RequestFacts, active: Context): Answer {
+  return {
+    history: new History(dialect, history),
+    previousResponseId,
+    traceId: spanContextOf(active)?.traceId,
+  };
+}

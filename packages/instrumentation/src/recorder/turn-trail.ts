@@ -1,0 +1,46 @@
+import type { SpanContext } from '@opentelemetry/api';
+import type { AskingTurn } from '@thinkspan/core';
+import { fingerprint } from './fingerprint.js';
+import type { History } from './history.js';
+
+/** The prompt that began a loop, by its place in the history and its fingerprint. */
+export interface Opening {
+  index: number;
+  print: number;
+}
+
+/** What is remembered of a turn that asked for tools. Ids can repeat or be absent, and this tells such turns apart. */
+export interface TurnTrail {
+  /** The parent of the loop's spans: the app's span, or else the loop's first `chat` span. */
+  loop: SpanContext | undefined;
+  opening: Opening | undefined;
+  historyLength: number;
+  /** The fingerprints of its calls' arguments, summed, and those of its signatures. */
+  argumentsPrint: number;
+  signatures: number[];
+  openCalls: number;
+  /** Set when the turn ends. */
+  asking: AskingTurn | undefined;
+}
+
+/** A request that carries tool results. */
+export interface Answer {
+  history: History;
+  previousResponseId: string | undefined;
+  /** The trace of the app's span around the request. */
+  traceId: string | undefined;
+}
+
+/** How well a request fits as the answer to a turn. Each sign outweighs all that follow it. */
+export function fitOf(turn: TurnTrail, { history, previousResponseId, traceId }: Answer): number {
+  const { echo } = history;
+  const signs = [
+    previousResponseId !== undefined && previousResponseId === turn.asking?.id,
+    traceId !== undefined && traceId === turn.loop?.traceId,
+    turn.opening !== undefined && turn.opening.print === history.printOfEntry(turn.opening.index),
+    turn.historyLength === echo.index,
+    turn.signatures.some((signature) => echo.signatures.includes(signature)),
+    turn.argumentsPrint === echo.calls.reduce((sum, { input }) => sum + fingerprint(input), 0),
+  ];
+  return signs.reduce((score, holds) => score * 2 + Number(holds), 0);
+}
