@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ATTR, CAUSES, VISIBILITIES } from '@thinkspan/core';
+import { ORIGINS } from '@thinkspan/audit';
+import { ATTR, CAUSES, MODEL_FAMILIES, VISIBILITIES } from '@thinkspan/core';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { agentScript } from '../examples/agent-script.js';
@@ -37,6 +38,19 @@ test('the tables of visibilities and causes say what the code says', () => {
   expect(rows('docs/visibility.md', 'Cause')).toEqual(
     Object.entries(CAUSES).map(([name, { visibility, when, remedy }]) => [name, visibility, when, remedy]),
   );
+});
+
+test('the tables of model families and remedies say what the code says', () => {
+  expect(rows('docs/visibility.md', 'Family')).toEqual(
+    MODEL_FAMILIES.map(({ name, text = 'unknown', source }) => [name, text, source]),
+  );
+  const written = rows('docs/visibility.md', 'API or agent').flatMap(([title, causes, remedy]) =>
+    causes.split(', ').map((cause) => [title, cause, remedy].join()),
+  );
+  const inCode = ORIGINS.flatMap(({ title, remedies }) =>
+    Object.entries(remedies).map((entry) => [title, ...entry].join()),
+  );
+  expect(new Set(written)).toEqual(new Set(inCode));
 });
 
 test('the tables of attributes and metrics have each name, and no other', () => {

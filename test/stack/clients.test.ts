@@ -2,14 +2,13 @@
 
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { afterAll, expect, test } from 'vitest';
 import { runApp } from '../support/apps.js';
 import { PEERS } from '../support/claude-code.js';
 import { ROOT, scratch, writeFiles } from '../support/files.js';
 import { eventually, run, start } from '../support/processes.js';
 import { ofOperation, startApi, startReceiver } from '../support/servers.js';
-import { describeSpan } from '../support/stack.js';
+import { describeSpan, freePort } from '../support/stack.js';
 import { lookupLoop } from '../support/vendors.js';
 
 const NODE = join(PEERS, 'node/bin/node');
@@ -64,10 +63,17 @@ const CLIENTS = {
   'ai, with its own telemetry and Chat Completions': aiSdk(`openai.chat('gpt-5.6')`, TELEMETRY),
   'LangChain, Chat Completions': `
     import { ChatOpenAI } from '@langchain/openai';
-    const model = new ChatOpenAI({ model: 'gpt-5', streaming: stream, useResponsesApi: false });
+    const model = new ChatOpenAI({ model: 'gpt-5', useResponsesApi: false });
+    // Not the `streaming` option, with which LangChain downloads a tokenizer.
+    const ask = async (messages) => {
+      if (!stream) return model.invoke(messages);
+      let whole;
+      for await (const chunk of await model.stream(messages)) whole = whole?.concat(chunk) ?? chunk;
+      return whole;
+    };
     const question = { role: 'user', content: 'Go.' };
-    const answer = await model.invoke([question]);
-    await model.invoke([question, answer, { role: 'tool', content: 'RESULT', tool_call_id: answer.tool_calls[0].id }]);`,
+    const answer = await ask([question]);
+    await ask([question, answer, { role: 'tool', content: 'RESULT', tool_call_id: answer.tool_calls[0].id }]);`,
 };
 
 function expectLoop(spans, hidden) {
@@ -122,7 +128,7 @@ test("Anthropic's SDK is traced inside a built Next.js app, with Thinkspan's pro
     const [api, receiver, port] = [
       await startApi(lookupLoop),
       await startReceiver(),
-      await getPort({ host: '127.0.0.1' }),
+      await freePort(),
     ];
     const env = {
       ...quiet,

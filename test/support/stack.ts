@@ -1,12 +1,16 @@
-import getPort from 'get-port';
+import getPort, { portNumbers } from 'get-port';
 import { expect, onTestFinished } from 'vitest';
 import { DEFAULT_PORTS, startCollector, startJaeger, url } from '../../scripts/stack/servers.js';
 import { scratch } from './files.js';
 import { node } from './processes.js';
 
+/** Below the range from which the system gives out ports, so that no connection takes it meanwhile. */
+export const freePort = () =>
+  getPort({ host: '127.0.0.1', port: portNumbers(20_000 + (process.pid % 100) * 100, 32_000) });
+
 export async function freePorts() {
   const ports = {};
-  for (const name of Object.keys(DEFAULT_PORTS)) ports[name] = await getPort({ host: '127.0.0.1' });
+  for (const name of Object.keys(DEFAULT_PORTS)) ports[name] = await freePort();
   return ports;
 }
 

@@ -13,7 +13,7 @@ const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
 
 const program = new Command('thinkspan')
-  .description("Shows how much of Claude's reasoning your records really hold.")
+  .description("Shows how much of a model's reasoning your records really hold.")
   .version(SCOPE.version)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();

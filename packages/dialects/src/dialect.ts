@@ -16,7 +16,9 @@ export interface Dialect {
   /** Matches the path from which a response that runs in the background is fetched later. */
   pollPath?: RegExp;
   /** Whether a body that is sent to `path` is a model's request. Other APIs use some of the same paths. */
-  isRequest(body: JsonObject): boolean;
+  isRequest(body: JsonObject, path: string): boolean;
+  /** Where apps' own routes take the very same requests, whether a response of this type is from one of those. */
+  isLookalike?(contentType: string): boolean;
   readRequest(body: JsonObject, path: string): RequestFacts;
   /** Reads one entry of `RequestFacts.history`. */
   readMessage(entry: JsonObject): Message;

@@ -27,7 +27,9 @@ export interface Route {
 export function routeOf(method: string, path: string): Route | undefined {
   const isPoll = method === 'GET' || path.endsWith('/cancel');
   if (!isPoll && method !== 'POST') return undefined;
-  const dialect = DIALECTS.find((each) => (isPoll ? each.pollPath : each.path)?.test(path));
+  const dialect = DIALECTS.find((each) =>
+    (isPoll ? each.pollPath : each.path)?.test(path.replace(/\/$/, '')),
+  );
   return dialect && { dialect, isPoll };
 }
 
@@ -37,6 +39,11 @@ const UNREAD_FORMATS: [path: RegExp, name: string][] = [
   [
     /\/model\/(?!.*(embed|rerank|image|canvas|stability)).+\/invoke(-with-response-stream)?$/,
     "Bedrock's InvokeModel for models other than Claude",
+  ],
+  [/\/v2\/chat$/, "Cohere's own format"],
+  [
+    /(?<!count-tokens):(streamR|r)awPredict$/,
+    "Vertex AI's rawPredict for models other than Claude and Mistral",
   ],
   [/\/v1\/completions$/, 'the legacy Completions API'],
   [/\/v1\/(messages\/)?batches$/, 'batches'],

@@ -90,6 +90,8 @@ const gpt = (reply) => ({ model: 'gpt-5.6', ...reply });
 const withItems = (model, ...output) => ({ ...toResponse({ model }), output });
 const item = (fields) => ({ type: 'reasoning', summary: [], ...fields });
 const RESPONSES = [
+  ['no usage', { ...toResponse(gpt({ text: 'Hi' })), usage: null }, is('unknown', 'not_reported')],
+  ['think tags', toResponseEvents({ model: 'qwen3:8b', text: '<think>Hm.</think>Hi' }), is('full')],
   [
     'no summary',
     toResponseEvents(gpt({ reasoning: '', calls: [{ name: 'a' }] })),
@@ -157,6 +159,41 @@ const pieces = (model, content) => [
 ];
 const sealed = (data) => ({ type: 'reasoning.encrypted', data });
 const CHAT = [
+  [
+    'an answer that talks of the closing tag',
+    answer('qwen3-coder', { content: 'Split on "</think>".' }),
+    is('none'),
+  ],
+  [
+    'a limit that comes before the closing tag',
+    { ...answer('deepseek-r1'), choices: [{ message: { content: 'Hm.' }, finish_reason: 'length' }] },
+    is('unknown', 'interrupted'),
+  ],
+  [
+    'a summary in one choice and a blob in another',
+    {
+      model: 'gpt-5',
+      choices: [
+        { index: 0, message: { reasoning: 'Hm.' } },
+        { index: 1, message: { reasoning_details: [sealed('a')] } },
+      ],
+    },
+    is('encrypted', 'partial'),
+  ],
+  [
+    'a block among the content',
+    answer('claude-opus-5', { content: [{ type: 'reasoning', summary: [{ text: 'Hm.', signature: 's' }] }] }),
+    is('summarized', '', { 'signature.lengths': [1] }),
+  ],
+  ['a field that is not known', answer('gpt-5', { reasoning_trace: 'Hm.' }), is('unknown', 'unreadable')],
+  [
+    'a second start',
+    [
+      ...toCompletionEvents({ model: 'gpt-5', reasoning: 'Hm.' }).slice(0, 2),
+      ...toCompletionEvents(gpt({ reasoning: '' })),
+    ],
+    is('withheld', '', { 'turn.incomplete': true }),
+  ],
   ['billed reasoning', toCompletion(gpt({ reasoning: '' })), is('withheld', 'not_returned')],
   [
     'a stream with no usage',
@@ -236,6 +273,19 @@ const [thought, signedText] = [
   { text: '', thoughtSignature: 's' },
 ];
 const GEMINI = [
+  [
+    'usage only at the start',
+    [{ usageMetadata: { promptTokenCount: 5 } }, { ...chunk([signedText]), usageMetadata: undefined }],
+    is('encrypted'),
+  ],
+  [
+    'thought that only the total shows',
+    {
+      ...chunk([signedText]),
+      usageMetadata: { promptTokenCount: 5, candidatesTokenCount: 2, totalTokenCount: 20 },
+    },
+    is('encrypted', '', { outputTokens: 15 }),
+  ],
   [
     'a summary, and its signature on a later part',
     [chunk([thought], 0, null), chunk([signedText], 7)],
@@ -340,9 +390,14 @@ describe.each([
     ['events of another kind', [{ other: true }]],
     ['an event that is not JSON', ['{"broken', '[DONE]']],
   ])('%s is unreadable', async (_name, body) => {
-    await exchange({ url, request, body });
+    await exchange({ url, request, body, contentType: api === 'ollama' ? 'application/json' : undefined });
     expect(theTurn()).toMatchObject(is('unknown', 'unreadable'));
   });
+});
+
+test("an app's own /api/chat is no model", async () => {
+  await exchange({ url: '/api/chat', request: { model: 'any', messages }, body: [{ type: 'text-delta' }] });
+  expect(recorder.started).toBe(0);
 });
 
 describe('framing', () => {

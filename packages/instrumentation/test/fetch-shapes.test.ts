@@ -142,6 +142,15 @@ const SHAPES = {
     },
     marks: CUT,
   },
+  'a cut while the app is not reading': {
+    reply: stalls,
+    async use(response, _controller, served) {
+      const [reader] = await firstChunk(response);
+      served().socket.destroy();
+      return reader.closed;
+    },
+    marks: CUT,
+  },
   'a dropped request': { reply: (response) => response.socket.destroy(), marks: unknown('request_failed') },
   'HTTP 429': {
     reply: (response) => head(response, 'application/json', 429).end('{}'),

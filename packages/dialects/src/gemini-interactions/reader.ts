@@ -75,7 +75,7 @@ export class InteractionsReader extends ResponseReader {
     if (status === 'failed') this.fail(error);
     else this.stop(status, 'incomplete');
     if (status === 'cancelled') this.built.incomplete = true;
-    if (isObject(usage) && usage.total_input_tokens !== undefined && !usage.total_thought_tokens)
+    if (isObject(usage) && usage.total_input_tokens && !usage.total_thought_tokens)
       dropUnbilledSignatures(this.built);
   }
 

@@ -1,5 +1,6 @@
 import type { ToolCall } from '@thinkspan/core';
 import { asCount, asName, asObject, hasText, isObject, sumCounts, type JsonObject } from '@thinkspan/helpers';
+import { withReasoningInOutput } from '../shared/reasoning-apart.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
 import { readPart } from './parts.js';
 import { dropUnbilledSignatures } from './unbilled.js';
@@ -10,12 +11,14 @@ export class GeminiReader extends ResponseReader {
   #openCall: ToolCall | undefined;
 
   protected readTokens(usage: JsonObject): Tokens {
-    return {
+    const tokens = {
       input: sumCounts(usage.promptTokenCount, usage.toolUsePromptTokenCount),
       output: sumCounts(usage.candidatesTokenCount, usage.thoughtsTokenCount),
       cacheRead: asCount(usage.cachedContentTokenCount),
       reasoning: asCount(usage.thoughtsTokenCount),
     };
+    // A gateway can drop the count of thoughts, and leave it in the total.
+    return tokens.reasoning === undefined ? withReasoningInOutput(tokens, usage.totalTokenCount) : tokens;
   }
 
   /** Without `alt=sse`, a stream is one JSON array of chunks. */
@@ -33,8 +36,12 @@ export class GeminiReader extends ResponseReader {
     if (asName(responseId) && this.built.id !== undefined && responseId !== this.built.id) this.restart();
     this.identify(responseId, chunk.modelVersion);
     this.built.mergeUsage(usageMetadata);
+    this.usageIsStale =
+      asObject(usageMetadata).promptTokenCount === undefined &&
+      !asObject(this.built.usage).candidatesTokenCount;
     this.#stop(asObject(promptFeedback).blockReason);
-    for (const { content, finishReason } of this.objects(candidates)) {
+    for (const { index = 0, content, finishReason } of this.objects(candidates)) {
+      this.built.choice = index;
       for (const { parts } of this.objects([content ?? {}]))
         for (const part of this.objects(parts)) this.#readPart(part);
       this.#stop(finishReason);
@@ -42,9 +49,8 @@ export class GeminiReader extends ResponseReader {
   }
 
   protected override settle(): void {
-    const usage = asObject(this.built.usage);
-    if (this.whole && usage.promptTokenCount !== undefined && !usage.thoughtsTokenCount)
-      dropUnbilledSignatures(this.built);
+    const { input, reasoning } = this.readTokens(asObject(this.built.usage));
+    if (this.whole && !this.usageIsStale && input && !reasoning) dropUnbilledSignatures(this.built);
   }
 
   #stop(reason: unknown): void {
@@ -56,7 +62,7 @@ export class GeminiReader extends ResponseReader {
     const { built } = this;
     if (part.thought === true) {
       const text = this.text(part.text);
-      if (hasText(text) || built.reasoning.at(-1)?.signature === '')
+      if (hasText(text) || built.lastReasoning?.signature === '')
         built.unsignedReasoning().append(text).isSummary = true;
     }
     // The signature of a summary sits on a later part.

@@ -11,6 +11,7 @@ export const ollama: Dialect = {
   // With nothing to answer, a request only loads the model.
   isRequest: ({ model, messages, prompt }) =>
     typeof model === 'string' && Boolean(asArray(messages).length || prompt),
+  isLookalike: (contentType) => /^text\//i.test(contentType),
   readRequest: (body) => ({
     model: asName(body.model),
     reasoning: {},

@@ -1,11 +1,8 @@
 import { asCount, asObject, hasText, type JsonObject } from '@thinkspan/helpers';
 import { readToolCall } from '../openai-chat/messages.js';
-import { InlineReasoning } from '../shared/inline-reasoning.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
 
 export class OllamaReader extends ResponseReader {
-  readonly #answer = new InlineReasoning();
-
   protected readTokens(usage: JsonObject): Tokens {
     return { input: asCount(usage.input), output: asCount(usage.output) };
   }
@@ -24,7 +21,7 @@ export class OllamaReader extends ResponseReader {
       const thinking = this.text(message.thinking);
       if (hasText(thinking) || this.built.reasoning.length > 0)
         this.built.unsignedReasoning().append(thinking);
-      this.#answer.append(this.text(message.content ?? message.response));
+      this.built.addText(this.text(message.content ?? message.response));
       for (const entry of this.objects(message.tool_calls))
         this.built.add({ type: 'call', call: readToolCall(entry) });
     }
@@ -32,9 +29,5 @@ export class OllamaReader extends ResponseReader {
     this.built.mergeUsage({ input: line.prompt_eval_count, output: line.eval_count });
     this.stop(line.done_reason, 'length');
     this.whole = this.done = true;
-  }
-
-  protected override settle(): void {
-    this.#answer.addTo(this.built, this.model, this.options.fullModels);
   }
 }

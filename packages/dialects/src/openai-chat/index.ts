@@ -24,8 +24,9 @@ export const openaiChat: Dialect = {
   api: 'openai-chat',
   title: 'Chat Completions',
   provider: 'openai',
-  path: /\/chat\/completions$/,
-  isRequest: () => true,
+  // OpenAI's path, and those of Databricks and of Mistral on Vertex AI.
+  path: /\/chat\/completions$|\/serving-endpoints\/[^/]+\/invocations$|\/mistralai\/models\/[^/]+:(streamR|r)awPredict$/,
+  isRequest: (body, path) => Array.isArray(body.messages) || path.includes('/chat/completions'),
   readRequest: (body, path) => ({
     // Azure names a deployment in the path instead.
     model: asName(body.model) ?? /\/deployments\/([^/]+)\//.exec(path)?.[1],

@@ -1,5 +1,4 @@
 import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
-import { InlineReasoning } from '../shared/inline-reasoning.js';
 import { toolCall } from '../shared/message.js';
 import { withReasoningInOutput } from '../shared/reasoning-apart.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
@@ -9,7 +8,6 @@ import { readReasoningFields, readSignatures } from './reasoning-fields.js';
 
 /** One of the answers that a request for `n` of them gets. */
 interface Choice {
-  answer: InlineReasoning;
   calls: OpenCall[];
   callAt: Map<unknown, OpenCall>;
 }
@@ -45,14 +43,14 @@ export class ChatReader extends ResponseReader {
   protected readEvent(chunk: JsonObject): void {
     if (chunk.error) this.fail(chunk.error);
     if (chunk.choices !== undefined) {
-      if (this.#startsAnother(chunk)) this.restart();
+      this.#noticeAnother(chunk);
       this.identify(chunk.id, chunk.model);
     }
     this.built.mergeUsage(chunk.usage ?? asObject(chunk.x_groq).usage);
     for (const { index, delta, message, finish_reason: reason, error, usage } of this.objects(
       chunk.choices,
     )) {
-      const choice = this.#choiceAt(index ?? 0);
+      const choice = this.#choiceAt((this.built.choice = index ?? 0));
       for (const each of this.objects([delta ?? message ?? {}])) this.#readDelta(choice, each);
       this.built.mergeUsage(usage);
       if (error || reason === 'error') {
@@ -79,21 +77,18 @@ export class ChatReader extends ResponseReader {
     this.#chunksWithSameId = 0;
   }
 
-  /** Some servers give each chunk a new id, so only a change from a steady id, with a role, is a new response. */
-  #startsAnother({ id, choices }: JsonObject): boolean {
-    if (this.built.id === undefined || !asName(id)) return false;
+  /** A new id with a role is a new response. But some servers give each chunk a new id, so that can only be marked. */
+  #noticeAnother({ id, choices }: JsonObject): void {
+    if (this.built.id === undefined || !asName(id)) return;
     if (id === this.built.id) this.#chunksWithSameId++;
-    return (
-      id !== this.built.id &&
-      this.#chunksWithSameId > 0 &&
-      Boolean(asObject(asObject(asArray(choices)[0]).delta).role)
-    );
+    else if (!asObject(asObject(asArray(choices)[0]).delta).role) return;
+    else if (this.#chunksWithSameId > 0) this.restart();
+    else this.built.incomplete = true;
   }
 
   #choiceAt(index: unknown): Choice {
     let choice = this.#choices.get(index);
-    if (!choice)
-      this.#choices.set(index, (choice = { answer: new InlineReasoning(), calls: [], callAt: new Map() }));
+    if (!choice) this.#choices.set(index, (choice = { calls: [], callAt: new Map() }));
     return choice;
   }
 
@@ -101,8 +96,8 @@ export class ChatReader extends ResponseReader {
     const { content, function_call: legacyCall } = delta;
     if (!readReasoningFields(delta, this.built)) this.malformed = true;
     if (Array.isArray(content))
-      for (const part of this.objects(content)) choice.answer.append(this.text(part.text));
-    else choice.answer.append(this.text(content));
+      for (const part of this.objects(content)) this.built.addText(this.text(part.text));
+    else this.built.addText(this.text(content));
     for (const entry of this.objects(delta.tool_calls)) this.#readCall(choice, entry);
     if (asName(asObject(legacyCall).name) ?? asName(asObject(legacyCall).arguments))
       this.#readCall(choice, { function: legacyCall });
@@ -126,8 +121,7 @@ export class ChatReader extends ResponseReader {
     readSignatures(entry, this.built);
   }
 
-  #close({ answer, calls }: Choice): void {
-    answer.addTo(this.built, this.model, this.options.fullModels);
+  #close({ calls }: Choice): void {
     // A call that was cut off cannot be run.
     if (this.whole) for (const call of calls.splice(0)) this.built.closeCall(call);
   }

@@ -4,20 +4,32 @@ import { asArray, asName, asObject, asString, hasText, type JsonObject } from '@
 import type { ReasoningText } from '../shared/reasoning-text.js';
 import type { TurnBuilder } from '../shared/turn-builder.js';
 
-/** Reads a message, or a streamed piece of one. Returns whether its fields have the types that they should. */
+const PLAIN_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text', 'thinking'];
+const BLOCK_FIELDS = ['reasoning_details', 'thinking_blocks', 'reasoning_items'];
+const KNOWN_FIELDS = new Set([...PLAIN_FIELDS, ...BLOCK_FIELDS, 'reasoning_opaque', 'thought_signature']);
+const OF_REASONING = /reasoning|thinking|thought/;
+
+/** Reads a message, or a streamed piece of one. Returns whether all that looks like reasoning was understood. */
 export function readReasoningFields(message: JsonObject, built: TurnBuilder): boolean {
-  const details = message.reasoning_details ?? message.thinking_blocks ?? [];
-  const plain = asName(message.reasoning_content) ?? message.reasoning ?? message.reasoning_content ?? '';
-  // Mistral puts its thinking among the content.
-  const inContent = asArray(message.content).filter((part) => asObject(part).type === 'thinking');
+  const firstOf = (names: string[]) =>
+    names.map((name) => message[name]).find((value) => value && !isEmptyList(value));
+  const [plain = '', details = []] = [firstOf(PLAIN_FIELDS), firstOf(BLOCK_FIELDS)];
+  // Mistral and Databricks put their blocks among the content.
+  const inContent = asArray(message.content).filter((part) => OF_REASONING.test(String(asObject(part).type)));
   const blocks = [...asArray(details), ...inContent].map(asObject);
 
   // A gateway repeats its blocks' text in the plain field.
   if (asName(plain) && !blocks.some(textOf)) addText(built, asString(plain) ?? '', false);
   for (const block of blocks) readBlock(block, built);
+  built.addSignature(message.reasoning_opaque);
   readSignatures(message, built);
-  return typeof plain === 'string' && Array.isArray(details);
+  const hasUnknownField = Object.keys(message).some(
+    (name) => OF_REASONING.test(name) && !KNOWN_FIELDS.has(name) && message[name],
+  );
+  return typeof plain === 'string' && Array.isArray(details) && !hasUnknownField;
 }
+
+const isEmptyList = (value: unknown) => Array.isArray(value) && value.length === 0;
 
 /** Gemini's signature, on a message or a tool call, as Google and LiteLLM pass it on. */
 export function readSignatures(holder: JsonObject, built: TurnBuilder): void {
@@ -37,25 +49,26 @@ function readBlock(block: JsonObject, built: TurnBuilder): void {
     return;
   }
   const text = textOf(block);
-  if (text) addText(built, text, type === 'reasoning.summary');
-  built.addSignature(data ?? signature);
+  if (text) addText(built, text, block.summary !== undefined);
+  built.addSignature(data ?? signature ?? block.encrypted_content);
+  for (const piece of asArray(block.summary)) built.addSignature(asObject(piece).signature);
 }
 
 /** White space alone, which some servers send when thinking is off, starts no block. */
 function addText(built: TurnBuilder, text: string, isSummary: boolean): void {
-  const last = built.reasoning.at(-1);
+  const last = built.lastReasoning;
   if (hasText(text) || (last && !last.signature)) blockForText(built).append(text).isSummary ||= isSummary;
 }
 
 /** A stream can give a block's blob before its summary. The block then stays open for the rest of that. */
 function blockForText(built: TurnBuilder): ReasoningText {
-  const last = built.reasoning.at(-1);
+  const last = built.lastReasoning;
   if (last && built.reasoning.length === 1 && !last.redacted && !last.hasText)
     last.open = Boolean(last.signature);
   return last?.open ? last : built.unsignedReasoning();
 }
 
 function textOf({ text, summary, thinking }: JsonObject): string {
-  const pieces = asArray(thinking).map((piece) => asString(asObject(piece).text) ?? '');
+  const pieces = asArray(thinking ?? summary).map((piece) => asString(asObject(piece).text) ?? '');
   return asName(text) ?? asName(summary) ?? asName(thinking) ?? pieces.join('');
 }

@@ -11,7 +11,7 @@ const LAST_EVENTS = new Set<unknown>(
 );
 
 export class ResponsesReader extends ResponseReader {
-  protected override readonly traits = { mayOmitReasoning: true };
+  protected override readonly traits = { mayOmitReasoning: true, needsUsage: true };
   /** Reasoning that is still arriving, by its place in the output. Ids can change from one event to the next. */
   readonly #open = new Map<unknown, ReasoningText>();
   readonly #closed = new Set<unknown>();

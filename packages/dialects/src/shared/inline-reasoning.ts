@@ -1,47 +1,52 @@
-import { textKindOf } from '@thinkspan/core';
-import { hasText } from '@thinkspan/helpers';
-import type { TurnBuilder } from './turn-builder.js';
+// A server with no parser for a model's reasoning leaves it in the answer, in whatever format it speaks.
 
-/** Longer than any model's output limit allows. */
-const MAX_CHARS = 2 * 1024 * 1024;
+import type { TextKind } from '@thinkspan/core';
 
-/** An answer that may begin with reasoning, as it does from a server with no parser for that. */
-export class InlineReasoning {
-  #text = '';
+export interface InlineReasoning {
+  text: string;
+  /** How much of the answer's start it takes up, with its tags. */
+  length: number;
+  isSummary: boolean;
+}
 
-  append(piece: string): void {
-    if (this.#text.length < MAX_CHARS) this.#text += piece;
-  }
+const TAGS = [
+  ['<think>', '</think>'],
+  ['<reasoning>', '</reasoning>'],
+  ['[THINK]', '[/THINK]'],
+  ['<|channel|>analysis<|message|>', '<|end|>'],
+] as const;
+const GEMINI_TAGS = ['<thought>', '</thought>'] as const;
+/** Some chat templates put the opening tag in the prompt. A tag in quotes is only being talked about. */
+const BARE_CLOSING = /(?<![ "'`])<\/think>/;
 
-  /** Adds the reasoning, if there is any, and the answer. */
-  addTo(built: TurnBuilder, model: string | undefined, fullModels: readonly string[]): void {
-    const { reasoning, answer, isSummary } = this.#split(model ?? '', fullModels);
-    this.#text = '';
-    const hasOwnField = built.reasoning.some((block) => block.hasText);
-    if (hasText(reasoning) && !hasOwnField) {
-      // A signature that came beside the answer belongs to this text.
-      const block = built.reasoning.find((each) => !each.redacted) ?? built.startReasoning();
-      block.append(reasoning).isSummary = isSummary;
-    }
-    built.addText(answer);
-  }
+/** Models that always reason, behind such a template. */
+export const OPENS_IN_PROMPT = /deepseek.r1|qwq|thinking/i;
 
-  #split(model: string, fullModels: readonly string[]) {
-    const text = this.#text;
-    const kind = textKindOf(model, fullModels);
-    const [opening = '', tag] = /^\s*<(think|thought)>/.exec(text) ?? [];
-    // A model that hides its reasoning writes such a tag only because a prompt told it to.
-    const isReasoning =
-      tag === 'thought' ? /gem(ini|ma)/i.test(model) : tag !== undefined && kind !== 'summarized';
-    const closing = `</${tag ?? 'think'}>`;
-    const end = text.indexOf(closing);
-    // Some chat templates put the opening tag in the prompt.
-    const openedInPrompt = !tag && kind === 'full' && end !== -1 && !text.slice(0, end).includes('<think>');
-    if (!isReasoning && !openedInPrompt) return { reasoning: '', answer: text, isSummary: false };
+export function findInlineReasoning(
+  answer: string,
+  model: string,
+  kind: TextKind | undefined,
+): InlineReasoning | undefined {
+  const start = answer.search(/\S/);
+  // A model that hides its reasoning writes such a tag only because a prompt told it to.
+  const candidates = [
+    ...(kind === 'summarized' ? [] : TAGS),
+    ...(/gem(ini|ma)/i.test(model) ? [GEMINI_TAGS] : []),
+  ];
+  const tags = candidates.find(([opening]) => answer.startsWith(opening, start));
+  if (tags) {
+    const [opening, closing] = tags;
+    const end = answer.indexOf(closing);
+    const text = answer.slice(start + opening.length, end === -1 ? undefined : end);
     return {
-      reasoning: text.slice(opening.length, end === -1 ? undefined : end),
-      answer: end === -1 ? '' : text.slice(end + closing.length),
-      isSummary: tag === 'thought',
+      text,
+      length: end === -1 ? answer.length : end + closing.length,
+      isSummary: tags === GEMINI_TAGS,
     };
   }
+  const bare = kind === 'full' ? BARE_CLOSING.exec(answer) : null;
+  const text = answer.slice(0, bare?.index ?? 0);
+  return bare && !text.includes('<think>')
+    ? { text, length: bare.index + bare[0].length, isSummary: false }
+    : undefined;
 }

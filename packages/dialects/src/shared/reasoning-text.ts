@@ -19,6 +19,7 @@ export class ReasoningText {
   open = false;
   abandoned = false;
   model: string | undefined;
+  choice: unknown;
 
   readonly #keepAll: boolean;
   #length = 0;

@@ -1,4 +1,10 @@
-import type { CutShort, ReasoningRequest, TurnRecord, Usage } from '@thinkspan/core';
+import {
+  textKindOf,
+  type CutShort,
+  type ReasoningRequest,
+  type TurnRecord,
+  type Usage,
+} from '@thinkspan/core';
 import { asCount, asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
 import type { ReadOptions } from '../dialect.js';
 import { TurnBuilder } from './turn-builder.js';
@@ -39,6 +45,8 @@ export abstract class ResponseReader {
   /** What was asked to be shown, where the response repeats it. */
   protected echoedRequest: ReasoningRequest | undefined;
   protected malformed = false;
+  /** Usage came early in the stream, and not again at its end. */
+  protected usageIsStale = false;
 
   constructor(options: ReadOptions) {
     this.options = options;
@@ -62,17 +70,21 @@ export abstract class ResponseReader {
   /** The rest cannot be read, and may hold anything, so what came before proves nothing either. */
   giveUp(): void {
     this.built.reasoning.length = 0;
+    this.built.answer = '';
     this.malformed = true;
   }
 
   /** Ends the reading. Each field is named, since a spread that more fields follow is slow on Node.js 20. */
-  finish(request: ReasoningRequest | undefined, cutShort: CutShort | undefined): TurnRecord {
+  finish(request: ReasoningRequest | undefined, stoppedBy: CutShort | undefined): TurnRecord {
     this.settle();
-    const { built, traits } = this;
+    const { built, traits, model = '' } = this;
+    built.separateInlineReasoning(model, textKindOf(model, this.options.fullModels));
     if (this.whole && !built.hitLimit)
       for (const call of built.doubtfulCalls) built.add({ type: 'call', call });
     const { reasoning, ...usage } = built.usage ? this.readTokens(built.usage) : {};
     const usageIsFinal = this.whole || built.finishReason !== undefined;
+    const lacksUsage =
+      traits.needsUsage && !(usageIsFinal && !this.usageIsStale && Boolean(usage.output ?? usage.input));
     return {
       id: built.id,
       model: built.model,
@@ -82,12 +94,12 @@ export abstract class ResponseReader {
       hasOtherOutput: built.hasOtherOutput,
       incomplete: built.incomplete,
       request: request ?? this.echoedRequest,
-      cutShort,
+      cutShort: this.errorType ? 'request_failed' : this.whole && !lacksUsage ? undefined : stoppedBy,
       blocks: built.reasoning.map((block) => block.toBlock(!traits.declaresTitles)),
       usage,
       reasoningTokens: usageIsFinal ? reasoning : undefined,
       mayOmitReasoning: traits.mayOmitReasoning,
-      lacksUsage: traits.needsUsage && !(usageIsFinal && Boolean(usage.output ?? usage.input)),
+      lacksUsage,
       malformed: this.malformed,
     };
   }

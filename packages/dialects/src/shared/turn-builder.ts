@@ -1,10 +1,11 @@
-import type { ToolCall } from '@thinkspan/core';
+import type { TextKind, ToolCall } from '@thinkspan/core';
 import { hasText, isObject, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { findInlineReasoning, OPENS_IN_PROMPT } from './inline-reasoning.js';
 import { ReasoningText } from './reasoning-text.js';
 import type { Part, ToolResult } from './message.js';
 
-/** Streamed arguments beyond this are not gathered. A span holds far less of them in any case. */
-const MAX_ARGUMENT_CHARS = 1024 * 1024;
+/** An answer, or a call's arguments, is gathered up to this length, which is beyond models' output limits. */
+const MAX_CHARS = 1024 * 1024;
 
 /** A tool call whose arguments are still arriving as JSON text. */
 export class OpenCall {
@@ -13,7 +14,7 @@ export class OpenCall {
   constructor(readonly call: ToolCall) {}
 
   append(piece: unknown): void {
-    if (typeof piece === 'string' && this.json.length < MAX_ARGUMENT_CHARS) this.json += piece;
+    if (typeof piece === 'string' && this.json.length < MAX_CHARS) this.json += piece;
   }
 }
 
@@ -25,6 +26,10 @@ export class TurnBuilder {
   hitLimit = false;
   droppedBlocks: number | undefined;
   hasOtherOutput = false;
+  /** The first choice's text, until the turn is judged. */
+  answer = '';
+  /** Which of several answers to one request is being read. */
+  choice: unknown = 0;
   /** Something of the response is known to be lost. */
   incomplete = false;
   /** The vendor's own usage object, merged from every event that had one. */
@@ -44,8 +49,13 @@ export class TurnBuilder {
     this.#captureContent = captureContent;
   }
 
+  get lastReasoning(): ReasoningText | undefined {
+    return this.reasoning.findLast(({ choice }) => choice === this.choice);
+  }
+
   startReasoning(): ReasoningText {
     const block = new ReasoningText(this.#captureContent);
+    block.choice = this.choice;
     this.reasoning.push(block);
     if (this.#captureContent) this.parts.push(block);
     return block;
@@ -53,7 +63,7 @@ export class TurnBuilder {
 
   /** For formats with no bounds between blocks, where a block is some text and then its signature. */
   unsignedReasoning(): ReasoningText {
-    const last = this.reasoning.at(-1);
+    const last = this.lastReasoning;
     return last && !last.signature ? last : this.startReasoning();
   }
 
@@ -67,6 +77,7 @@ export class TurnBuilder {
   addText(text: unknown): void {
     if (typeof text !== 'string' || text === '') return;
     this.hasOtherOutput = true;
+    if (this.choice === 0 && this.answer.length < MAX_CHARS) this.answer += text;
     if (!this.#captureContent) return;
     const last = this.parts.at(-1);
     if (last && 'type' in last && last.type === 'text') last.text += text;
@@ -94,6 +105,24 @@ export class TurnBuilder {
     const input = hasText(json) ? parseJson(json) : call.input;
     if (hasText(json) && input === undefined) this.doubtfulCalls.push({ ...call, input: json });
     else this.add({ type: 'call', call: { ...call, input } });
+  }
+
+  /** Takes reasoning out of the start of the answer, unless it came in a field of its own. */
+  separateInlineReasoning(model: string, kind: TextKind | undefined): void {
+    if (this.answer === '' || this.reasoning.some((block) => block.hasText)) return;
+    const inline = findInlineReasoning(this.answer, model, kind);
+    // The limit can come before the closing tag, which is then the only sign of reasoning.
+    if (!inline && this.hitLimit && kind === 'full' && OPENS_IN_PROMPT.test(model))
+      this.startReasoning().abandoned = true;
+    if (!inline) return;
+    this.answer = this.answer.slice(inline.length);
+    const first = this.parts.find((part) => 'type' in part && part.type === 'text');
+    if (first) first.text = first.text.slice(inline.length);
+    if (!hasText(inline.text)) return;
+    // A signature that came beside the answer belongs to this text.
+    const block = this.reasoning.find((each) => !each.redacted) ?? this.startReasoning();
+    block.append(inline.text).isSummary = inline.isSummary;
+    this.parts.sort((left, right) => Number(right === block) - Number(left === block));
   }
 
   mergeUsage(usage: unknown): void {

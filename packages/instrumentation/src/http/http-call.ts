@@ -22,9 +22,16 @@ export interface HttpRequest {
 export class HttpCall {
   readonly call: ChatCall;
   readonly #askedForStream: boolean;
+  /** Set while only the response's type can show that a request of the right shape is not a model's. */
+  readonly #isLookalike: ((contentType: string) => boolean) | undefined;
   #framing: Framing | undefined;
 
-  private constructor(call: ChatCall, askedForStream: boolean) {
+  private constructor(
+    call: ChatCall,
+    askedForStream: boolean,
+    isLookalike?: (contentType: string) => boolean,
+  ) {
+    this.#isLookalike = isLookalike;
     this.call = call;
     this.#askedForStream = askedForStream;
   }
@@ -36,7 +43,7 @@ export class HttpCall {
   ): HttpCall | undefined {
     const { dialect, isPoll } = route;
     const fields = asObject(body);
-    const confirmed = !isPoll && dialect.isRequest(fields);
+    const confirmed = !isPoll && dialect.isRequest(fields, url.pathname);
     // A body with nothing particular in it leaves the decision to the response.
     if (!confirmed && Object.keys(fields).some((name) => name !== 'model' && name !== 'stream'))
       return undefined;
@@ -44,21 +51,25 @@ export class HttpCall {
     if (!isObject(body)) facts.reasoning = undefined;
     const request = recorder.prepare(dialect, facts, { context });
     if (!request) return undefined;
+    const isLookalike = confirmed ? dialect.isLookalike?.bind(dialect) : undefined;
+    const unconfirmed = !confirmed || isLookalike !== undefined;
     const { host, hostname, port, protocol } = url;
     const call = recorder.start(request, {
       source,
       attributes: { [SEMCONV.PROVIDER]: providerAt(hostname) ?? dialect.provider, ...attributes },
       server: { host, hostname, port, protocol },
-      startTime: startTime ?? (confirmed ? undefined : Date.now()),
-      unconfirmed: !confirmed,
+      startTime: startTime ?? (unconfirmed ? Date.now() : undefined),
+      unconfirmed,
       isPoll,
     });
-    return new HttpCall(call, facts.stream ?? false);
+    return new HttpCall(call, facts.stream ?? false, isLookalike);
   }
 
   /** Returns whether the body is worth watching. */
   responded(status: number, contentType: string): boolean {
-    if (status < 200 || status > 299) {
+    const failed = status < 200 || status > 299;
+    if (this.#isLookalike && (failed || !this.#isLookalike(contentType))) this.call.confirm();
+    if (failed) {
       this.call.stopped('request_failed', String(status));
       return false;
     }
@@ -83,6 +94,7 @@ export class HttpCall {
   /** An error's message can quote the request, so only its type is recorded. */
   failed(error: unknown, aborted: boolean): void {
     guard(() => {
+      if (this.#isLookalike && !this.#framing) this.call.confirm();
       const { name, code, cause } = asObject(error);
       const type = [asObject(cause).code, code, name].find((each) => typeof each === 'string');
       this.call.stopped(aborted ? 'interrupted' : 'request_failed', type);

@@ -53,6 +53,11 @@ export class ChatCall implements Waiting {
     return this.#state === 'reading';
   }
 
+  /** For a call that began unconfirmed. */
+  confirm(): void {
+    if (this.isReading) this.#hold();
+  }
+
   /** The call waits for the app to read on. Only that time counts toward its deadline. */
   awaitsApp(): void {
     this.idleSince = Date.now();
@@ -82,7 +87,10 @@ export class ChatCall implements Waiting {
 
   /** The server closed the stream in good order, which it can do too early. */
   streamEnded(): void {
-    if (this.isReading && !this.#reader.recognized && !this.#reader.errorType) this.unreadable();
+    if (!this.isReading) return;
+    const reader = this.#reader;
+    reader.done = reader.whole;
+    if (!reader.recognized && !reader.errorType) this.unreadable();
     else this.stopped('request_failed', 'api_error');
   }
 
@@ -197,10 +205,7 @@ export class ChatCall implements Waiting {
     this.#reader = reader;
     const { reasoning, model: requestedModel, settings, content, dialect } = this.#request;
     const { errorType } = reader;
-    const turn = reader.finish(
-      reasoning,
-      errorType ? 'request_failed' : reader.whole ? undefined : this.#stoppedBy,
-    );
+    const turn = reader.finish(reasoning, reader.done ? undefined : this.#stoppedBy);
     const model = turn.model ?? requestedModel;
     const verdict = classify(turn.model ? turn : { ...turn, model }, settings);
     this.failedEarly = errorType !== undefined && turn.blocks.length === 0 && !turn.hasOtherOutput;

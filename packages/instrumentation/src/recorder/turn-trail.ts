@@ -37,7 +37,7 @@ export function fitOf(turn: TurnTrail, { history, previousResponseId, traceId }:
   const signs = [
     previousResponseId !== undefined && previousResponseId === turn.asking?.id,
     traceId !== undefined && traceId === turn.loop?.traceId,
-    turn.opening !== undefined && turn.opening.print === history.printOfEntry(turn.opening.index),
+    turn.opening ? turn.opening.print === history.printOfEntry(turn.opening.index) : false,
     turn.historyLength === echo.index,
     turn.signatures.some((signature) => echo.signatures.includes(signature)),
     turn.argumentsPrint === echo.calls.reduce((sum, { input }) => sum + fingerprint(input), 0),

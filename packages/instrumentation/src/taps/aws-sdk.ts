@@ -72,7 +72,7 @@ export class AwsSdkTap {
     const path = `/model/${encodeURIComponent(asString(input.modelId) ?? '')}/${action}`;
     const body = input.body === undefined ? input : asObject(toJson(input.body));
     const dialect = routeOf('POST', path)?.dialect;
-    if (!dialect?.isRequest(body)) {
+    if (!dialect?.isRequest(body, path)) {
       const unread = unreadFormatAt('POST', path);
       if (unread) warnOnce(unread, `calls that use ${unread} are not recorded.`);
       return undefined;

@@ -22,11 +22,14 @@ export function warnOfMissedCalls(recorder: Recorder, ownership: Ownership): voi
     if (unread) warnOnce(unread, `calls that use ${unread} are not recorded.`);
     if (!route || route.isPoll || ownership.isTaken(route.dialect)) return;
     const { dialect } = route;
-    if (!dialect.isRequest({}) && !VERSIONED.test(path)) return;
+    if (!dialect.isRequest({}, path) && !VERSIONED.test(path)) return;
     warnOnce(
       dialect.api,
       `a request that looks like a call to ${dialect.title} was not recorded, because it did not go through the global fetch. Pass its client to instrument(), or give it instrumentFetch(fetch), both from 'thinkspan'.`,
     );
   };
-  for (const channel of CHANNELS) subscribe(channel, (message) => void guard(check.bind(undefined, message)));
+  for (const channel of CHANNELS)
+    subscribe(channel, (message) => {
+      guard(check.bind(undefined, message));
+    });
 }

@@ -45,7 +45,7 @@ export function watchIterator(
       stop('interrupted');
     } else {
       // An SDK ends a stream quietly when the connection closes before the last event.
-      stop('request_failed', 'api_error');
+      guard(call.streamEnded.bind(call));
     }
     return result;
   };

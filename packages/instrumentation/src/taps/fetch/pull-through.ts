@@ -1,3 +1,5 @@
+import type { ReadableByteStreamController } from 'node:stream/web';
+
 export interface StreamWatcher {
   /** The reader has asked for more. */
   pulled?(): void;
@@ -18,19 +20,24 @@ export function pullThrough(
 ): ReadableStream<Uint8Array> {
   let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   let cancelled = false;
-  const read = () =>
-    (reader ??= source().getReader()).read().catch((error: unknown) => {
+  const open = (controller: ReadableByteStreamController) => {
+    const opened = source().getReader();
+    // An error must also reach an app that is not reading just then.
+    opened.closed.catch((error: unknown) => {
       watcher.failed(error);
-      throw error;
+      controller.error(error);
     });
+    return opened;
+  };
   return new ReadableStream({
     // As a response's own stream is, so that a reader can bring its own buffer.
     type: 'bytes',
     async pull(controller) {
       watcher.pulled?.();
-      let result = await read();
+      reader ??= open(controller);
+      let result = await reader.read();
       // A byte stream takes no empty chunk.
-      while (!result.done && result.value.length === 0) result = await read();
+      while (!result.done && result.value.length === 0) result = await reader.read();
       if (cancelled) return;
       if (result.done) {
         watcher.ended();

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { trace } from '@opentelemetry/api';
 import { routeOf, type Route } from '@thinkspan/dialects';
-import { asObject } from '@thinkspan/helpers';
+import { asObject, asString } from '@thinkspan/helpers';
 import { guard } from '../../guard.js';
 import { HttpCall } from '../../http/http-call.js';
 import { contextManager } from '../../otel-globals.js';
@@ -79,7 +79,7 @@ export class FetchTap {
     const [input, init] = args;
     const { url: address = input, method } = asObject(input);
     const url = URL.parse(String(address));
-    const route = url && routeOf(String(init?.method ?? method ?? 'GET').toUpperCase(), url.pathname);
+    const route = url && routeOf((asString(init?.method ?? method) ?? 'GET').toUpperCase(), url.pathname);
     if (!route || this.#ownership.isTaken(route.dialect)) return undefined;
 
     const body: RequestBody = readRequestBody(...args);
