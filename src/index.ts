@@ -16,10 +16,12 @@ export {
 export { CAUSES } from './causes.js';
 export { JournalSpanProcessor, type JournalOptions } from '@thinkspan/exporter';
 export {
+  flush,
   instrument,
   instrumentFetch,
   shutdown,
   ThinkspanInstrumentation,
+  ThinkspanSampler,
   traceTool,
   type ThinkspanConfig,
   type ToolUse,

@@ -69,7 +69,9 @@ test('the tables of attributes and metrics have each name, and no other', () => 
 
 test('each setting and flag is in the manual', async () => {
   const sources = [...filesIn('packages', /src\/.*\.ts$/), ...filesIn('collector-config', /\.yaml$/)];
-  const help = await Promise.all(['audit', 'export'].map((command) => thinkspan([command, '--help'])));
+  const help = await Promise.all(
+    ['audit', 'export', 'flush'].map((command) => thinkspan([command, '--help'])),
+  );
   const names = [
     ...sources
       .map(read)
@@ -109,7 +111,7 @@ test.each([
   ['no span', '', 0],
 ])('the serverless flush delivers %s before the function is stopped', async (_what, work, count) => {
   const [flush] = snippets('docs/journal.md', 'js');
-  const code = `import 'thinkspan/register'; ${work} ${flush} process.kill(process.pid, 'SIGKILL');`;
+  const code = `import 'thinkspan/register'; import { trace } from '@opentelemetry/api'; ${work} ${flush} process.kill(process.pid, 'SIGKILL');`;
   const result = await runApp(createApp({ 'app.mjs': code }), ['app.mjs']);
   expect(result).toMatchObject({ signal: 'SIGKILL', stderr: '' });
   expect(result.spans).toHaveLength(count);

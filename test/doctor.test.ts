@@ -61,6 +61,13 @@ test('each fault is named, with what to change', async () => {
   });
 });
 
+test('it says when the journal applies, and how an app with its own provider adds it', async () => {
+  const { doctor } = await setUp({ 'package.json': '{"dependencies":{"@opentelemetry/sdk-node":"*"}}' });
+  expect((await doctor()).lines.filter((line) => line.includes('JournalSpanProcessor'))).toEqual(
+    matching(/^ok .*applies where thinkspan\/register/, /^note .*sdk-node/),
+  );
+});
+
 test('each model client in the folder is listed, as traced or not', async () => {
   const installed = ['openai', '@aws-sdk/client-bedrock-runtime', '@anthropic-ai/claude-agent-sdk'];
   const { doctor } = await setUp(

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { text, thinking, toolUse } from '../examples/scripted-api.js';
@@ -109,7 +109,12 @@ test('a busy backend is waited for', async () => {
 
 test.each([
   ['drops the connection', (response) => response.destroy(), 'cannot send to'],
-  ['refuses', (response) => response.writeHead(401).end(), 'refused 4 spans (HTTP 401'],
+  ['refuses', (response) => response.writeHead(400).end(), 'refused 4 spans (HTTP 400'],
+  [
+    'wants a token',
+    (response) => response.writeHead(401).end('No token.'),
+    'HTTP 401 Unauthorized: No token.',
+  ],
   ['is a web page', (response) => response.end('<!doctype html>'), 'not an OTLP endpoint'],
 ])(
   'when the backend %s, the export fails and the next one sends everything',
@@ -122,6 +127,44 @@ test.each([
     expect(receiver.spans).toHaveLength(4);
   },
 );
+
+test('after a partial success, the counts are true and the advised rerun sends the rest', async () => {
+  const { receiver, run } = await setUp(exchanges(100));
+  receiver.intercept = (response) => response.end('{"partialSuccess":{"rejectedSpans":100}}');
+  expect(await run()).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Exported 300 spans.*again.*300 spans a second time/),
+  });
+  receiver.intercept = undefined;
+  expect(await run()).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/^Exported 400 spans to \S+\n$/),
+  });
+});
+
+test('an export takes over the claim of one that was killed in another container', async () => {
+  const { receiver, run, env, file } = await setUp();
+  await run();
+  const folder = join(env.THINKSPAN_HOME, 'export/v1');
+  writeFiles(join(folder, readdirSync(folder)[0]), { 'sent.txt.claim': '0badc0de-1' });
+  appendFileSync(file, exchanges(1).text);
+  expect([(await run()).code, receiver.spans.length]).toEqual([0, 8]);
+});
+
+test('a tool input that is 3,000 levels deep costs only its depth, in an export and in the page', async () => {
+  const session = new Transcript().prompt().turn([thinking(), toolUse('Bash', { deep: 'DEEP' })]);
+  const folder = writeFiles(scratch(), {
+    'session.jsonl': session.text.replace('"DEEP"', '['.repeat(3000) + ']'.repeat(3000)),
+  });
+  const env = { OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: 'true' };
+  const spans = spansOfLines((await thinkspan(['export', folder, '--out', '-'], { env })).stdout);
+  expect(spans.map(({ attributes }) => attributes['thinkspan.content.truncated'])).toEqual([
+    true,
+    true,
+    undefined,
+  ]);
+  expect((await thinkspan(['audit', folder, '--format', 'html', '--content'])).stdout).toContain('…[cut]');
+});
 
 test('--follow keeps up with a running session and a new file, and sends no half turn', async () => {
   const session = exchanges(1, { start: Date.now() - 60_000 });
@@ -158,6 +201,13 @@ describe('--out', () => {
       /^Exported 40 spans .* 200 had been exported before\.\n$/,
     );
     expect(readFileSync(out, 'utf8')).toBe(whole);
+  });
+
+  test('is shared by exports that run at once, with no copies', async () => {
+    const { folder } = await setUp(exchanges(2000));
+    const out = join(scratch(), 'spans.jsonl');
+    await Promise.all([1, 2].map(() => thinkspan(['export', folder, '--out', out])));
+    expect(spansOfLines(readFileSync(out, 'utf8'))).toHaveLength(8000);
   });
 
   test('never writes to a transcript', async () => {

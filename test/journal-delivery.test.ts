@@ -2,7 +2,7 @@
 
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { DOWN, setUpJournal } from './support/journal.js';
+import { DOWN, printedCommand, setUpJournal } from './support/journal.js';
 import { eventually } from './support/processes.js';
 
 const NOTICE = /^thinkspan: 10 spans for http\S+ .*waiting in the journal\. To send: npx thinkspan flush\n$/;
@@ -97,14 +97,14 @@ describe('the backend', () => {
       'refused 2 spans (2 spans of 10 rejected: too old',
     ],
   ])('%s, which is set aside, reported, and blocks nothing', async (_what, answer, message) => {
-    const { runApp, arrived, receiver, command, root } = await setUpJournal();
+    const { runApp, arrived, receiver, command } = await setUpJournal();
     receiver.intercept = (response) => receiver.requests.length === 1 && answer(response);
     const { stderr } = await runApp(
       `end(10); await trace.getTracerProvider().getDelegate().forceFlush(); end(5)`,
     );
     expect(stderr).toContain(message);
     expect([receiver.requests.length, arrived()]).toEqual([2, 5]);
-    await command(['export', `${root}/refused`]);
+    await command(printedCommand(stderr));
     expect(arrived()).toBe(15);
   });
 });

@@ -87,7 +87,7 @@ test('at the cap, delivered data goes first, and a loss of undelivered data is c
   expect((await runApp(kilobytes(800), cap)).stderr).not.toContain('DATA LOST');
 
   const { stderr } = await runApp(kilobytes(800), cap);
-  const lost = [...stderr.matchAll(/DATA LOST: .* (\d+) undelivered span/g)].reduce(
+  const lost = [...stderr.matchAll(/DATA LOST: deleted (\d+) undelivered span/g)].reduce(
     (sum, [, count]) => sum + Number(count),
     0,
   );

@@ -4,8 +4,8 @@ import { CONTENT_ATTRIBUTES, QUOTING_SCOPES } from '@thinkspan/core';
 export function stripContent(): object {
   const quotes = `IsMatch(scope.name, ${JSON.stringify(QUOTING_SCOPES)})`;
   const ofSpans = [
-    ...Object.values(CONTENT_ATTRIBUTES).map(
-      (pattern) => `delete_matching_keys(span.attributes, ${JSON.stringify(pattern)})`,
+    ...CONTENT_ATTRIBUTES.map(
+      ({ pattern }) => `delete_matching_keys(span.attributes, ${JSON.stringify(pattern)})`,
     ),
     `delete_key(span.attributes, "error") where ${quotes}`,
     `set(span.status.message, "") where ${quotes}`,

@@ -64,7 +64,7 @@ const CLIENTS = {
   'LangChain, Chat Completions': `
     import { ChatOpenAI } from '@langchain/openai';
     const model = new ChatOpenAI({ model: 'gpt-5', useResponsesApi: false });
-    // Not the `streaming` option, with which LangChain downloads a tokenizer.
+    // Not the streaming option, with which LangChain downloads a tokenizer.
     const ask = async (messages) => {
       if (!stream) return model.invoke(messages);
       let whole;
@@ -125,11 +125,7 @@ test("Anthropic's SDK is traced inside a built Next.js app, with Thinkspan's pro
   expect(built.code, built.stdout + built.stderr).toBe(0);
 
   for (const own of ['', '1']) {
-    const [api, receiver, port] = [
-      await startApi(lookupLoop),
-      await startReceiver(),
-      await freePort(),
-    ];
+    const [api, receiver, port] = [await startApi(lookupLoop), await startReceiver(), await freePort()];
     const env = {
       ...quiet,
       OWN_PROVIDER: own,

@@ -112,8 +112,15 @@ test.each([
     'explicit.mjs':
       ESM_APP.replace(`import 'thinkspan/register';`, library) +
       own('instrumentations: [new ThinkspanInstrumentation()]'),
+    'late.mjs':
+      ESM_APP +
+      library +
+      own('').replace(
+        'new NodeSDK',
+        `process.env.OTEL_TRACES_EXPORTER = 'none'; await main(); delete process.env.OTEL_TRACES_EXPORTER; new NodeSDK`,
+      ),
   });
-  for (const file of ['register.mjs', 'explicit.mjs']) {
+  for (const file of ['register.mjs', 'explicit.mjs', 'late.mjs']) {
     const [{ resource }] = await expectLoop(app, file, NODES[node]);
     expect(resource).toMatchObject({
       'service.name': 'own',

@@ -48,3 +48,6 @@ export async function setUpJournal() {
 }
 
 export const DOWN = (response) => response.destroy();
+
+/** The arguments of the first command that a message ends with. */
+export const printedCommand = (message) => /npx thinkspan (.*)/.exec(message)[1].split(' ');

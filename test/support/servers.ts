@@ -45,7 +45,9 @@ export async function startReceiver({ port = 0, intercept = undefined } = {}) {
   const receiver = { spans: [], requests: [], intercept, url: '' };
   const handle = async (incoming, response) => {
     const body = await buffer(incoming);
-    const spans = incoming.headers['content-type'] === 'application/json' ? spansOf(JSON.parse(body)) : [];
+    const isPlainJson =
+      incoming.headers['content-type'] === 'application/json' && !incoming.headers['content-encoding'];
+    const spans = isPlainJson ? spansOf(JSON.parse(body)) : [];
     const request = { path: incoming.url, headers: incoming.headers, body, spans, at: Date.now() };
     receiver.requests.push(request);
     if (await receiver.intercept?.(response, request)) return;
@@ -53,7 +55,9 @@ export async function startReceiver({ port = 0, intercept = undefined } = {}) {
     response.end();
   };
   const server = await listen(
-    createServer((incoming, response) => void handle(incoming, response).catch(() => response.destroy())),
+    createServer(
+      (incoming, response) => void handle(incoming, response).catch(() => response.writeHead(400).end()),
+    ),
     port,
   );
   onTestFinished(() => server.close());

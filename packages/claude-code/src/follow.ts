@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type OnProblem } from '@thinkspan/helpers';
-import type { SessionExporter } from './session-exporter.js';
-import { mainPathOf, sessionAt } from './transcript/sessions.js';
 
 /** Running sessions are also read on this beat, because the passing of time can close a turn. */
 const POLL_MS = 500;
 
 export interface Watch {
-  /** Exports what changes, until `signal` aborts. */
-  follow(exporter: SessionExporter, signal: AbortSignal): Promise<void>;
+  /** Calls `onBeat` with the files that have changed, until `signal` aborts. */
+  follow(onBeat: (changed: string[]) => Promise<void>, signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -29,12 +27,11 @@ export async function watchTranscripts(paths: string[], onProblem: OnProblem): P
 
   return {
     close: () => watcher.close(),
-    async follow(exporter, signal) {
+    async follow(onBeat, signal) {
       while (!signal.aborted) {
-        const due = new Set([...exporter.running, ...[...changed].map(mainPathOf)]);
+        const files = [...changed];
         changed.clear();
-        for (const path of due) await exporter.export(sessionAt(path));
-        await exporter.flush();
+        await onBeat(files);
         await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
       }
     },

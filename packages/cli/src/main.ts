@@ -6,6 +6,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { parsePercent, parseWhen, WHEN } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
 import type { ExportFlags } from './commands/export.js';
+import type { FlushFlags } from './commands/flush.js';
 import { warn } from './terminal.js';
 
 const PATHS = "transcripts, journal or OTLP/JSON files, or folders of them (default: Claude Code's projects)";
@@ -64,8 +65,12 @@ program
 program
   .command('flush')
   .description('deliver the spans that wait in the journal')
-  .action(async () => {
-    process.exitCode = await (await import('./commands/flush.js')).flushCommand();
+  .option('--retry <id>', "send only this destination's spans, those that were set aside included")
+  .addOption(
+    new Option('--adopt <id>', "the same, but with this shell's endpoint and headers").conflicts('retry'),
+  )
+  .action(async (flags: FlushFlags) => {
+    process.exitCode = await (await import('./commands/flush.js')).flushCommand(flags);
   });
 
 const hook = program.command('hook').description('export Claude Code sessions as they run');

@@ -16,7 +16,7 @@ import { readDestination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { auditInputs, findInputs } from '@thinkspan/inputs';
 import type { Check, Result } from './check.js';
-import { probe } from './delivery.js';
+import { checkPartlyTaken, probe } from './delivery.js';
 
 const RECENT_DAYS = 7;
 const DEFAULT_CLEANUP_DAYS = 30;
@@ -111,6 +111,7 @@ export const checkHook: Check = async (env, cwd) => {
           'Fix the backend. The next run of the hook sends them.',
         )
       : [{ status: 'ok' as const, finding: 'The hook is installed.' }]),
-    await probe("The hook's endpoint", destination, env, 'fail'),
+    await probe("The hook's endpoint", destination, 'fail'),
+    ...checkPartlyTaken(home, destination),
   ];
 };

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import type { Environment } from '@thinkspan/core';
+import { isOff } from '@thinkspan/core';
 import {
-  maySendTo,
+  countPartlyTaken,
+  exporterKind,
+  namesEndpoint,
   publicUrl,
   readBacklog,
   readDestination,
@@ -9,23 +11,13 @@ import {
   thinkspanHome,
   type Destination,
 } from '@thinkspan/exporter';
-import { counted } from '@thinkspan/helpers';
+import { asObject, counted, parseJson } from '@thinkspan/helpers';
+import { readIfPresent } from '@thinkspan/helpers/files';
 import type { Check, Result, Status } from './check.js';
 
 /** Sends a request with no spans in it, which stores nothing but tests the address and the credentials. */
-export async function probe(
-  subject: string,
-  destination: Destination,
-  env: Environment,
-  ifSilent: Status,
-): Promise<Result> {
+export async function probe(subject: string, destination: Destination, ifSilent: Status): Promise<Result> {
   const named = `${subject}, ${publicUrl(destination)},`;
-  if (!maySendTo(destination, readDestination(env))) {
-    return {
-      status: 'note',
-      finding: `${named} was not tried, because this shell's OTLP headers are for another one.`,
-    };
-  }
   const result = await new Sender(destination).send([]);
   const reason = result.retry?.reason ?? (result.retry ? undefined : result.refusals[0]?.reason);
   if (reason === undefined) return { status: 'ok', finding: `${named} answers.` };
@@ -37,39 +29,33 @@ export async function probe(
 }
 
 export const checkEndpoint: Check = async (env) => {
-  if (env.OTEL_TRACES_EXPORTER?.trim() === 'none')
+  if (exporterKind(env) === 'none')
     return [{ status: 'ok', finding: 'OTEL_TRACES_EXPORTER is none, so spans go only to the journal.' }];
-  const isChosen = Boolean(env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT);
+  const isChosen = namesEndpoint(env);
   return [
     await probe(
       isChosen ? 'The endpoint' : 'The default endpoint',
       readDestination(env),
-      env,
       isChosen ? 'fail' : 'note',
     ),
   ];
 };
 
+/** A batch of which a backend took a part is not sent again by itself. */
+export function checkPartlyTaken(home: string, destination: Destination): Result[] {
+  const spans = countPartlyTaken(home, destination);
+  const finding = `${publicUrl(destination)} took only some of ${counted(spans, 'exported span')}.`;
+  return spans > 0 ? [{ status: 'fail', finding, advice: 'Fix the cause, and run: thinkspan export' }] : [];
+}
+
 export const checkJournal: Check = (env) => {
-  const { root, queues, local, refused, lost } = readBacklog(thinkspanHome(env));
+  const { undelivered, local, lost } = readBacklog(thinkspanHome(env), readDestination(env));
   const results: (Result | false)[] = [
-    ...queues.map(
-      ({ spans, stored }): Result | false =>
-        spans > 0 && {
-          status: 'fail',
-          finding: `The journal has ${counted(spans, 'undelivered span')} for ${stored?.url ?? 'an unknown endpoint'}.`,
-          advice: 'Run: thinkspan flush',
-        },
-    ),
-    refused > 0 && {
-      status: 'fail',
-      finding: `A backend refused ${counted(refused, 'span')}.`,
-      advice: `Fix the cause, run thinkspan export on ${join(root, 'refused')}, and delete that folder.`,
-    },
+    ...undelivered.map(({ finding, advice }): Result => ({ status: 'fail', finding, advice })),
     lost > 0 && {
       status: 'note',
-      finding: `The journal's cap has cost ${counted(lost, 'undelivered span')}.`,
-      advice: 'Raise THINKSPAN_JOURNAL_MAX_MB.',
+      finding: `The journal's limits have cost ${counted(lost, 'undelivered span')}.`,
+      advice: 'Raise THINKSPAN_JOURNAL_MAX_MB or THINKSPAN_JOURNAL_RETENTION_DAYS.',
     },
     local > 0 && {
       status: 'note',
@@ -78,5 +64,30 @@ export const checkJournal: Check = (env) => {
     },
   ];
   const found = results.filter((result) => result !== false);
-  return found.length > 0 ? found : [{ status: 'ok', finding: 'No spans wait in the journal.' }];
+  const advice = `The journal applies where thinkspan/register starts its own pipeline. ${ADD_JOURNAL}`;
+  return found.length > 0 ? found : [{ status: 'ok', finding: 'No spans wait in the journal.', advice }];
+};
+
+const ADD_JOURNAL =
+  'An app with its own tracer provider loses spans in an outage, unless it adds JournalSpanProcessor to that.';
+const PROVIDER_PACKAGES =
+  /^(@opentelemetry\/(sdk-(node|trace)|auto-instrumentations)|@vercel\/otel$|@sentry\/(node|nextjs)$)/;
+
+/** Says so where this folder's app, or this shell, would not use the journal. */
+export const checkJournalApplies: Check = (env, cwd) => {
+  const { dependencies } = asObject(parseJson(readIfPresent(join(cwd, 'package.json')) ?? ''));
+  const provider = Object.keys(asObject(dependencies)).find((name) => PROVIDER_PACKAGES.test(name));
+  const notes: (Omit<Result, 'status'> | false)[] = [
+    provider !== undefined && {
+      finding: `This app depends on ${provider}, so it may have its own tracer provider.`,
+      advice: ADD_JOURNAL,
+    },
+    isOff(env.THINKSPAN_JOURNAL) && {
+      finding: 'THINKSPAN_JOURNAL is off, so an outage or a crash loses spans.',
+    },
+    exporterKind(env) === 'other' && {
+      finding: 'The journal does not apply, because it delivers only by OTLP over HTTP.',
+    },
+  ];
+  return notes.flatMap((note) => (note ? { status: 'note', ...note } : []));
 };

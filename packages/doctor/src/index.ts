@@ -2,7 +2,7 @@ import type { Environment } from '@thinkspan/core';
 import { messageOf } from '@thinkspan/helpers';
 import type { Result } from './check.js';
 import { checkCleanup, checkHook, checkRecentTranscripts, checkSummarySetting } from './claude-code.js';
-import { checkEndpoint, checkJournal } from './delivery.js';
+import { checkEndpoint, checkJournal, checkJournalApplies } from './delivery.js';
 import { checkClients } from './clients.js';
 
 export type { Status } from './check.js';
@@ -14,6 +14,7 @@ const CHECKS = [
   checkHook,
   checkEndpoint,
   checkJournal,
+  checkJournalApplies,
   checkClients,
 ];
 

@@ -1,10 +1,17 @@
-export { BackendTarget, exportStateFolder, UndeliveredError } from './export/backend-target.js';
-export { fileTarget, streamTarget } from './export/file-target.js';
+export {
+  BackendTarget,
+  countPartlyTaken,
+  exportStateFolder,
+  UndeliveredError,
+} from './export/backend-target.js';
+export { FileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
 export { journalRoot, thinkspanHome } from './home.js';
-export { readBacklog, type Backlog } from './journal/backlog.js';
+export { readBacklog } from './journal/backlog.js';
 export { flushJournal } from './journal/flush.js';
+export { MeantFor } from './journal/meant-for.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';
-export { maySendTo, publicUrl, readDestination, type Destination } from './otlp/destination.js';
+export { publicUrl, type Destination } from './otlp/destination.js';
 export { toSpan } from './otlp/records.js';
 export { Sender } from './otlp/sender.js';
+export { exporterKind, namesEndpoint, readDestination } from './otlp/settings.js';

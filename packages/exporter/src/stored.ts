@@ -1,4 +1,4 @@
 // An entry that reads stored spans, without loading the exporters.
 
-export { readSpanFile } from './otlp/span-file.js';
+export { readSpanFile, type Place } from './otlp/span-file.js';
 export { toRecord } from './otlp/records.js';

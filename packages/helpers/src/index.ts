@@ -1,5 +1,6 @@
 // The pure helpers. Those that touch the disk are in ./files.
 
+export * from './attempt.js';
 export * from './id-set.js';
 export * from './json.js';
 export type * from './problem.js';

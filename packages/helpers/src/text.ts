@@ -36,3 +36,8 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   }
   return text.startsWith(first) && text.slice(from).endsWith(last);
 }
+
+/** One word of a command for a POSIX shell. */
+export function shellWord(word: string): string {
+  return /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

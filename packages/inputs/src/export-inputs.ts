@@ -1,27 +1,70 @@
-import { SessionExporter, type ReadOptions } from '@thinkspan/claude-code';
+import { statSync } from 'node:fs';
+import { mainPathOf, sessionAt, SessionExporter, type ReadOptions } from '@thinkspan/claude-code';
 import type { SpanExport } from '@thinkspan/exporter';
-import { readSpanFile } from '@thinkspan/exporter/stored';
+import { readSpanFile, type Place } from '@thinkspan/exporter/stored';
+import { attempt } from '@thinkspan/helpers';
+import { kindOf } from './file-kind.js';
 import type { Inputs } from './find-inputs.js';
 
-/** Exports what the inputs hold now. The exporter that it returns can go on with the running sessions. */
-export async function exportInputs(
-  { sessions, spanFiles }: Inputs,
-  output: SpanExport,
-  options: ReadOptions,
-  onDone: () => void,
-): Promise<SessionExporter> {
-  const exporter = new SessionExporter(output, options, sessions);
-  for (const session of sessions) {
-    await exporter.export(session);
-    onDone();
+export interface ExportOptions extends ReadOptions {
+  /** Whether to export this file of spans. */
+  takes: (spanFile: string) => boolean;
+  follows: boolean;
+}
+
+/** Exports what the inputs hold now, and then whatever is added to them. */
+export class InputExporter {
+  readonly #inputs: Inputs;
+  readonly #output: SpanExport;
+  readonly #options: ExportOptions;
+  readonly #sessions: SessionExporter;
+  readonly #places = new Map<string, Place>();
+
+  constructor(inputs: Inputs, output: SpanExport, options: ExportOptions) {
+    this.#inputs = inputs;
+    this.#output = output;
+    this.#options = options;
+    this.#sessions = new SessionExporter(output, options, inputs.sessions);
   }
-  for (const path of spanFiles) {
-    for (const span of readSpanFile(path, options.onProblem)) {
-      if (span.endTime[0] * 1000 + span.endTime[1] / 1e6 < (options.since ?? 0)) continue;
-      if (output.wants(span.spanContext().spanId) && output.add(span)) await output.flush();
+
+  get runningSessions(): number {
+    return this.#sessions.running.length;
+  }
+
+  async exportAll(onEach: () => void): Promise<void> {
+    for (const session of this.#inputs.sessions) {
+      await this.#sessions.export(session);
+      onEach();
     }
-    onDone();
+    for (const path of this.#inputs.spanFiles) {
+      await this.#exportSpans(path);
+      onEach();
+    }
+    await this.#output.flush();
   }
-  await output.flush();
-  return exporter;
+
+  /** Running sessions are read too, because the passing of time can close a turn. */
+  async exportChanged(files: Iterable<string>): Promise<void> {
+    const due = new Set(this.#sessions.running);
+    for (const path of files) {
+      const kind = this.#places.has(path) ? 'spans' : attempt(() => kindOf(path));
+      if (kind === 'spans') await this.#exportSpans(path);
+      else if (kind === 'transcript') due.add(mainPathOf(path));
+    }
+    for (const path of due) await this.#sessions.export(sessionAt(path));
+    await this.#output.flush();
+  }
+
+  async #exportSpans(path: string): Promise<void> {
+    const { takes, follows, onProblem, since = 0 } = this.#options;
+    if (!takes(path)) return;
+    const known = this.#places.get(path);
+    const hasShrunk = known && (statSync(path, { throwIfNoEntry: false })?.size ?? 0) < known.offset;
+    const place = known && !hasShrunk ? known : { offset: 0, line: 0 };
+    if (follows) this.#places.set(path, place);
+    for (const span of readSpanFile(path, onProblem, follows ? place : undefined)) {
+      if (span.endTime[0] * 1000 + span.endTime[1] / 1e6 < since) continue;
+      if (this.#output.wants(span.spanContext().spanId) && this.#output.add(span)) await this.#output.flush();
+    }
+  }
 }

@@ -1,4 +1,6 @@
+export { ThinkspanSampler } from './sampler.js';
 export {
+  flush,
   instrument,
   instrumentFetch,
   shutdown,

@@ -1,5 +1,5 @@
 import type { TracerProvider } from '@opentelemetry/api';
-import { SCOPE } from '@thinkspan/core';
+import { readSettings, SCOPE } from '@thinkspan/core';
 import { guard, warnOnce } from './guard.js';
 import { runtime } from './runtime.js';
 
@@ -35,7 +35,7 @@ export class ThinkspanInstrumentation {
   disable(): void {
     const { recorder } = runtime();
     recorder.enabled = false;
-    recorder.deadlines.abandonAll();
+    recorder.abandonAll();
   }
 
   getConfig(): ThinkspanConfig {
@@ -45,9 +45,11 @@ export class ThinkspanInstrumentation {
   setConfig(config: ThinkspanConfig): void {
     this.#config = { ...config, enabled: config.enabled ?? true };
     const { recorder } = runtime();
+    const defaults = readSettings(process.env);
     recorder.settings = {
-      captureContent: config.captureContent ?? recorder.settings.captureContent,
-      fullModels: config.fullModels ?? recorder.settings.fullModels,
+      ...defaults,
+      captureContent: config.captureContent ?? defaults.captureContent,
+      fullModels: config.fullModels ?? defaults.fullModels,
     };
   }
 
@@ -80,6 +82,11 @@ export function instrument<Client extends object>(client: Client): Client {
 /** Returns a `fetch` that records the model calls that it makes, for a client that is given its own. */
 export function instrumentFetch<Fetch extends (...args: never[]) => unknown>(original: Fetch): Fetch {
   return guard(() => (runtime().enable() ? runtime().taps.fetch.wrap(original) : original)) ?? original;
+}
+
+/** Resolves when the spans that have ended are delivered, or cannot be. It never rejects. For serverless handlers. */
+export function flush(): Promise<void> {
+  return runtime().flush();
 }
 
 /**

@@ -1,6 +1,6 @@
 import { isOff, readSettings } from '@thinkspan/core';
 import { guard, warnOnce } from './guard.js';
-import { flushProvider, onRegistration, registeredProvider } from './otel-globals.js';
+import { appRegistry, fallbackProvider, flushProvider, onRegistration } from './otel-globals.js';
 import { Recorder } from './recorder/recorder.js';
 import { reachCopies, type ModuleFormat } from './taps/anthropic-sdk/copies.js';
 import { AnthropicSdkTap } from './taps/anthropic-sdk/tap.js';
@@ -52,21 +52,25 @@ export class Runtime {
     watchContextManager();
     onRegistration(watchContextManager);
     // First in line, so that these spans end before any processor flushes.
-    process.prependListener('exit', () => recorder.deadlines.abandonAll());
+    process.prependListener('exit', () => recorder.abandonAll());
     process.prependListener('beforeExit', () => {
       // The pipeline of `thinkspan/register` flushes itself, within its own time limit.
-      if (recorder.deadlines.abandonAll() && !this.stopPipeline) void this.#flush();
+      if (recorder.abandonAll()) void this.#flushAppProvider();
     });
     return true;
   }
 
   async shutdown(): Promise<void> {
-    this.recorder.deadlines.abandonAll();
-    await (this.stopPipeline?.().catch(warnNotFlushed) ?? this.#flush());
+    this.recorder.abandonAll();
+    await Promise.all([this.stopPipeline?.().catch(warnNotFlushed), this.#flushAppProvider()]);
   }
 
-  #flush(): Promise<void> {
-    return flushProvider(this.recorder.provider ?? registeredProvider()).catch(warnNotFlushed);
+  async flush(): Promise<void> {
+    await Promise.all([flushProvider(fallbackProvider()).catch(warnNotFlushed), this.#flushAppProvider()]);
+  }
+
+  #flushAppProvider(): Promise<void> {
+    return flushProvider(this.recorder.provider ?? appRegistry().trace).catch(warnNotFlushed);
   }
 }
 

@@ -23,21 +23,60 @@ export function traceTool<Result>(toolCall: ToolUse | object, run: () => Result)
   const started = guard(() => startRun(runtime().recorder, toolCall));
   if (!started) return run();
 
+  const { tool, context } = started;
   const succeed = (value: unknown) => {
-    started.tool.ran('ok', value);
+    tool.ran('ok', value);
     return value;
   };
   const fail = (error: unknown) => {
-    started.tool.ran('error');
+    tool.ran('error');
     throw error;
   };
   let result: Result;
   try {
-    result = contextManager().with(started.context, run);
+    result = contextManager().with(context, run);
   } catch (error) {
     return fail(error);
   }
-  return (result instanceof Promise ? result.then(succeed, fail) : succeed(result)) as Result;
+  if (!isThenable(result)) return succeed(result) as Result;
+  // A derived promise is the only way to leave a rejection unhandled if the app leaves it so.
+  if (isPlainPromise(result)) return result.then(succeed, fail) as Result;
+  guard(watchThenable.bind(undefined, result, tool, context));
+  return result;
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return Object(value) === value && typeof (value as PromiseLike<unknown>).then === 'function';
+}
+
+function isPlainPromise(value: PromiseLike<unknown>): boolean {
+  return value.constructor === Promise && Object.getOwnPropertyNames(value).length === 0;
+}
+
+/** Times a value that must come back as it is. A query builder runs at each `then`, so only the app may call that. */
+function watchThenable(value: PromiseLike<unknown>, tool: ToolSpan, context: Context): void {
+  const then = value.then.bind(value);
+  const own = Object.getOwnPropertyDescriptor(value, 'then');
+  const watchedThen: typeof then = (onValue, onError) => {
+    if (own) Object.defineProperty(value, 'then', own);
+    else Reflect.deleteProperty(value, 'then');
+    const settle =
+      (outcome: 'ok' | 'error', next: ((result: unknown) => unknown) | null | undefined) =>
+      (result: unknown) => {
+        tool.ran(outcome, outcome === 'ok' ? result : undefined);
+        if (next) return next(result);
+        if (outcome === 'error') throw result;
+        return result;
+      };
+    return contextManager().with(context, () =>
+      then(settle('ok', onValue), settle('error', onError)),
+    ) as never;
+  };
+  // `await` does not call the `then` of a native promise, which is running in any case.
+  const isWatched =
+    value.constructor !== Promise &&
+    Reflect.defineProperty(value, 'then', { value: watchedThen, configurable: true, writable: true });
+  if (!isWatched) void then(tool.ran.bind(tool, 'ok'), tool.ran.bind(tool, 'error', undefined));
 }
 
 function startRun(recorder: Recorder, toolCall: object): { tool: ToolSpan; context: Context } | undefined {

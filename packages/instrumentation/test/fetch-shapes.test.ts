@@ -13,7 +13,7 @@ import { toResponse, toResponseEvents } from '../../../examples/scripted-openai.
 import { startApi } from '../../../test/support/servers.js';
 import { lookupLoop } from '../../../test/support/vendors.js';
 import { instrument, instrumentFetch, shutdown } from '../src/index.js';
-import { chats, marksOf, PARAMS, recorder, VARIANTS } from './harness.js';
+import { captureContent, chats, marksOf, PARAMS, recorder, VARIANTS } from './harness.js';
 import { sse } from './wire.js';
 
 const REPLY = { model: 'gpt-5.6', reasoning: 'A summary.', text: 'Hi' };
@@ -249,6 +249,16 @@ test('it reads no further than the app does', async () => {
   await firstChunk(response);
   await sleep(20);
   expect(pulls).toBe(1);
+});
+
+test('past a bound on unread responses the oldest end, with one warning', async () => {
+  captureContent(true);
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => undefined);
+  const tapped = instrumentFetch(async () => new Response(WHOLE));
+  for (let count = 0; count < 1500; count++) await tapped('http://model.invalid/v1/responses', POST);
+  expect(chats().length).toBeGreaterThan(300);
+  expect(warn.mock.calls).toEqual([[expect.stringContaining('unread')]]);
+  warn.mockRestore();
 });
 
 test('a call that passes through several taps is one span', async () => {

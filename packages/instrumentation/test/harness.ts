@@ -30,7 +30,7 @@ new NodeSDK({
 
 export function reset() {
   recorder.failure = undefined;
-  runtime().recorder.deadlines.abandonAll();
+  runtime().recorder.abandonAll();
   Object.assign(recorder, { spans: [], started: 0 });
 }
 

@@ -258,6 +258,37 @@ test('traceTool returns and throws as its function does, also for a call that it
   ]);
 });
 
+test("traceTool keeps its turn's verdict when it is retried, or called after the wait limit", async () => {
+  const { content } = await TRACING.client((await startLoopApi()).url).messages.create(PARAMS);
+  await shutdown();
+  expect(() => traceTool(content[1], () => runTool({ name: 'fail' }))).toThrow();
+  traceTool(content[1], () => undefined);
+  expect(tools().map(summaryOf)).toEqual([
+    ['read', 'summarized', 'unanswered', 'inferred'],
+    ['read', 'summarized', 'error', 'measured'],
+    ['read', 'summarized', 'ok', 'measured'],
+  ]);
+  expect(new Set(recorder.spans.map(traceOf)).size).toBe(1);
+});
+
+test.each([
+  ['a promise with extras', (work) => Object.assign(work(), { child: 1 })],
+  [
+    'a thenable that runs when it is awaited',
+    (work) => ({ then: (...handlers) => work().then(...handlers) }),
+  ],
+])('traceTool gives back %s as it is, and times it', async (_what, make) => {
+  const work = vi.fn(() => new Promise((_resolve, reject) => setTimeout(reject, 5, new Error('mine'))));
+  const value = make(work);
+  expect(traceTool({ id: 'a', name: 'slow' }, () => value)).toBe(value);
+  expect(tools()).toEqual([]);
+  await expect((async () => await value)()).rejects.toThrow('mine');
+  expect([work.mock.calls.length, ...tools().map(summaryOf)]).toEqual([
+    1,
+    ['slow', 'unknown', 'error', 'measured'],
+  ]);
+});
+
 test('a call reads only the end of its history', async () => {
   const old = {
     role: 'user',

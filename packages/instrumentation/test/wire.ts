@@ -36,7 +36,7 @@ export async function exchange({
 
 /** Ends what waits, and describes the one turn that was recorded. */
 export function theTurn() {
-  runtime().recorder.deadlines.abandonAll();
+  runtime().recorder.abandonAll();
   expect(chats()).toHaveLength(1);
   const [{ attributes }] = chats();
   return {

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { exportStateFolder, type Destination } from '@thinkspan/exporter';
 import { asCount, asObject, asString, parseJson } from '@thinkspan/helpers';
-import { listNames, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
+import { listNames, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
 import writeFileAtomic from 'write-file-atomic';
 
 export interface PendingSession {
@@ -27,7 +27,9 @@ export class PendingSessions {
     return listNames(this.#folder)
       .filter((name) => name.endsWith('.json'))
       .flatMap((name) => {
-        const { path, at, endedAt, failure } = asObject(readIfPresent(join(this.#folder, name)));
+        const { path, at, endedAt, failure } = asObject(
+          parseJson(readIfPresent(join(this.#folder, name)) ?? ''),
+        );
         return typeof path === 'string'
           ? [{ path, at: asCount(at) ?? 0, endedAt: asCount(endedAt), failure: asString(failure) }]
           : [];
@@ -45,14 +47,5 @@ export class PendingSessions {
 
   #file({ path }: PendingSession): string {
     return join(this.#folder, `${hash('sha256', path).slice(0, 16)}.json`);
-  }
-}
-
-/** Another hook can finish a session at any moment. */
-function readIfPresent(file: string): unknown {
-  try {
-    return parseJson(readFileSync(file, 'utf8'));
-  } catch {
-    return undefined;
   }
 }

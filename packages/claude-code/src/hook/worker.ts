@@ -21,7 +21,10 @@ const pending = new PendingSessions(home, destination);
 /** Returns whether the backend took everything. */
 async function exportSession(session: PendingSession, maxSteps: number): Promise<boolean> {
   let failure: string | undefined;
-  const target = new BackendTarget(destination, home, { onRefusal: (reason) => (failure = reason) });
+  const target = new BackendTarget(destination, home, {
+    skipPartlyTaken: true,
+    onRefusal: (reason) => (failure = reason),
+  });
   const exporter = new SessionExporter(new SpanExport(target), {
     settings: readSettings(process.env),
     onProblem: () => undefined,

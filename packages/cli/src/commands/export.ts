@@ -1,9 +1,12 @@
+import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { watchTranscripts } from '@thinkspan/claude-code';
 import { readSettings } from '@thinkspan/core';
 import {
   BackendTarget,
-  fileTarget,
+  FileTarget,
+  journalRoot,
+  MeantFor,
   publicUrl,
   readDestination,
   SpanExport,
@@ -13,8 +16,9 @@ import {
   type Target,
 } from '@thinkspan/exporter';
 import { counted, formatCount } from '@thinkspan/helpers';
+import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { findInputs, requireAny } from '@thinkspan/inputs';
-import { exportInputs } from '@thinkspan/inputs/export';
+import { InputExporter } from '@thinkspan/inputs/export';
 import { choosePaths } from '../paths.js';
 import { Problems, showProgress, tell, warn } from '../terminal.js';
 
@@ -29,14 +33,19 @@ export interface ExportFlags {
 
 export async function exportCommand(named: string[], flags: ExportFlags): Promise<number> {
   const paths = choosePaths(named, flags).map((path) => resolve(path));
+  // An app that has yet to run has no journal to watch.
+  if (flags.follow && flags.journal) mkdirSync(journalRoot(thinkspanHome(process.env)), PRIVATE_FOLDER);
   const problems = new Problems();
   const stop = flags.follow ? stopSignal() : undefined;
   const watch = stop && (await watchTranscripts(paths, problems.report));
   try {
     const inputs = findInputs(paths, problems.report);
-    inputs.spanFiles = inputs.spanFiles.filter((path) => path !== resolve(flags.out ?? ''));
+    const isOutput = (path: string) => path === resolve(flags.out ?? '');
+    inputs.spanFiles = inputs.spanFiles.filter((path) => !isOutput(path));
     if (!watch) requireAny(inputs, paths);
     const { target, name } = openTarget(flags, stop);
+    const meantFor =
+      flags.out === undefined ? new MeantFor(readDestination(process.env, flags.endpoint), paths) : undefined;
 
     const total = formatCount(inputs.sessions.length + inputs.spanFiles.length);
     let done = 0;
@@ -47,16 +56,23 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     let closing = '';
     let delivered = true;
     try {
-      const options = { settings: readSettings(process.env), since: flags.since, onProblem: problems.report };
-      const exporter = await exportInputs(inputs, output, options, () => {
+      const exporter = new InputExporter(inputs, output, {
+        settings: readSettings(process.env),
+        since: flags.since,
+        onProblem: problems.report,
+        takes: (path) => !isOutput(path) && (meantFor?.takes(path) ?? true),
+        follows: watch !== undefined,
+      });
+      await exporter.exportAll(() => {
         done++;
         progress();
       });
       if (watch) {
+        for (const sentence of meantFor?.report() ?? []) warn(sentence);
         tell(`Following ${paths.join(', ')}. Press Ctrl-C to stop.`);
-        await watch.follow(exporter, stop);
+        await watch.follow((changed) => exporter.exportChanged(changed), stop);
       }
-      const running = exporter.running.length;
+      const running = exporter.runningSessions;
       if (running > 0)
         closing = `${counted(running, 'session')} may still be running: export again for the rest.`;
     } catch (error) {
@@ -65,9 +81,13 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
       delivered = false;
     }
 
-    if (!delivered || (target instanceof BackendTarget && target.refused > 0)) {
+    for (const sentence of meantFor?.report() ?? []) warn(sentence);
+    const { refused = 0, unidentified = 0 } = target instanceof BackendTarget ? target : {};
+    if (!delivered || refused > 0) {
       delivered = false;
-      closing = 'Some spans are undelivered. Run the same command again to send the rest.';
+      closing = `Some spans are undelivered. Run the same command again${watch ? ', without --follow,' : ''} to send the rest.`;
+      if (unidentified > 0)
+        closing += ` The backend does not say which it took, so that also sends it ${counted(unidentified, 'span')} a second time.`;
     }
     const known = output.skipped > 0 ? `${formatCount(output.skipped)} had been exported before.` : '';
     tell(
@@ -86,7 +106,7 @@ function openTarget(
   waitUntil: AbortSignal | undefined,
 ): { target: Target; name: string } {
   if (out === '-') return { target: streamTarget(process.stdout), name: 'standard output' };
-  if (out !== undefined) return { target: fileTarget(out, resend), name: out };
+  if (out !== undefined) return { target: new FileTarget(out, resend), name: out };
   const destination = readDestination(process.env, endpoint);
   const name = publicUrl(destination);
   let lastWait: string | undefined;
@@ -98,6 +118,7 @@ function openTarget(
     name,
     target: new BackendTarget(destination, thinkspanHome(process.env), {
       resend,
+      skipPartlyTaken: waitUntil !== undefined,
       waitUntil,
       onWait,
       onRefusal: warn,

@@ -1,16 +1,19 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { counted, IdSet } from '@thinkspan/helpers';
-import { claim, PRIVATE_FILE, PRIVATE_FOLDER, readLines } from '@thinkspan/helpers/files';
+import { counted } from '@thinkspan/helpers';
+import { claim, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
 import { patienceFor, persist } from '../otlp/persist.js';
 import { Sender, type Retry } from '../otlp/sender.js';
-import type { Target } from './span-export.js';
+import { Ledger } from './ledger.js';
+import { idOf, type Target, type Written } from './span-export.js';
 
 export interface BackendOptions {
   /** Send spans again that this destination has taken before. */
   resend?: boolean;
+  /** For a sender that runs by itself: OTLP forbids it to repeat a batch of which the backend took a part. */
+  skipPartlyTaken?: boolean;
   /** Never give up, until this aborts. */
   waitUntil?: AbortSignal;
   onWait?: (reason: string) => void;
@@ -21,48 +24,57 @@ export class UndeliveredError extends Error {
   override name = 'UndeliveredError';
 }
 
+const [SENT, PARTLY_TAKEN] = ['sent.txt', 'partial.txt'];
+
 export function exportStateFolder(home: string, destination: Destination): string {
   return join(home, 'export', 'v1', destinationId(destination));
 }
 
-const idOf = (span: ReadableSpan) => span.spanContext().spanId;
+/** How many spans were in batches of which the backend took only a part, and have not been sent again. */
+export function countPartlyTaken(home: string, destination: Destination): number {
+  const folder = exportStateFolder(home, destination);
+  const ids = readIfPresent(join(folder, PARTLY_TAKEN))?.match(/\w+/g);
+  const sent = ids && new Ledger(join(folder, SENT));
+  return ids?.filter((id) => !sent?.has(id)).length ?? 0;
+}
 
-/** An OTLP backend, with a ledger of the span ids that it has accepted: one to a line, only appended. */
+/** An OTLP backend, with a ledger of the span ids that it has accepted. */
 export class BackendTarget implements Target {
   refused = 0;
+  /** Spans that the backend took from a batch without saying which they were, so that a rerun repeats them. */
+  unidentified = 0;
 
   readonly #sender: Sender;
   readonly #options: BackendOptions;
-  readonly #ledger: string;
-  readonly #accepted = new IdSet();
-  #ledgerOffset = 0;
+  readonly #claimPath: string;
+  readonly #sent: Ledger;
+  readonly #partlyTaken: Ledger;
   #hasAnswered = false;
 
   constructor(destination: Destination, home: string, options: BackendOptions) {
     const folder = exportStateFolder(home, destination);
+    mkdirSync(folder, PRIVATE_FOLDER);
     this.#sender = new Sender(destination);
     this.#options = options;
-    this.#ledger = join(folder, 'sent.txt');
-    mkdirSync(folder, PRIVATE_FOLDER);
-    appendFileSync(this.#ledger, '', PRIVATE_FILE);
-    this.#readLedger();
+    this.#claimPath = join(folder, `${SENT}.claim`);
+    this.#sent = new Ledger(join(folder, SENT));
+    this.#partlyTaken = new Ledger(join(folder, PARTLY_TAKEN));
   }
 
   has(spanId: string): boolean {
-    return !this.#options.resend && this.#accepted.has(spanId);
+    const { resend, skipPartlyTaken = false } = this.#options;
+    return !resend && (this.#sent.has(spanId) || (skipPartlyTaken && this.#partlyTaken.has(spanId)));
   }
 
-  async write(spans: ReadableSpan[]): Promise<number> {
+  async write(spans: ReadableSpan[]): Promise<Written> {
     const { waitUntil, onWait } = this.#options;
-    let written = 0;
+    const result = { written: 0, skipped: 0 };
     const attempt = async (): Promise<Retry | undefined> => {
       // Several hooks can hold the same spans, and only one of them should send each.
-      const release = claim(`${this.#ledger}.claim`);
-      if (!release) return { reason: 'another export is sending', busy: true };
-      const result = await this.#send(spans).finally(release);
-      if (typeof result !== 'number') return result;
-      written = result;
-      return undefined;
+      const release = claim(this.#claimPath);
+      return release
+        ? this.#send(spans, result).finally(release)
+        : { reason: 'another export is sending', busy: true };
     };
     const failure = await persist(attempt, {
       patienceMs: (retry) => (waitUntil ? Infinity : patienceFor(retry, this.#hasAnswered)),
@@ -71,38 +83,31 @@ export class BackendTarget implements Target {
     });
     if (failure)
       throw new UndeliveredError(`cannot send to ${publicUrl(this.#sender.destination)}: ${failure.reason}`);
-    return written;
+    return result;
   }
 
-  async #send(spans: ReadableSpan[]): Promise<number | Retry> {
-    this.#readLedger();
+  async #send(spans: ReadableSpan[], into: Written): Promise<Retry | undefined> {
+    this.#sent.catchUp();
+    this.#partlyTaken.catchUp();
     const fresh = spans.filter((span) => !this.has(idOf(span)));
-    if (fresh.length === 0) return 0;
+    into.skipped = spans.length - fresh.length;
+    if (fresh.length === 0) return undefined;
     const result = await this.#sender.send(fresh);
     if (result.retry) return result.retry;
     this.#hasAnswered = true;
 
-    let written = fresh.length;
-    const done = new Set(fresh.map(idOf).filter((id) => !this.#accepted.has(id)));
-    for (const { spans: group, count, reason } of result.refusals) {
-      // A partial success does not say which spans were left out, and OTLP forbids sending it again.
-      if (count >= group.length) for (const span of group) done.delete(idOf(span));
-      written -= count;
+    const inDoubt = new Set(result.refusals.flatMap(({ items }) => items));
+    this.#sent.add(fresh.filter((span) => !inDoubt.has(span)).map(idOf));
+    into.written = fresh.length;
+    for (const { items, count, reason } of result.refusals) {
+      if (count < items.length) this.#partlyTaken.add(items.map(idOf));
+      into.written -= count;
       this.refused += count;
+      this.unidentified += items.length - count;
       this.#options.onRefusal(
         `${publicUrl(this.#sender.destination)} refused ${counted(count, 'span')} (${reason})`,
       );
     }
-    // The leading line feed ends any line that a killed run left torn.
-    if (done.size > 0) appendFileSync(this.#ledger, `\n${[...done].join('\n')}\n`);
-    return written;
-  }
-
-  #readLedger(): void {
-    for (const { bytes, end, terminated } of readLines(this.#ledger, this.#ledgerOffset)) {
-      if (!terminated) break;
-      if (bytes) this.#accepted.add(bytes.toString('latin1'));
-      this.#ledgerOffset = end;
-    }
+    return undefined;
   }
 }

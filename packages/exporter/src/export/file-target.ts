@@ -1,15 +1,18 @@
-import { appendFileSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, realpathSync, statSync, truncateSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { hasText, IdSet, parseJson, UsageError } from '@thinkspan/helpers';
-import { decodeText, PRIVATE_FILE, readLines } from '@thinkspan/helpers/files';
+import { claim, decodeText, PRIVATE_FILE, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { encodeLine } from '../otlp/encode.js';
-import type { Target } from './span-export.js';
+import { persist } from '../otlp/persist.js';
+import { idOf, type Target, type Written } from './span-export.js';
 
 const LINE_START = '{"resourceSpans":';
 /** With content a span can reach 120 kB, and a line must stay within what readers take. */
 const SPANS_A_LINE = 100;
+const CLAIM_RETRY_MS = 20;
 
 function encodeLines(spans: ReadableSpan[]): Buffer {
   const lines = [];
@@ -18,42 +21,78 @@ function encodeLines(spans: ReadableSpan[]): Buffer {
   return Buffer.concat(lines);
 }
 
-/** A file of OTLP/JSON lines. It is its own ledger: a second export appends what it lacks. */
-export function fileTarget(path: string, resend: boolean): Target {
-  const held = statSync(path, { throwIfNoEntry: false })?.isFile() ? readHeld(path) : new IdSet();
-  appendFileSync(path, '', PRIVATE_FILE);
-  return {
-    has: (spanId) => !resend && held.has(spanId),
-    write(spans) {
-      appendFileSync(path, encodeLines(spans));
-      return Promise.resolve(spans.length);
-    },
-  };
+/** A file of OTLP/JSON lines. It is its own ledger: an export appends what it lacks, also beside another export. */
+export class FileTarget implements Target {
+  readonly #path: string;
+  readonly #resend: boolean;
+  readonly #held = new IdSet();
+  /** A pipe or a device can only be written to. */
+  readonly #isFile: boolean;
+  #offset = 0;
+
+  constructor(path: string, resend: boolean) {
+    this.#path = path;
+    this.#resend = resend;
+    this.#isFile = statSync(path, { throwIfNoEntry: false })?.isFile() ?? true;
+    if (!this.#isFile) return;
+    appendFileSync(path, '', PRIVATE_FILE);
+    this.#catchUp(false);
+  }
+
+  has(spanId: string): boolean {
+    return !this.#resend && this.#held.has(spanId);
+  }
+
+  async write(spans: ReadableSpan[]): Promise<Written> {
+    let fresh = spans;
+    const attempt = () => {
+      const release = this.#isFile ? claim(`${realpathSync(this.#path)}.claim`) : () => undefined;
+      if (!release) return { reason: 'another export is writing' };
+      try {
+        if (this.#isFile) this.#catchUp(true);
+        fresh = spans.filter((span) => !this.has(idOf(span)));
+        const lines = encodeLines(fresh);
+        appendFileSync(this.#path, lines);
+        this.#offset += lines.length;
+        return undefined;
+      } finally {
+        release();
+      }
+    };
+    await persist(() => Promise.resolve(attempt()), {
+      patienceMs: () => Infinity,
+      pause: () => sleep(CLAIM_RETRY_MS),
+    });
+    return { written: fresh.length, skipped: spans.length - fresh.length };
+  }
+
+  /** Reads the lines that others have added. With the claim in hand, it also leaves the file ready to be appended to. */
+  #catchUp(hasClaim: boolean): void {
+    const path = this.#path;
+    const decoder = new OtlpDecoder();
+    for (const { bytes = Buffer.from('too long'), end, terminated } of readLines(path, this.#offset)) {
+      const text = decodeText(bytes);
+      const spans = hasText(text) ? decoder.decode(parseJson(text)) : [];
+      const isTorn = !terminated && LINE_START.startsWith(text.slice(0, LINE_START.length));
+      if (!spans && !isTorn)
+        throw new UsageError(`${path} exists and is not a file of OTLP/JSON lines. Choose another name.`);
+      for (const span of spans ?? []) this.#held.add(idOf(span));
+      if (terminated) this.#offset = end;
+      else if (!hasClaim) return;
+      // A killed export left half a line, whose spans are about to be written again.
+      else if (!spans) truncateSync(path, this.#offset);
+      else {
+        appendFileSync(path, '\n');
+        this.#offset = end + 1;
+      }
+    }
+  }
 }
 
 export function streamTarget(stream: NodeJS.WritableStream): Target {
   const write = promisify<Uint8Array>(stream.write.bind(stream));
-  return { has: () => false, write: (spans) => write(encodeLines(spans)).then(() => spans.length) };
-}
-
-/** Also leaves the file ready to be appended to. */
-function readHeld(path: string): IdSet {
-  const held = new IdSet();
-  const decoder = new OtlpDecoder();
-  let start = 0;
-  for (const { bytes = Buffer.from('too long'), end, terminated } of readLines(path)) {
-    const text = decodeText(bytes);
-    const spans = hasText(text) ? decoder.decode(parseJson(text)) : [];
-    if (spans) {
-      for (const span of spans) held.add(span.spanContext().spanId);
-      if (!terminated) appendFileSync(path, '\n');
-    } else if (!terminated && LINE_START.startsWith(text.slice(0, LINE_START.length))) {
-      // A killed export left half a line, whose spans are about to be written again.
-      truncateSync(path, start);
-    } else {
-      throw new UsageError(`${path} exists and is not a file of OTLP/JSON lines. Choose another name.`);
-    }
-    start = end;
-  }
-  return held;
+  return {
+    has: () => false,
+    write: (spans) => write(encodeLines(spans)).then(() => ({ written: spans.length, skipped: 0 })),
+  };
 }

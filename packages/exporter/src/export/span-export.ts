@@ -1,11 +1,19 @@
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { IdSet } from '@thinkspan/helpers';
 
+export interface Written {
+  written: number;
+  /** Spans that another export wrote meanwhile. */
+  skipped: number;
+}
+
+export const idOf = (span: ReadableSpan) => span.spanContext().spanId;
+
 /** Where an export goes, which knows the spans that it already has. */
 export interface Target {
   has(spanId: string): boolean;
-  /** Resolves to how many of the spans were written. It rejects if it has to give up. */
-  write(spans: ReadableSpan[]): Promise<number>;
+  /** It rejects if it has to give up. */
+  write(spans: ReadableSpan[]): Promise<Written>;
 }
 
 const BATCH_SPANS = 500;
@@ -43,7 +51,9 @@ export class SpanExport {
     const batch = this.#batch;
     if (batch.length === 0) return;
     this.#batch = [];
-    this.written += await this.#target.write(batch);
+    const { written, skipped } = await this.#target.write(batch);
+    this.written += written;
+    this.skipped += skipped;
     this.#onBatch();
   }
 }

@@ -1,68 +1,63 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { asObject, asString, parseJson } from '@thinkspan/helpers';
-import { listNames } from '@thinkspan/helpers/files';
+import { counted, shellWord } from '@thinkspan/helpers';
+import { readIfPresent } from '@thinkspan/helpers/files';
 import { journalRoot } from '../home.js';
-import { destinationId, type Destination } from '../otlp/destination.js';
-import {
-  countSpans,
-  DESTINATION_FILE,
-  listSegments,
-  LOCAL_FOLDER,
-  LOSS_LOG,
-  REFUSED_FOLDER,
-} from './segments.js';
+import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
+import { LOCAL, LOSS_LOG, Shelf, UNKNOWN } from './layout.js';
+import { countSpansIn } from './segments.js';
 
-/** The spans that wait for one destination. */
-export interface Queue {
-  id: string;
-  folder: string;
+/** Spans of one destination that no backend has, and the way to send just those. */
+export interface Undelivered {
+  state: 'waiting' | 'refused';
   spans: number;
-  /** The destination as stored, without any credentials. */
-  stored: Destination | undefined;
-  needsCredentials: boolean;
+  finding: string;
+  advice: string;
 }
 
 export interface Backlog {
-  root: string;
-  queues: Queue[];
+  undelivered: Undelivered[];
   /** Spans that were never meant for a destination. */
   local: number;
-  refused: number;
-  /** Spans that were deleted undelivered, to keep the cap. */
+  /** Spans that were deleted undelivered. */
   lost: number;
 }
 
-/** What the journal holds that no backend has. It changes nothing. */
-export function readBacklog(home: string): Backlog {
+/** What the journal holds that no backend has. `current` is this shell's destination. It changes nothing. */
+export function readBacklog(home: string, current: Destination): Backlog {
   const root = journalRoot(home);
-  const spansIn = (name: string) =>
-    listSegments(join(root, name)).reduce((sum, { path }) => sum + countSpans(path), 0);
-  const queues = listNames(root)
-    .filter((name) => /^[0-9a-f]{16}$/.test(name))
-    .map((id) => {
-      const folder = join(root, id);
-      const stored = readStoredDestination(folder);
-      return {
-        id,
-        folder,
-        spans: spansIn(id),
-        stored,
-        needsCredentials: !stored || destinationId(stored) !== id,
-      };
-    });
-  const losses = readIfPresent(root, LOSS_LOG).split('\n');
-  const lost = losses.reduce((sum, line) => sum + (Number(line.split(' ')[1]) || 0), 0);
-  return { root, queues, local: spansIn(LOCAL_FOLDER), refused: spansIn(REFUSED_FOLDER), lost };
+  const losses = (readIfPresent(join(root, LOSS_LOG)) ?? '').split('\n');
+  return {
+    undelivered: Shelf.all(root).flatMap((shelf) => undeliveredOn(shelf, current)),
+    local: countSpansIn(new Shelf(root, LOCAL).waiting),
+    lost: losses.reduce((sum, line) => sum + (Number(line.split(' ')[1]) || 0), 0),
+  };
 }
 
-function readStoredDestination(folder: string): Destination | undefined {
-  const stored = asObject(parseJson(readIfPresent(folder, DESTINATION_FILE)));
-  const url = asString(stored.url);
-  if (url === undefined) return undefined;
-  return { url, protocol: stored.protocol === 'http/protobuf' ? stored.protocol : 'http/json', headers: {} };
+/** Where a shelf's spans were meant to go, if that can be reached. Only this shell has credentials. */
+export function reachableDestination(shelf: Shelf, current: Destination): Destination | undefined {
+  return [current, shelf.destination].find((each) => each && destinationId(each) === shelf.id);
 }
 
-function readIfPresent(folder: string, name: string): string {
-  return listNames(folder).includes(name) ? readFileSync(join(folder, name), 'utf8') : '';
+export function undeliveredOn(shelf: Shelf, current: Destination): Undelivered[] {
+  const name = shelf.id === destinationId(current) ? publicUrl(current) : shelf.name;
+  return (['waiting', 'refused'] as const).flatMap((state) => {
+    const spans = countSpansIn(shelf[state]);
+    if (spans === 0) return [];
+    const finding =
+      state === 'waiting'
+        ? `The journal has ${counted(spans, 'undelivered span')} for ${name}.`
+        : `The journal has ${counted(spans, 'span')} set aside, from batches that ${name} refused (in ${shellWord(shelf.refused)}).`;
+    return { state, spans, finding, advice: adviceFor(shelf, current) };
+  });
+}
+
+function adviceFor(shelf: Shelf, current: Destination): string {
+  const [retry, adopt] = ['retry', 'adopt'].map((flag) => `npx thinkspan flush --${flag} ${shelf.id}`);
+  if (reachableDestination(shelf, current)) return `To send them: ${String(retry)}`;
+  if (shelf.id === UNKNOWN || !shelf.destination)
+    return `If they are meant for ${publicUrl(current)}: ${String(adopt)}`;
+  const why = 'They were left, because the headers differ.';
+  return shelf.destination.url === publicUrl(current)
+    ? `${why} Flush with that app's OTEL_EXPORTER_OTLP_* settings, or if its token was renewed: ${String(adopt)}`
+    : `${why} With that app's OTEL_EXPORTER_OTLP_* settings, run: ${String(retry)}`;
 }

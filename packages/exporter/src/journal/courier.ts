@@ -1,85 +1,88 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { counted, messageOf, parseJson } from '@thinkspan/helpers';
-import {
-  claim,
-  decodeText,
-  errorCode,
-  PRIVATE_FILE,
-  PRIVATE_FOLDER,
-  readLines,
-} from '@thinkspan/helpers/files';
+import { attempt, counted, messageOf, parseJson } from '@thinkspan/helpers';
+import { claim, errorCode, PRIVATE_FOLDER, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { publicUrl } from '../otlp/destination.js';
-import { encodeLine } from '../otlp/encode.js';
 import type { Refusal, Retry, Sender } from '../otlp/sender.js';
+import { looksWhole } from '../otlp/splice.js';
+import type { Shelf } from './layout.js';
 import type { Warn } from './limits.js';
-import {
-  cursorPath,
-  DELIVERED_FOLDER,
-  listSegments,
-  readCursor,
-  REFUSED_FOLDER,
-  removeCursor,
-  sizeOf,
-  type Segment,
-} from './segments.js';
+import { readCursor, removeCursor, sizeOf, writeCursor, type Segment } from './segments.js';
 import { SegmentWriter } from './writer.js';
 
 /** Small enough that reading a batch does not stall the app, and that a socket's buffer holds it. */
 export const BATCH_BYTES = 512 * 1024;
 
-/** Carries the spans that wait in one folder of the journal to their destination, at least once. */
+const NEWLINE = Buffer.from('\n');
+const CLAIMED: Retry = { reason: 'another process is delivering them', busy: true };
+
+const isRequest = (line: Buffer) => new OtlpDecoder().decode(parseJson(line.toString())) !== undefined;
+
+/** Carries the lines of segments to one destination, at least once, and files them on that destination's shelf. */
 export class Courier {
   delivered = 0;
   refused = 0;
-  /** When the backend last answered a batch, in epoch milliseconds. */
-  lastProgress = 0;
+  /** By `performance.now()`: when the backend last answered a batch, and since when it has owed an answer. */
+  answeredAt: number | undefined;
+  waitingSince: number | undefined;
+  /** How long the last answer took. */
+  latencyMs = 0;
 
-  readonly #root: string;
-  readonly #folder: string;
+  readonly #shelf: Shelf;
   readonly #sender: Sender;
   readonly #warn: Warn;
-  readonly #decoder = new OtlpDecoder();
   /** Cursors that a full or read-only disk would not take. */
   readonly #unsaved = new Map<string, number>();
 
-  constructor(root: string, folder: string, sender: Sender, warn: Warn) {
-    this.#root = root;
-    this.#folder = join(root, folder);
+  constructor(shelf: Shelf, sender: Sender, warn: Warn) {
+    this.#shelf = shelf;
     this.#sender = sender;
     this.#warn = warn;
   }
 
-  /** Sends what waits in the segments that `wants` picks. Returns why it stopped early, if it did. */
-  async deliver(wants: (segment: Segment) => boolean): Promise<Retry | undefined> {
-    let busy: Retry | undefined;
-    for (const segment of listSegments(this.#folder).filter(wants)) {
-      for (let more = true; more;) {
-        const release = claim(`${segment.path}.claim`);
-        if (!release) {
-          busy = { reason: 'another process is delivering them' };
-          break;
-        }
-        const step = await this.#deliverBatch(segment).finally(release);
-        if (typeof step !== 'boolean') return step;
-        more = step;
-      }
+  /**
+   * Sends the whole lines that wait in each segment, also in one that is still open, whose writer may
+   * have died unseen. Returns why it stopped early, or that another process has a segment that `matters`.
+   */
+  async deliver(
+    segments: Segment[],
+    matters: (segment: Segment) => boolean = () => true,
+  ): Promise<Retry | undefined> {
+    let claimed: Retry | undefined;
+    for (const segment of segments) {
+      const retry = await this.#deliverSegment(segment);
+      if (retry && retry !== CLAIMED) return retry;
+      if (retry && matters(segment)) claimed = retry;
     }
-    return busy;
+    return claimed;
   }
 
-  /** Sends spans, and sets aside those that the backend refuses for good. */
-  async send(spans: ReadableSpan[]): Promise<Retry | undefined> {
-    if (spans.length === 0) return undefined;
-    const result = await this.#sender.send(spans);
+  /** Sends lines, and sets aside those that the backend refuses for good. */
+  async send(
+    lines: Buffer[],
+    onBroken: (count: number) => void = () => undefined,
+  ): Promise<Retry | undefined> {
+    if (lines.length === 0) return undefined;
+    const started = (this.waitingSince = performance.now());
+    const result = await this.#sender.sendLines(lines);
+    this.waitingSince = undefined;
     if (result.retry) return result.retry;
-    const refused = result.refusals.reduce((sum, { count }) => sum + count, 0);
-    for (const refusal of result.refusals) this.#setAside(refusal);
-    this.refused += refused;
-    this.delivered += spans.length - refused;
-    this.lastProgress = Date.now();
+    this.answeredAt = performance.now();
+    this.latencyMs = this.answeredAt - started;
+
+    this.delivered += result.refusals.reduce((rest, { count }) => rest - count, lines.length);
+    for (const refusal of result.refusals) {
+      // Lines go out unparsed, so one that was damaged on the disk shows only now.
+      const sound = refusal.count === refusal.items.length ? refusal.items.filter(isRequest) : refusal.items;
+      if (sound.length === refusal.items.length) {
+        this.#setAside(refusal);
+        continue;
+      }
+      onBroken(refusal.items.length - sound.length);
+      const retry = await this.send(sound);
+      if (retry) return retry;
+    }
     return undefined;
   }
 
@@ -87,64 +90,90 @@ export class Courier {
     return Math.max(this.#unsaved.get(path) ?? 0, readCursor(path));
   }
 
-  /** Returns whether the segment may hold more, or why the batch has to wait. */
-  async #deliverBatch(segment: Segment): Promise<boolean | Retry> {
+  async #deliverSegment(segment: Segment): Promise<Retry | undefined> {
+    const { path } = segment;
+    // Asked first: a line can be added until the moment that a segment closes.
+    const { closed } = segment;
+    while (this.cursorOf(segment) < sizeOf(path)) {
+      const release = claim(`${path}.claim`);
+      if (!release) return CLAIMED;
+      const step = await this.#deliverBatch(segment, closed).finally(release);
+      if (step !== true) return step || undefined;
+    }
+    if (closed) this.#archive(path);
+    return undefined;
+  }
+
+  /** Returns whether it got further, or why the batch has to wait. */
+  async #deliverBatch(segment: Segment, closed: boolean): Promise<boolean | Retry> {
+    const { path } = segment;
     const start = this.cursorOf(segment);
-    if (start >= sizeOf(segment.path)) {
-      if (segment.closed) this.#archive(segment);
+    const batch = readBatch(path, start, closed);
+    const retry = await this.send(batch.lines, (count) => (batch.broken += count));
+    if (retry) return retry;
+    if (batch.broken > 0) this.#warn(`skipped ${counted(batch.broken, 'torn line')} in ${path}.`);
+    if (batch.end === start) return false;
+    try {
+      writeCursor(path, batch.end);
+    } catch {
+      this.#unsaved.set(path, batch.end);
+    }
+    return true;
+  }
+
+  #archive(path: string): void {
+    try {
+      mkdirSync(this.#shelf.delivered, PRIVATE_FOLDER);
+      renameSync(path, join(this.#shelf.delivered, basename(path)));
+    } catch (error) {
+      // Where its cursor says that it is delivered, moving it only keeps the folder short.
+      if (errorCode(error) !== 'ENOENT' && !(this.#unsaved.has(path) && this.#remove(path))) return;
+    }
+    attempt(removeCursor.bind(undefined, path));
+    this.#unsaved.delete(path);
+  }
+
+  /** With no room to record that a segment is delivered, every run would send it again. */
+  #remove(path: string): boolean {
+    try {
+      rmSync(path);
+    } catch {
       return false;
     }
-    const { spans, end, broken } = this.#readBatch(segment, start);
-    const retry = await this.send(spans);
-    if (retry) return retry;
-    if (broken > 0) this.#warn(`skipped ${counted(broken, 'torn line')} in ${segment.path}.`);
-    try {
-      writeFileSync(cursorPath(segment.path), String(end), PRIVATE_FILE);
-    } catch {
-      this.#unsaved.set(segment.path, end);
-    }
-    return end > start;
+    this.#warn('the disk is full, so delivered spans are not kept for the audit.');
+    return true;
   }
 
-  #readBatch(segment: Segment, start: number) {
-    const batch = { spans: [] as ReadableSpan[], end: start, broken: 0 };
-    try {
-      for (const { bytes, end, terminated } of readLines(segment.path, start)) {
-        if (!terminated && !segment.closed) break;
-        const spans = bytes && this.#decoder.decode(parseJson(decodeText(bytes)));
-        if (spans) batch.spans.push(...spans);
-        else batch.broken++;
-        batch.end = end;
-        if (end - start >= BATCH_BYTES) break;
-      }
-    } catch (error) {
-      // Another process removed the segment to keep the cap, and has reported that.
-      if (errorCode(error) !== 'ENOENT') throw error;
-    }
-    return batch;
-  }
-
-  #archive({ path }: Segment): void {
-    try {
-      mkdirSync(join(this.#root, DELIVERED_FOLDER), PRIVATE_FOLDER);
-      renameSync(path, join(this.#root, DELIVERED_FOLDER, basename(path)));
-      removeCursor(path);
-      this.#unsaved.delete(path);
-    } catch {
-      // Its cursor already says that it is delivered. Moving it only keeps this folder short.
-    }
-  }
-
-  #setAside({ spans, count, reason }: Refusal): void {
-    const folder = join(this.#root, REFUSED_FOLDER);
+  #setAside({ items, count, reason }: Refusal<Buffer>): void {
+    this.refused += count;
     const refusal = `${publicUrl(this.#sender.destination)} refused ${counted(count, 'span')} (${reason}).`;
-    const writer = new SegmentWriter(folder, Infinity);
+    const writer = new SegmentWriter(this.#shelf.refused, Infinity);
     try {
-      for (const span of spans) writer.append(encodeLine([span]));
+      writer.append(Buffer.concat(items.flatMap((line) => [line, NEWLINE])));
       writer.close();
-      this.#warn(`${refusal} The batch is set aside. To send it again: thinkspan export "${folder}"`);
+      this.#warn(
+        `${refusal} The batch is set aside. To send it again: npx thinkspan flush --retry ${this.#shelf.id}`,
+      );
     } catch (error) {
       this.#warn(`${refusal} The batch could not be set aside: ${messageOf(error)}`);
     }
   }
+}
+
+function readBatch(path: string, start: number, closed: boolean) {
+  const batch = { lines: [] as Buffer[], end: start, broken: 0 };
+  try {
+    for (const { bytes, end, terminated } of readLines(path, start)) {
+      if (!terminated && !closed) break;
+      if (bytes && looksWhole(bytes) && (terminated || isRequest(bytes)))
+        batch.lines.push(Buffer.from(bytes));
+      else batch.broken++;
+      batch.end = end;
+      if (end - start >= BATCH_BYTES) break;
+    }
+  } catch (error) {
+    // Another process has delivered the segment, or has removed it to keep the cap and reported that.
+    if (errorCode(error) !== 'ENOENT') throw error;
+  }
+  return batch;
 }

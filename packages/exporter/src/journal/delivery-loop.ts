@@ -1,47 +1,42 @@
 import { messageOf } from '@thinkspan/helpers';
-import { backoffMs } from '../otlp/backoff.js';
+import { persist } from '../otlp/persist.js';
 import type { Retry } from '../otlp/sender.js';
 
 /** How long spans gather before they are sent. */
 const GATHER_MS = 1000;
-/** A flush gives up after this long without an answer, and after the longer time in any case. */
-const PATIENCE_MS = 1500;
-const LONGEST_FLUSH_MS = 10_000;
-const CHECK_EVERY_MS = 50;
+/** A pass with no new spans finds what another process left when it died. */
+const IDLE_PASS_MS = 20_000;
 /** A backend that failed this recently is not worth a second try while the app waits. */
 const JUST_FAILED_MS = 100;
+const CHECK_EVERY_MS = 50;
 
-/** Runs delivery passes in the background, one at a time, and backs off while they fail. */
+/** Runs delivery passes in the background, one at a time. It never keeps the process from exiting. */
 export class DeliveryLoop {
   /** Why the last pass stopped early, if it did. */
   failure: Retry | undefined;
 
   readonly #pass: () => Promise<Retry | undefined>;
-  readonly #lastProgress: () => number;
-  #running: Promise<void> | undefined;
-  #timer: NodeJS.Timeout | undefined;
-  #failures = 0;
+  readonly #stop = new AbortController();
+  /** Those who wait for the next pass that begins. */
+  readonly #flushes: (() => void)[] = [];
+  #hasNewSpans = true;
   #notBefore = 0;
-  #stopped = false;
+  #pausing: { end: () => void; isIdle: boolean } | undefined;
 
-  constructor(pass: () => Promise<Retry | undefined>, lastProgress: () => number) {
+  constructor(pass: () => Promise<Retry | undefined>) {
     this.#pass = pass;
-    this.#lastProgress = lastProgress;
+    void this.#run();
   }
 
-  /** Asks for a pass soon. This never keeps the process from exiting. */
-  wake(afterMs = GATHER_MS): void {
-    if (this.#stopped) return;
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      if (this.#running) this.wake();
-      else void this.#run();
-    }, afterMs).unref();
+  /** Asks for a pass soon. */
+  wake(): void {
+    this.#hasNewSpans = true;
+    if (this.#pausing?.isIdle) this.#pausing.end();
   }
 
-  /** Delivers what waits, for as long as the backend keeps answering. It never rejects. */
-  flush(): Promise<void> {
-    const started = Date.now();
+  /** Delivers what waits now, unless `isOutOfPatience` says to stop. It never rejects. */
+  flush(isOutOfPatience: () => boolean): Promise<void> {
+    if (this.#stop.signal.aborted || performance.now() < this.#notBefore) return Promise.resolve();
     return new Promise((resolve) => {
       const finish = () => {
         clearInterval(check);
@@ -49,38 +44,57 @@ export class DeliveryLoop {
       };
       // The sockets do not hold the process open, so this timer is what does.
       const check = setInterval(() => {
-        const silentMs = Date.now() - Math.max(started, this.#lastProgress());
-        if (silentMs >= PATIENCE_MS || Date.now() - started >= LONGEST_FLUSH_MS) finish();
+        if (isOutOfPatience()) finish();
       }, CHECK_EVERY_MS);
-      void this.#runNow().then(finish);
+      this.#flushes.push(finish);
+      this.#pausing?.end();
     });
   }
 
   stop(): void {
-    this.#stopped = true;
-    clearTimeout(this.#timer);
+    this.#stop.abort();
+    this.#pausing?.end();
   }
 
-  async #runNow(): Promise<void> {
-    // A pass that is under way may have read the journal before the latest spans were in it.
-    await this.#running;
-    if (Date.now() >= this.#notBefore) await this.#run();
-  }
-
-  #run(): Promise<void> {
-    this.#running ??= this.#pass()
-      .catch((error: unknown): Retry => ({ reason: messageOf(error) }))
-      .then((retry) => {
-        this.#running = undefined;
-        this.failure = retry;
-        this.#failures = retry ? this.#failures + 1 : 0;
-        if (!retry) return;
-        const waitMs = backoffMs(this.#failures, retry);
-        this.#notBefore = Date.now() + Math.min(waitMs, Math.max(retry.afterMs ?? 0, JUST_FAILED_MS));
-        clearTimeout(this.#timer);
-        this.#timer = undefined;
-        this.wake(waitMs);
+  async #run(): Promise<void> {
+    const { signal } = this.#stop;
+    for (;;) {
+      if (!this.#hasNewSpans) await this.#pause(IDLE_PASS_MS, true);
+      await this.#pause(GATHER_MS);
+      if (signal.aborted) return;
+      await persist(() => this.#attempt(), {
+        patienceMs: () => Infinity,
+        pause: (ms) => this.#pause(ms),
+        signal,
       });
-    return this.#running;
+    }
+  }
+
+  async #attempt(): Promise<Retry | undefined> {
+    // A pass that is under way may have read the journal before a flush's spans were in it.
+    const flushes = this.#flushes.splice(0);
+    this.#hasNewSpans = false;
+    this.failure = await this.#pass().catch((error: unknown): Retry => ({ reason: messageOf(error) }));
+    if (this.failure) {
+      this.#notBefore = performance.now() + Math.max(this.failure.afterMs ?? 0, JUST_FAILED_MS);
+      flushes.push(...this.#flushes.splice(0));
+    } else {
+      this.#notBefore = 0;
+    }
+    for (const finish of flushes) finish();
+    return this.failure;
+  }
+
+  #pause(milliseconds: number, isIdle = false): Promise<void> {
+    if (this.#flushes.length > 0 || this.#stop.signal.aborted) return Promise.resolve();
+    return new Promise((resolve) => {
+      const end = () => {
+        clearTimeout(timer);
+        this.#pausing = undefined;
+        resolve();
+      };
+      const timer = setTimeout(end, milliseconds).unref();
+      this.#pausing = { end, isIdle };
+    });
   }
 }

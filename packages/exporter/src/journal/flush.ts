@@ -1,58 +1,69 @@
-import { counted } from '@thinkspan/helpers';
-import { destinationId, maySendTo, publicUrl, type Destination } from '../otlp/destination.js';
+import { mkdirSync } from 'node:fs';
+import { UsageError } from '@thinkspan/helpers';
+import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
+import { journalRoot } from '../home.js';
+import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
 import { patienceFor, persist } from '../otlp/persist.js';
 import { Sender } from '../otlp/sender.js';
-import { readBacklog, type Queue } from './backlog.js';
+import { reachableDestination, undeliveredOn, type Undelivered } from './backlog.js';
 import { Courier } from './courier.js';
-import type { Warn } from './limits.js';
+import { Shelf } from './layout.js';
+import { DEFAULT_RETENTION_MS, type Warn } from './limits.js';
+import { listSegments } from './segments.js';
 
 export interface FlushOptions {
   home: string;
   /** The destination that the environment names, which is the only source of credentials. */
   current: Destination;
+  /** The id of the one destination whose spans to send, those that were set aside included. */
+  only?: string;
+  /** Sends those to `current`, wherever they were meant to go. */
+  adopt?: boolean;
   warn: Warn;
 }
 
-export interface FlushResult {
-  delivered: number;
-  refused: number;
-  waiting: number;
-}
+/** Delivers what waits in the journal, each span only to where it was meant to go. */
+export async function flushJournal(
+  options: FlushOptions,
+): Promise<{ delivered: number; left: Undelivered[] }> {
+  const { home, current, only, adopt } = options;
+  const all = Shelf.all(journalRoot(home));
+  const shelves = all.filter(({ id }) => only === undefined || id === only);
+  if (shelves.length === 0)
+    throw new UsageError(
+      `The journal in ${journalRoot(home)} has no destination ${only ?? ''}. Run thinkspan flush to list them.`,
+    );
 
-/** Delivers everything that waits in the journal, each span only to where it was meant to go. */
-export async function flushJournal({ home, current, warn }: FlushOptions): Promise<FlushResult> {
-  const result = { delivered: 0, refused: 0, waiting: 0 };
-  const { root, queues } = readBacklog(home);
-  for (const queue of queues) {
-    const destination = chooseDestination(queue, current);
-    if (!destination) {
-      result.waiting += queue.spans;
-      if (queue.spans > 0) warn(explainSkipped(queue));
-      continue;
-    }
-    const courier = new Courier(root, queue.id, new Sender(destination), warn);
-    const failure = await persist(() => courier.deliver(() => true), {
-      patienceMs: (retry) => patienceFor(retry, courier.lastProgress > 0),
-    });
-    result.delivered += courier.delivered;
-    result.refused += courier.refused;
-    if (!failure) continue;
-    result.waiting += readBacklog(home).queues.find(({ id }) => id === queue.id)?.spans ?? 0;
-    warn(`cannot deliver to ${publicUrl(destination)}: ${failure.reason}`);
+  let delivered = 0;
+  for (const shelf of shelves) {
+    const destination = adopt ? current : reachableDestination(shelf, current);
+    if (destination) delivered += await flushShelf(shelf, destination, options);
   }
-  return result;
+  const ids = new Set([...shelves.map(({ id }) => id), ...(adopt ? [destinationId(current)] : [])]);
+  return {
+    delivered,
+    left: [...ids].flatMap((id) => undeliveredOn(new Shelf(journalRoot(home), id), current)),
+  };
 }
 
-function chooseDestination(queue: Queue, current: Destination): Destination | undefined {
-  if (queue.id === destinationId(current)) return current;
-  return !queue.needsCredentials && queue.stored && maySendTo(queue.stored, current)
-    ? queue.stored
-    : undefined;
-}
+async function flushShelf(
+  from: Shelf,
+  destination: Destination,
+  { only, warn }: FlushOptions,
+): Promise<number> {
+  const to = new Shelf(from.root, destinationId(destination));
+  if (to.id !== from.id) {
+    mkdirSync(to.waiting, PRIVATE_FOLDER);
+    to.describe(destination, to.retentionMs ?? from.retentionMs ?? DEFAULT_RETENTION_MS);
+  }
+  // Listed once, so that a batch which is refused again is not tried a third time.
+  const refused = only === undefined ? [] : listSegments(from.refused);
+  for (const segment of refused) segment.superseded = true;
 
-function explainSkipped({ spans, stored, folder }: Queue): string {
-  return (
-    `${counted(spans, 'span')} for ${stored?.url ?? 'another destination'} left waiting, because the headers differ. ` +
-    `Flush with that app's OTEL_EXPORTER_OTLP_* settings, or send them with today's: thinkspan export "${folder}"`
-  );
+  const courier = new Courier(to, new Sender(destination), warn);
+  const failure = await persist(() => courier.deliver([...listSegments(from.waiting), ...refused]), {
+    patienceMs: (retry) => patienceFor(retry, courier.answeredAt !== undefined),
+  });
+  if (failure) warn(`cannot deliver to ${publicUrl(destination)}: ${failure.reason}`);
+  return courier.delivered;
 }

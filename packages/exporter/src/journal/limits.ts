@@ -2,6 +2,8 @@ import type { Environment } from '@thinkspan/core';
 
 const MIB = 1024 * 1024;
 const DAY_MS = 86_400_000;
+const DEFAULT_RETENTION_DAYS = 30;
+export const DEFAULT_RETENTION_MS = DEFAULT_RETENTION_DAYS * DAY_MS;
 
 export interface JournalLimits {
   maxBytes: number;
@@ -20,7 +22,7 @@ export function readLimits(env: Environment, warn: Warn): JournalLimits {
   };
   return {
     maxBytes: read('THINKSPAN_JOURNAL_MAX_MB', 1024) * MIB,
-    retentionMs: read('THINKSPAN_JOURNAL_RETENTION_DAYS', 30) * DAY_MS,
+    retentionMs: read('THINKSPAN_JOURNAL_RETENTION_DAYS', DEFAULT_RETENTION_DAYS) * DAY_MS,
   };
 }
 

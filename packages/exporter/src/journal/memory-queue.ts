@@ -1,6 +1,3 @@
-import { parseJson } from '@thinkspan/helpers';
-import { decodeText } from '@thinkspan/helpers/files';
-import { OtlpDecoder } from '../otlp/decode.js';
 import type { Retry } from '../otlp/sender.js';
 import { BATCH_BYTES, type Courier } from './courier.js';
 
@@ -9,7 +6,7 @@ export const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
 /** Holds the lines that the journal could not, until they are sent or the process ends. */
 export class MemoryQueue {
   dropped = 0;
-  readonly #lines: Uint8Array[] = [];
+  readonly #lines: Buffer[] = [];
   #bytes = 0;
 
   get length(): number {
@@ -17,7 +14,7 @@ export class MemoryQueue {
   }
 
   /** Returns false when the queue is full, and the line is lost. */
-  add(line: Uint8Array): boolean {
+  add(line: Buffer): boolean {
     if (this.#bytes + line.length > MAX_MEMORY_BYTES) {
       this.dropped++;
       return false;
@@ -28,7 +25,6 @@ export class MemoryQueue {
   }
 
   async deliver(courier: Courier): Promise<Retry | undefined> {
-    const decoder = new OtlpDecoder();
     while (this.#lines.length > 0) {
       const batch = [];
       let bytes = 0;
@@ -37,9 +33,8 @@ export class MemoryQueue {
         bytes += line.length;
         if (bytes >= BATCH_BYTES) break;
       }
-      const retry = await courier.send(
-        batch.flatMap((line) => decoder.decode(parseJson(decodeText(line))) ?? []),
-      );
+      // Each ends in a line feed.
+      const retry = await courier.send(batch.map((line) => line.subarray(0, -1)));
       if (retry) return retry;
       this.#lines.splice(0, batch.length);
       this.#bytes -= bytes;

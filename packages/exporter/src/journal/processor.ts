@@ -1,20 +1,21 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { statSync } from 'node:fs';
 import { TraceFlags } from '@opentelemetry/api';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { isOff } from '@thinkspan/core';
-import { counted, messageOf, printable } from '@thinkspan/helpers';
-import { PRIVATE_FILE } from '@thinkspan/helpers/files';
+import { attempt, counted, messageOf, printable } from '@thinkspan/helpers';
 import { journalRoot, thinkspanHome } from '../home.js';
-import { destinationId, publicUrl, readDestination, type Destination } from '../otlp/destination.js';
+import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
 import { encodeLine } from '../otlp/encode.js';
 import { Sender, type Retry } from '../otlp/sender.js';
+import { exporterKind, readDestination } from '../otlp/settings.js';
 import { Courier } from './courier.js';
 import { DeliveryLoop } from './delivery-loop.js';
+import { ExitPatience, LONGEST_EXIT_MS } from './exit-patience.js';
+import { LOCAL, Shelf } from './layout.js';
 import { readLimits, segmentBytes } from './limits.js';
 import { MemoryQueue } from './memory-queue.js';
-import { prune } from './retention.js';
-import { countSpans, DESTINATION_FILE, listSegments, LOCAL_FOLDER, type Segment } from './segments.js';
+import { tidy } from './retention.js';
+import { countSpans, listSegments, writeCursor, type Segment } from './segments.js';
 import { SegmentWriter } from './writer.js';
 
 export interface JournalOptions {
@@ -28,45 +29,49 @@ export interface JournalOptions {
 
 /** How long spans go to memory after the disk failed, before it is tried again. */
 const DISK_RETRY_MS = 30_000;
+/** A writer that lives would have sent a line of this age. */
+const LEFT_BEHIND_MS = 5000;
+/** The notice at exit counts no more files than this, however long the backend has been down. */
+const MAX_COUNTED_SEGMENTS = 200;
 
 /**
  * A span processor that has each span on disk when `end()` returns, and delivers from there in the
  * background. Use it in place of a `BatchSpanProcessor` with an OTLP exporter.
  */
 export class JournalSpanProcessor {
-  readonly #folder: string;
-  readonly #destination: Destination | undefined;
+  readonly #shelf: Shelf;
+  readonly #sender: Sender | undefined;
   readonly #writer: SegmentWriter | undefined;
   readonly #courier: Courier | undefined;
   readonly #memory = new MemoryQueue();
-  readonly #loop = new DeliveryLoop(
-    () => this.#deliver(),
-    () => this.#courier?.lastProgress ?? 0,
-  );
+  // Its first pass also delivers what an earlier run left.
+  readonly #loop = new DeliveryLoop(() => this.#deliver());
   readonly #warned = new Set<string>();
   #diskRetryAt = 0;
   #flushAtExit = true;
 
   constructor(options: JournalOptions = {}) {
     const { env } = process;
-    const root = journalRoot(options.home ?? thinkspanHome(env));
     const limits = readLimits(env, warn);
     const destination = chooseDestination(options);
-    const folderName = destination ? destinationId(destination) : LOCAL_FOLDER;
-    this.#destination = destination;
-    this.#folder = join(root, folderName);
-    this.#courier =
-      destination && new Courier(root, folderName, new Sender(destination, { background: true }), warn);
+    const shelf = new Shelf(
+      journalRoot(options.home ?? thinkspanHome(env)),
+      destination ? destinationId(destination) : LOCAL,
+    );
+    this.#shelf = shelf;
+    this.#sender = destination && new Sender(destination, { background: true });
+    this.#courier = this.#sender && new Courier(shelf, this.#sender, warn);
     if (!isOff(env.THINKSPAN_JOURNAL)) {
-      this.#writer = new SegmentWriter(this.#folder, segmentBytes(limits), () => {
-        prune(root, limits, warn);
-        this.#describeDestination();
+      this.#writer = new SegmentWriter(shelf.waiting, segmentBytes(limits), (path, isFirst) => {
+        if (destination) {
+          shelf.describe(destination, limits.retentionMs);
+          // Made now, so that delivery can be recorded after the disk has filled up.
+          writeCursor(path, 0);
+        }
+        tidy(shelf, limits, isFirst, warn);
       });
     }
-
     process.on('beforeExit', this.#beforeExit).on('exit', this.#reportWaiting);
-    // An earlier run may have left spans.
-    this.#loop.wake();
   }
 
   onStart(): void {
@@ -84,27 +89,26 @@ export class JournalSpanProcessor {
     this.#loop.wake();
   }
 
-  /** Delivers what waits. It never rejects: what the backend does not take stays in the journal. */
+  /** Delivers what waits, for as long as the backend answers. It never rejects: the rest stays in the journal. */
   forceFlush(): Promise<void> {
-    this.#flushAtExit = false;
-    return this.#loop.flush();
+    return this.#flush(this.#sender?.timeoutMs ?? 0, Infinity);
   }
 
   async shutdown(): Promise<void> {
-    await this.forceFlush();
+    await this.#flushBriefly();
     this.#loop.stop();
     this.#writer?.close();
     process.off('beforeExit', this.#beforeExit).off('exit', this.#reportWaiting);
     this.#reportWaiting();
   }
 
-  #keep(line: Uint8Array): void {
-    if (this.#writer && Date.now() >= this.#diskRetryAt) {
+  #keep(line: Buffer): void {
+    if (this.#writer && performance.now() >= this.#diskRetryAt) {
       try {
         this.#writer.append(line);
         return;
       } catch (error) {
-        this.#diskRetryAt = Date.now() + DISK_RETRY_MS;
+        this.#diskRetryAt = performance.now() + DISK_RETRY_MS;
         const fate = this.#courier ? 'sent from memory, where a crash loses them' : 'lost';
         this.#warnOnce('disk', `cannot write the journal (${messageOf(error)}), so spans are ${fate}.`);
       }
@@ -114,11 +118,26 @@ export class JournalSpanProcessor {
     }
   }
 
-  /** Tells `thinkspan flush` where this folder's spans are going. Credentials stay out of it. */
-  #describeDestination(): void {
-    if (!this.#destination) return;
-    const description = { url: publicUrl(this.#destination), protocol: this.#destination.protocol };
-    writeFileSync(join(this.#folder, DESTINATION_FILE), JSON.stringify(description), PRIVATE_FILE);
+  #flush(silenceMs: number, longestMs: number): Promise<void> {
+    const started = performance.now();
+    return this.#loop.flush(() => {
+      const now = performance.now();
+      return (
+        now - Math.max(started, this.#courier?.answeredAt ?? 0) >= silenceMs || now - started >= longestMs
+      );
+    });
+  }
+
+  /** For an app that is ending, which a backend that hangs must not hold up. */
+  async #flushBriefly(): Promise<void> {
+    this.#flushAtExit = false;
+    const patience = new ExitPatience(this.#shelf.waiting);
+    await this.#flush(patience.milliseconds, LONGEST_EXIT_MS);
+    const { answeredAt, waitingSince, latencyMs = 0 } = this.#courier ?? {};
+    const isUnanswered =
+      waitingSince !== undefined && performance.now() - waitingSince >= patience.milliseconds * 0.9;
+    if (isUnanswered) patience.gaveUp();
+    else if (answeredAt !== undefined) patience.answeredIn(latencyMs);
   }
 
   async #deliver(): Promise<Retry | undefined> {
@@ -126,34 +145,49 @@ export class JournalSpanProcessor {
       warn('DATA LOST: the journal was deleted while it was being written.');
     if (!this.#courier) return undefined;
     const retry = await this.#memory.deliver(this.#courier);
-    return retry ?? (this.#writer && (await this.#courier.deliver(this.#isOurs)));
+    return (
+      retry ?? this.#courier.deliver(this.#segments(), (segment) => this.#isOwn(segment) || segment.closed)
+    );
   }
 
-  /** A segment that another process still writes is that process's to deliver. */
-  readonly #isOurs = (segment: Segment) => segment.closed || segment.writer === this.#writer?.id;
+  /** This run's own come first, so that it makes progress however much earlier runs have left. */
+  #segments(): Segment[] {
+    const segments = this.#writer ? listSegments(this.#shelf.waiting) : [];
+    const own = segments.filter((segment) => this.#isOwn(segment));
+    // The writer does not go back to a segment that the disk failed.
+    if (!this.#writer?.isOpen) for (const segment of own) segment.superseded = true;
+    return [...own, ...segments.filter((segment) => !this.#isOwn(segment))];
+  }
+
+  #isOwn(segment: Segment): boolean {
+    return segment.writer === this.#writer?.id;
+  }
 
   readonly #beforeExit = () => {
-    if (this.#flushAtExit) void this.forceFlush();
+    if (this.#flushAtExit) void this.#flushBriefly();
   };
 
   readonly #reportWaiting = () => {
-    if (!this.#destination) return;
-    const where = `${publicUrl(this.#destination)}${this.#loop.failure ? ` (${this.#loop.failure.reason})` : ''}`;
+    if (!this.#sender) return;
+    const where = `${publicUrl(this.#sender.destination)}${this.#loop.failure ? ` (${this.#loop.failure.reason})` : ''}`;
     const lost = this.#memory.length + this.#memory.dropped;
     if (lost > 0) warn(`DATA LOST: ${counted(lost, 'span')} held only in memory did not reach ${where}.`);
-    const waiting = this.#countWaiting();
-    if (waiting > 0)
-      warn(`${counted(waiting, 'span')} for ${where} waiting in the journal. To send: npx thinkspan flush`);
+    // A throw would change the app's exit code, and the disk's failure has been reported.
+    const waiting = attempt(() => this.#describeWaiting());
+    if (waiting) warn(`${waiting} for ${where} waiting in the journal. To send: npx thinkspan flush`);
   };
 
-  #countWaiting(): number {
-    try {
-      const segments = this.#writer ? listSegments(this.#folder).filter(this.#isOurs) : [];
-      return segments.reduce((sum, each) => sum + countSpans(each.path, this.#courier?.cursorOf(each)), 0);
-    } catch {
-      // A throw would change the app's exit code, and the disk's failure has been reported.
-      return 0;
-    }
+  #describeWaiting(): string | undefined {
+    const segments = this.#segments();
+    const count = segments
+      .slice(0, MAX_COUNTED_SEGMENTS)
+      .filter(
+        (each) => this.#isOwn(each) || each.closed || this.#loop.failure !== undefined || isLeftBehind(each),
+      )
+      .reduce((sum, each) => sum + countSpans(each.path, this.#courier?.cursorOf(each)), 0);
+    return count === 0
+      ? undefined
+      : `${segments.length > MAX_COUNTED_SEGMENTS ? 'over ' : ''}${counted(count, 'span')}`;
   }
 
   #warnOnce(topic: string, message: string): void {
@@ -162,8 +196,12 @@ export class JournalSpanProcessor {
   }
 }
 
+function isLeftBehind({ path }: Segment): boolean {
+  return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)) > LEFT_BEHIND_MS;
+}
+
 function chooseDestination({ endpoint, headers }: JournalOptions): Destination | undefined {
-  if (endpoint === false || (endpoint === undefined && process.env.OTEL_TRACES_EXPORTER?.trim() === 'none')) {
+  if (endpoint === false || (endpoint === undefined && exporterKind(process.env) === 'none')) {
     return undefined;
   }
   try {

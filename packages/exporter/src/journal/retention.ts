@@ -1,45 +1,104 @@
-import { appendFileSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { counted } from '@thinkspan/helpers';
-import { listNames, PRIVATE_FILE } from '@thinkspan/helpers/files';
-import type { JournalLimits, Warn } from './limits.js';
-import {
-  countSpans,
-  DELIVERED_FOLDER,
-  listSegments,
-  LOSS_LOG,
-  readCursor,
-  removeCursor,
-} from './segments.js';
+import { attempt, counted } from '@thinkspan/helpers';
+import { countNames, PRIVATE_FILE } from '@thinkspan/helpers/files';
+import { LOSS_LOG, Shelf, UNKNOWN } from './layout.js';
+import { DEFAULT_RETENTION_MS, type JournalLimits, type Warn } from './limits.js';
+import { countSpans, listSegments, readCursor, removeCursor, type Segment } from './segments.js';
 
-/** Removes expired segments, and then the oldest until the journal is under its cap, delivered first. */
-export function prune(root: string, { maxBytes, retentionMs }: JournalLimits, warn: Warn): void {
-  const segments = listNames(root)
-    .flatMap((folder) =>
-      listSegments(join(root, folder)).flatMap((segment) => {
-        const stats = statSync(segment.path, { throwIfNoEntry: false });
-        if (!stats) return [];
-        const archived = folder === DELIVERED_FOLDER;
-        const delivered = archived || readCursor(segment.path) >= stats.size;
-        return [{ ...segment, closed: archived || segment.closed, delivered, stats }];
-      }),
-    )
-    .sort((left, right) => Number(right.delivered) - Number(left.delivered) || left.started - right.started);
+/** Looking at this many files takes a few milliseconds. Beyond it, a process that starts leaves that to one an hour. */
+const CROWD = 500;
+const CROWDED_EVERY_MS = 3_600_000;
 
-  let bytes = segments.reduce((sum, { stats }) => sum + stats.size, 0);
-  let lost = 0;
-  for (const { path, closed, delivered, stats } of segments) {
-    const expired = delivered && Date.now() - stats.mtimeMs > retentionMs;
-    if (!closed || !(expired || bytes > maxBytes)) continue;
-    if (!delivered) lost += countSpans(path);
-    rmSync(path, { force: true });
-    removeCursor(path);
-    bytes -= stats.size;
-  }
+interface Stored {
+  segment: Segment;
+  state: 'waiting' | 'delivered' | 'refused';
+  bytes: number;
+  ageMs: number;
+}
 
-  if (lost === 0) return;
-  warn(
-    `DATA LOST: the journal reached its cap, so ${counted(lost, 'undelivered span')} had to be deleted. Deliver sooner, or raise THINKSPAN_JOURNAL_MAX_MB.`,
+/** Keeps a process's own shelf within its limits, and clears those of destinations that are no longer used. */
+export function tidy(own: Shelf, limits: JournalLimits, isStarting: boolean, warn: Warn): void {
+  if (!isStarting || isDue([own], own.waiting)) keepLimits(own, limits, warn);
+  const others = Shelf.all(own.root).filter(({ id }) => id !== own.id);
+  if (isDue(others, own.root)) for (const shelf of others) ageOut(shelf, warn);
+}
+
+function isDue(shelves: Shelf[], stampFolder: string): boolean {
+  let room = CROWD;
+  for (const folder of shelves.flatMap(({ folders }) => folders))
+    if (room > 0) room -= 1 + countNames(folder, room);
+  if (room > 0) return true;
+  const stamp = join(stampFolder, 'tidied');
+  const last = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs;
+  if (last !== undefined && Math.abs(Date.now() - last) < CROWDED_EVERY_MS) return false;
+  writeFileSync(stamp, '', PRIVATE_FILE);
+  return last !== undefined;
+}
+
+function survey(shelf: Shelf): Stored[] {
+  return (['delivered', 'refused', 'waiting'] as const).flatMap((folder) =>
+    listSegments(shelf[folder]).flatMap((segment) => {
+      const stats = statSync(segment.path, { throwIfNoEntry: false });
+      if (!stats) return [];
+      const isSent = folder === 'waiting' && readCursor(segment.path) >= stats.size && segment.closed;
+      return {
+        segment,
+        state: isSent ? 'delivered' : folder,
+        bytes: stats.size,
+        ageMs: Date.now() - stats.mtimeMs,
+      };
+    }),
   );
-  appendFileSync(join(root, LOSS_LOG), `${new Date().toISOString()} ${String(lost)}\n`, PRIVATE_FILE);
+}
+
+/** Removes what has expired, and then the oldest until the shelf is under its cap: delivered first, waiting last. */
+function keepLimits(shelf: Shelf, { maxBytes, retentionMs }: JournalLimits, warn: Warn): void {
+  const all = survey(shelf);
+  const isExpired = ({ state, ageMs }: Stored) => state !== 'waiting' && ageMs > retentionMs;
+  remove(shelf, all.filter(isExpired), 'they were refused, and not sent again in time', warn);
+
+  const kept = all.filter((stored) => !isExpired(stored));
+  let excess = kept.reduce((sum, { bytes }) => sum + bytes, -maxBytes);
+  const overCap = [];
+  for (const stored of kept.sort(
+    (left, right) => Number(right.state === 'delivered') - Number(left.state === 'delivered'),
+  )) {
+    if (excess <= 0) break;
+    if (stored.state === 'waiting' && !stored.segment.closed) continue;
+    overCap.push(stored);
+    excess -= stored.bytes;
+  }
+  remove(
+    shelf,
+    overCap,
+    'the journal reached its cap. Deliver sooner, or raise THINKSPAN_JOURNAL_MAX_MB',
+    warn,
+  );
+}
+
+/** Another app's spans go by that app's retention, and its undelivered ones only once it has been idle for that long. */
+function ageOut(shelf: Shelf, warn: Warn): void {
+  const all = survey(shelf);
+  const { retentionMs = DEFAULT_RETENTION_MS } = shelf;
+  const isUnused = all.length > 0 && all.every(({ ageMs }) => ageMs > retentionMs);
+  const expired = all.filter(
+    ({ state, ageMs }) => isUnused || (state === 'delivered' && ageMs > retentionMs),
+  );
+  remove(shelf, expired, `${shelf.name} has not been used for longer than its retention`, warn);
+  if (!isUnused || shelf.id === UNKNOWN || listSegments(shelf.waiting).length > 0) return;
+  for (const folder of [shelf.delivered, shelf.refused]) attempt(rmdirSync.bind(undefined, folder));
+  rmSync(shelf.waiting, { recursive: true, force: true });
+}
+
+function remove(shelf: Shelf, files: Stored[], why: string, warn: Warn): void {
+  let lost = 0;
+  for (const { segment, state } of files) {
+    if (state !== 'delivered') lost += countSpans(segment.path);
+    rmSync(segment.path, { force: true });
+    removeCursor(segment.path);
+  }
+  if (lost === 0) return;
+  warn(`DATA LOST: deleted ${counted(lost, 'undelivered span')}, because ${why}.`);
+  appendFileSync(join(shelf.root, LOSS_LOG), `${new Date().toISOString()} ${String(lost)}\n`, PRIVATE_FILE);
 }

@@ -1,28 +1,47 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, rmSync, statSync } from 'node:fs';
+import { constants, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, hasExited, listNames, processId, readLines } from '@thinkspan/helpers/files';
-
-// The journal's layout on disk. docs/journal.md describes it; a change needs a new version.
-
-export const LOCAL_FOLDER = 'local';
-export const DELIVERED_FOLDER = 'delivered';
-export const REFUSED_FOLDER = 'refused';
-export const DESTINATION_FILE = 'destination.json';
-export const LOSS_LOG = 'lost.log';
+import {
+  errorCode,
+  hasExited,
+  listNames,
+  PRIVATE_FILE,
+  processId,
+  readIfPresent,
+  readLines,
+} from '@thinkspan/helpers/files';
 
 /** No writer appends to an older segment, so that any process can tell when one is finished. */
 export const MAX_SEGMENT_AGE_MS = 3_600_000;
 const CLOCK_SLACK_MS = 600_000;
 
-const SEGMENT_NAME = /^(?<started>\d+)-(?<process>[0-9a-f]+-\d+)-(?<writer>[0-9a-f]+)-\d+\.jsonl$/;
+const SEGMENT_NAME = /^(\d+)-([0-9a-f]+-\d+)-([0-9a-f]+)-(\d+)\.jsonl$/;
+const CURSOR_DIGITS = 12;
 
-export interface Segment {
-  path: string;
-  writer: string;
-  started: number;
+/** One writer's file. Only what is asked for is worked out, since a folder can hold many thousands. */
+export class Segment {
+  constructor(
+    private readonly folder: string,
+    private readonly name: string,
+    private readonly process: string,
+    readonly writer: string,
+    readonly started: number,
+    /** Its writer has begun another. */
+    public superseded = false,
+  ) {}
+
+  get path(): string {
+    return join(this.folder, this.name);
+  }
+
   /** Nothing more will be appended. */
-  closed: boolean;
+  get closed(): boolean {
+    return (
+      this.superseded ||
+      Date.now() - this.started > MAX_SEGMENT_AGE_MS + CLOCK_SLACK_MS ||
+      hasExited(this.process)
+    );
+  }
 }
 
 export function newWriterId(): string {
@@ -35,24 +54,21 @@ export function segmentName(writer: string, sequence: number, started: number): 
 
 /** The segments of a folder, oldest first. */
 export function listSegments(folder: string): Segment[] {
-  const newest = new Map<string, string>();
-  const found = listNames(folder).flatMap((name) => {
-    const { started, process = '', writer = '' } = SEGMENT_NAME.exec(name)?.groups ?? {};
-    if (started === undefined) return [];
+  const newest = new Map<string, number>();
+  const sequences: number[] = [];
+  const segments: Segment[] = [];
+  for (const name of listNames(folder)) {
+    const [, started, process = '', writer = '', digits] = SEGMENT_NAME.exec(name) ?? [];
+    if (started === undefined) continue;
     // By sequence number and not by time, since a clock can be set back.
-    const sequence = name.slice(name.lastIndexOf('-'));
-    if (sequence > (newest.get(writer) ?? '')) newest.set(writer, sequence);
-    return [{ name, sequence, process, writer, started: Number(started) }];
-  });
-  return found.map(({ name, sequence, process, writer, started }) => ({
-    path: join(folder, name),
-    writer,
-    started,
-    closed:
-      newest.get(writer) !== sequence ||
-      Date.now() - started > MAX_SEGMENT_AGE_MS + CLOCK_SLACK_MS ||
-      hasExited(process),
-  }));
+    const sequence = Number(digits);
+    if (sequence > (newest.get(writer) ?? 0)) newest.set(writer, sequence);
+    sequences.push(sequence);
+    segments.push(new Segment(folder, name, process, writer, Number(started)));
+  }
+  for (const [index, segment] of segments.entries())
+    segment.superseded = (sequences[index] ?? 0) < (newest.get(segment.writer) ?? 0);
+  return segments;
 }
 
 /** Zero for a segment that another process has just moved or removed. */
@@ -60,21 +76,19 @@ export function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
-export function cursorPath(segment: string): string {
-  return `${segment}.sent`;
-}
-
 /** How many of a segment's bytes are dealt with. A cursor that cannot be read only costs duplicates. */
 export function readCursor(segment: string): number {
-  try {
-    return Number(readFileSync(cursorPath(segment), 'utf8')) || 0;
-  } catch {
-    return 0;
-  }
+  return Number(readIfPresent(`${segment}.sent`)) || 0;
+}
+
+/** Overwrites in place and at one width, so that a cursor which exists needs no free space. */
+export function writeCursor(segment: string, offset: number): void {
+  const flag = (constants.O_WRONLY | constants.O_CREAT) as unknown as string;
+  writeFileSync(`${segment}.sent`, String(offset).padStart(CURSOR_DIGITS, '0'), { ...PRIVATE_FILE, flag });
 }
 
 export function removeCursor(segment: string): void {
-  rmSync(cursorPath(segment), { force: true });
+  rmSync(`${segment}.sent`, { force: true });
 }
 
 /** The journal holds one span a line. */
@@ -86,4 +100,8 @@ export function countSpans(segment: string, from = readCursor(segment)): number 
     if (errorCode(error) !== 'ENOENT') throw error;
   }
   return count;
+}
+
+export function countSpansIn(folder: string): number {
+  return listSegments(folder).reduce((sum, { path }) => sum + countSpans(path), 0);
 }

@@ -1,22 +1,29 @@
-import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { MAX_SEGMENT_AGE_MS, newWriterId, segmentName } from './segments.js';
+
+type OnSegment = (path: string, isFirst: boolean) => void;
 
 /** Appends lines to segments of its own, so that writers never have to wait for each other. */
 export class SegmentWriter {
   readonly id = newWriterId();
   readonly #folder: string;
   readonly #maxBytes: number;
-  readonly #onSegment: () => void;
+  readonly #onSegment: OnSegment;
   #current: { file: number; started: number; bytes: number } | undefined;
   #sequence = 0;
 
   /** `onSegment` is called for each new segment, before its first line. */
-  constructor(folder: string, maxBytes: number, onSegment: () => void = () => undefined) {
+  constructor(folder: string, maxBytes: number, onSegment: OnSegment = () => undefined) {
     this.#folder = folder;
     this.#maxBytes = maxBytes;
     this.#onSegment = onSegment;
+  }
+
+  get isOpen(): boolean {
+    return this.#current !== undefined;
   }
 
   /** The line is with the operating system when this returns, and so outlives the process. */
@@ -33,7 +40,8 @@ export class SegmentWriter {
       appendFileSync(segment.file, line);
       segment.bytes += line.length;
     } catch (error) {
-      // Part of the line may have been written, and the next one must not be joined to it.
+      // Part of the line may have been written. If that stays, the next line must not be joined to it.
+      if (this.#current) attempt(ftruncateSync.bind(undefined, this.#current.file, this.#current.bytes));
       this.close();
       throw error;
     }
@@ -56,7 +64,7 @@ export class SegmentWriter {
     mkdirSync(this.#folder, PRIVATE_FOLDER);
     const path = join(this.#folder, segmentName(this.id, this.#sequence++, started));
     this.#current = { file: openSync(path, 'ax', PRIVATE_FILE.mode), started, bytes: 0 };
-    this.#onSegment();
+    this.#onSegment(path, this.#sequence === 1);
     return this.#current;
   }
 }

@@ -1,7 +1,4 @@
 import { hash } from 'node:crypto';
-import { parseKeyPairsIntoRecord } from '@opentelemetry/core';
-import type { Environment } from '@thinkspan/core';
-import { UsageError } from '@thinkspan/helpers';
 
 export type Protocol = 'http/json' | 'http/protobuf';
 
@@ -11,38 +8,6 @@ export interface Destination {
   url: string;
   protocol: Protocol;
   headers: Record<string, string>;
-}
-
-const DEFAULT_ENDPOINT = 'http://localhost:4318';
-const TRACES_PATH = '/v1/traces';
-
-/** Reads the standard `OTEL_EXPORTER_OTLP_*` variables. `endpoint` takes the place of their URL. */
-export function readDestination(env: Environment, endpoint?: string): Destination {
-  const protocol = otlpSetting(env, 'TRACES_PROTOCOL') ?? otlpSetting(env, 'PROTOCOL') ?? 'http/json';
-  if (protocol !== 'http/json' && protocol !== 'http/protobuf') {
-    throw new UsageError(`The OTLP protocol "${protocol}" is not supported. Use http/json or http/protobuf.`);
-  }
-  const exact = endpoint === undefined ? otlpSetting(env, 'TRACES_ENDPOINT') : undefined;
-  const url = parseUrl(exact ?? endpoint ?? otlpSetting(env, 'ENDPOINT') ?? DEFAULT_ENDPOINT);
-  if (exact === undefined && !url.pathname.endsWith(TRACES_PATH)) {
-    url.pathname = url.pathname.replace(/\/$/, '') + TRACES_PATH;
-  }
-  const headers = {
-    ...parseKeyPairsIntoRecord(otlpSetting(env, 'HEADERS')),
-    ...parseKeyPairsIntoRecord(otlpSetting(env, 'TRACES_HEADERS')),
-  };
-  return { url: url.href, protocol, headers };
-}
-
-function otlpSetting(env: Environment, name: string): string | undefined {
-  const value = env[`OTEL_EXPORTER_OTLP_${name}`]?.trim();
-  return value === '' ? undefined : value;
-}
-
-function parseUrl(text: string): URL {
-  const url = URL.parse(text);
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw new UsageError(`The OTLP endpoint must be an http or https URL, such as ${DEFAULT_ENDPOINT}.`);
 }
 
 /** Headers count, because on a shared backend they choose the tenant that receives the spans. */
@@ -57,10 +22,11 @@ export function publicUrl({ url }: Pick<Destination, 'url'>): string {
   return origin + pathname;
 }
 
-/** The standard exporter adds the environment's headers to every request, whatever its URL. */
-export function maySendTo(destination: Destination, ofEnvironment: Destination): boolean {
-  return (
-    Object.keys(ofEnvironment.headers).length === 0 ||
-    destinationId(destination) === destinationId(ofEnvironment)
+/** Each word of a destination that can be a credential. Short ones, such as `Bearer`, are not. */
+export function secretsOf({ url, headers }: Destination): string[] {
+  const { password, searchParams } = new URL(url);
+  const words = [password, ...searchParams.values(), ...Object.values(headers)].flatMap((value) =>
+    value.split(' '),
   );
+  return words.filter((word) => word.length > 3 && !/^(bearer|basic)$/i.test(word));
 }

@@ -1,32 +1,23 @@
-import { context, ROOT_CONTEXT } from '@opentelemetry/api';
-import { suppressTracing } from '@opentelemetry/core';
-import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
-import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
-import {
-  OTLPExporterError,
-  type ExportResponse,
-  type IExporterTransport,
-} from '@opentelemetry/otlp-exporter-base';
-import { convertLegacyHttpOptions } from '@opentelemetry/otlp-exporter-base/node-http';
 import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { asObject, counted, messageOf } from '@thinkspan/helpers';
+import { asObject, asString, attempt, counted, messageOf, parseJson } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
-import { inBackground } from './background-agent.js';
-import type { Destination } from './destination.js';
+import { OtlpDecoder } from './decode.js';
+import { secretsOf, type Destination } from './destination.js';
+import { Poster, type Answer } from './poster.js';
+import { readTransport } from './settings.js';
+import { spliceLines } from './splice.js';
 
 /** gRPC's default limit, which holds wherever a backend forwards the request. */
 const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
-
-const CODECS = {
-  'http/json': { Exporter: JsonExporter, serializer: JsonTraceSerializer },
-  'http/protobuf': { Exporter: ProtobufExporter, serializer: ProtobufTraceSerializer },
-};
+const MAX_REASON_CHARS = 300;
+const BUSY = new Set([429, 502, 503, 504]);
+const SERIALIZERS = { 'http/json': JsonTraceSerializer, 'http/protobuf': ProtobufTraceSerializer };
 
 /** Spans that the backend will not take, however often they are sent. */
-export interface Refusal {
-  spans: ReadableSpan[];
-  /** Fewer than `spans` after a partial success, which does not say which ones were rejected. */
+export interface Refusal<Item> {
+  items: Item[];
+  /** Fewer than `items` after a partial success, which does not say which ones were rejected. */
   count: number;
   reason: string;
 }
@@ -39,99 +30,108 @@ export interface Retry {
   busy?: boolean;
 }
 
-export type SendResult = { retry: Retry } | { retry?: undefined; refusals: Refusal[] };
+export type SendResult<Item> = { retry: Retry } | { retry?: undefined; refusals: Refusal<Item>[] };
 
 /** Makes single attempts to send spans. The caller holds them durably, and so decides when to retry. */
 export class Sender {
   readonly destination: Destination;
-  readonly #transport: IExporterTransport;
-  readonly #timeoutMs: number;
+  readonly timeoutMs: number;
+  readonly #poster: Poster;
 
   /** A sender in the `background` never keeps the process from exiting. */
   constructor(destination: Destination, { background = false } = {}) {
-    const { url, headers, protocol } = destination;
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else reads the TLS and timeout variables.
-    const { agentFactory, timeoutMillis } = convertLegacyHttpOptions({ url }, 'TRACES', 'v1/traces', {});
-    const httpAgentOptions = background
-      ? async (scheme: string) => inBackground(await agentFactory(scheme))
-      : agentFactory;
+    const transport = readTransport(process.env);
     this.destination = destination;
-    this.#timeoutMs = timeoutMillis;
-    this.#transport = bareTransport(new CODECS[protocol].Exporter({ url, headers, httpAgentOptions }));
+    this.timeoutMs = transport.timeoutMs;
+    this.#poster = new Poster(destination, transport, background);
   }
 
-  async send(spans: ReadableSpan[]): Promise<SendResult> {
-    const body = CODECS[this.destination.protocol].serializer.serializeRequest(spans) ?? new Uint8Array();
-    if (body.length > MAX_REQUEST_BYTES && spans.length > 1) return this.#sendInHalves(spans);
-
-    const response = await this.#post(body);
-    if (response.status === 'success') return this.#readSuccess(spans, response.data);
-    const { error } = response;
-    if (response.status === 'retryable') {
-      const reason = error ? describe(error) : 'the backend is busy (HTTP 429, 502, 503 or 504)';
-      return { retry: { reason, afterMs: response.retryInMillis, busy: !error } };
-    }
-    // With no answer from the backend, as on a bad certificate, the spans themselves are not at fault.
-    if (!(error instanceof OTLPExporterError)) return { retry: { reason: describe(error) } };
-    if (error.code === 413 && spans.length > 1) return this.#sendInHalves(spans);
-    return {
-      refusals: [{ spans, count: spans.length, reason: `HTTP ${String(error.code)} ${error.message}` }],
-    };
+  send(spans: ReadableSpan[]): Promise<SendResult<ReadableSpan>> {
+    return this.#send(spans, (some) => this.#encode(some));
   }
 
-  async #post(body: Uint8Array): Promise<ExportResponse> {
+  /** Sends lines of the journal, each of which is an OTLP/JSON request with one span. */
+  sendLines(lines: Buffer[]): Promise<SendResult<Buffer>> {
+    if (this.destination.protocol === 'http/json') return this.#send(lines, spliceLines);
+    const decoder = new OtlpDecoder();
+    return this.#send(lines, (some) =>
+      this.#encode(some.flatMap((line) => decoder.decode(parseJson(line.toString())) ?? [])),
+    );
+  }
+
+  #encode(spans: ReadableSpan[]): Uint8Array {
+    return SERIALIZERS[this.destination.protocol].serializeRequest(spans) ?? new Uint8Array();
+  }
+
+  async #send<Item>(items: Item[], encode: (items: Item[]) => Uint8Array): Promise<SendResult<Item>> {
+    const body = encode(items);
+    if (body.length > MAX_REQUEST_BYTES && items.length > 1) return this.#sendInHalves(items, encode);
+    let answer: Answer;
     try {
-      // An app's HTTP instrumentation would otherwise make a span for each delivery, without end.
-      return await context.with(suppressTracing(ROOT_CONTEXT), () =>
-        this.#transport.send(body, this.#timeoutMs),
-      );
+      answer = await this.#poster.post(body);
     } catch (error) {
-      return { status: 'retryable', error: new Error(messageOf(error)) };
+      // A failed connection to a name with several addresses has a code but no message.
+      return { retry: { reason: messageOf(error) || (errorCode(error) ?? 'no answer') } };
     }
+    const { status, retryAfter } = answer;
+    if (status >= 200 && status <= 299) return this.#readSuccess(items, answer.body);
+    if (status === 413 && items.length > 1) return this.#sendInHalves(items, encode);
+    const reason = this.#reasonOf(answer);
+    // Only these say that the spans themselves are at fault. A wrong token or path can be put right.
+    if (status === 400 || status === 413) return { refusals: [{ items, count: items.length, reason }] };
+    return { retry: { reason, afterMs: toMilliseconds(retryAfter), busy: BUSY.has(status) } };
   }
 
-  async #sendInHalves(spans: ReadableSpan[]): Promise<SendResult> {
-    const middle = Math.ceil(spans.length / 2);
-    const first = await this.send(spans.slice(0, middle));
+  async #sendInHalves<Item>(items: Item[], encode: (items: Item[]) => Uint8Array): Promise<SendResult<Item>> {
+    const middle = Math.ceil(items.length / 2);
+    const first = await this.#send(items.slice(0, middle), encode);
     if (first.retry) return first;
-    const second = await this.send(spans.slice(middle));
+    const second = await this.#send(items.slice(middle), encode);
     return second.retry ? second : { refusals: [...first.refusals, ...second.refusals] };
   }
 
-  #readSuccess(spans: ReadableSpan[], body: Uint8Array = new Uint8Array()): SendResult {
+  #readSuccess<Item>(items: Item[], body: Buffer): SendResult<Item> {
     // Jaeger's UI port, for one, answers any request with its page and status 200.
-    if (/^\s*</.test(Buffer.from(body.subarray(0, 8)).toString())) {
+    if (isPage(body))
       return { retry: { reason: 'it answered with a web page, so it is not an OTLP endpoint' } };
-    }
-    const partial = partialSuccess(this.destination, body);
+    // If this cannot be read, the status has already said that the spans were taken.
+    const partial = attempt(
+      () => SERIALIZERS[this.destination.protocol].deserializeResponse(body).partialSuccess,
+    );
     // OTLP/JSON writes a 64-bit integer as a string, whatever the library's type says.
-    const count = Number(asObject(partial).rejectedSpans ?? 0);
+    const count = Math.min(Number(asObject(partial).rejectedSpans ?? 0), items.length);
     if (!(count > 0)) return { refusals: [] };
-    const reason = `${counted(count, 'span')} of ${String(spans.length)} rejected: ${partial?.errorMessage ?? 'no reason given'}`;
-    return { refusals: [{ spans, count, reason }] };
+    const why = this.#safeToShow(partial?.errorMessage ?? '') || 'no reason given';
+    return {
+      refusals: [
+        { items, count, reason: `${counted(count, 'span')} of ${String(items.length)} rejected: ${why}` },
+      ],
+    };
+  }
+
+  #reasonOf({ status, statusText, body }: Answer): string {
+    const text = isPage(body) ? '' : body.toString();
+    const own = this.#safeToShow(asString(asObject(parseJson(text)).message) ?? text);
+    const other = this.destination.protocol === 'http/json' ? 'http/protobuf' : 'http/json';
+    const advice = status === 415 ? `; set OTEL_EXPORTER_OTLP_PROTOCOL to ${other}` : '';
+    return `HTTP ${String(status)} ${statusText}${own && `: ${own}`}${advice}`;
+  }
+
+  /** A backend can repeat the token that it was sent. A reason in protobuf is text among control bytes. */
+  #safeToShow(text: string): string {
+    const hidden = secretsOf(this.destination).reduce((sofar, secret) => sofar.replaceAll(secret, '…'), text);
+    return hidden
+      .replace(/[\p{Cc}\s\ufffd]+/gu, ' ')
+      .trim()
+      .slice(0, MAX_REASON_CHARS);
   }
 }
 
-function partialSuccess({ protocol }: Destination, body: Uint8Array) {
-  try {
-    return CODECS[protocol].serializer.deserializeResponse(body).partialSuccess;
-  } catch {
-    // The status has already said that the spans were taken.
-    return undefined;
-  }
+function isPage(body: Buffer): boolean {
+  return /^\s*<[!?a-z]/i.test(body.toString('latin1', 0, 8));
 }
 
-/**
- * The standard exporter's HTTP transport, without the retry layer around it. That layer holds the
- * process open on timers, and hides `Retry-After` and partial success. The fields are private, so
- * the exporter's version is pinned.
- */
-function bareTransport(exporter: object): IExporterTransport {
-  return (exporter as { _delegate: { _transport: { _transport: IExporterTransport } } })._delegate._transport
-    ._transport;
-}
-
-/** A failed connection to a name with several addresses has a code but no message. */
-function describe(error: Error | undefined): string {
-  return [error?.message, errorCode(error)].find(Boolean) ?? 'no answer';
+/** `Retry-After` is a number of seconds, or a date. */
+function toMilliseconds(retryAfter = ''): number {
+  return (/^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()) || 0;
 }

@@ -1,25 +1,39 @@
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { hasText, messageOf, parseJson, type OnProblem } from '@thinkspan/helpers';
-import { decodeText, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
+import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from './decode.js';
 
-/** Streams the spans of a file of OTLP/JSON lines, such as a journal segment. */
-export function* readSpanFile(path: string, onProblem: OnProblem): Generator<ReadableSpan, void> {
+/** How far a file that is followed has been read. */
+export interface Place {
+  offset: number;
+  line: number;
+}
+
+/** Streams the spans of a file of OTLP/JSON lines. With a `place`, it goes on from there, and waits for a last line to end. */
+export function* readSpanFile(
+  path: string,
+  onProblem: OnProblem,
+  place?: Place,
+): Generator<ReadableSpan, void> {
   const decoder = new OtlpDecoder();
-  let line = 0;
+  const at = place ?? { offset: 0, line: 0 };
   try {
-    for (const { bytes } of readLines(path)) {
-      line++;
+    for (const { bytes, end, terminated } of readLines(path, at.offset)) {
       const text = bytes && decodeText(bytes);
-      if (text === undefined) {
-        onProblem({ path, line, reason: LINE_TOO_LONG });
-      } else if (hasText(text)) {
-        const spans = decoder.decode(parseJson(text));
-        if (spans) yield* spans;
-        else onProblem({ path, line, reason: 'not a whole OTLP/JSON trace request' });
-      }
+      const spans = text === undefined ? undefined : hasText(text) ? decoder.decode(parseJson(text)) : [];
+      if (spans) yield* spans;
+      if (place && !terminated) return;
+      at.offset = end;
+      at.line++;
+      if (!spans)
+        onProblem({
+          path,
+          line: at.line,
+          reason: bytes ? 'not a whole OTLP/JSON trace request' : LINE_TOO_LONG,
+        });
     }
   } catch (error) {
-    onProblem({ path, reason: messageOf(error) });
+    // A journal moves a segment that it has delivered, and a follower then finds it in its new place.
+    if (!place || errorCode(error) !== 'ENOENT') onProblem({ path, reason: messageOf(error) });
   }
 }

@@ -41,7 +41,7 @@ export class ChatCall implements Waiting {
     this.isPoll = options.isPoll ?? false;
     this.#reader = request.dialect.reader({ ...request.settings, model: request.model });
     if (!options.unconfirmed) this.#hold();
-    recorder.deadlines.add(this);
+    recorder.openCalls.add(this);
   }
 
   /** The span, if Thinkspan made it and has already started it. */
@@ -146,7 +146,7 @@ export class ChatCall implements Waiting {
 
   #leave(): void {
     this.#state = 'over';
-    this.#recorder.deadlines.delete(this);
+    this.#recorder.openCalls.delete(this);
   }
 
   #hold(): HeldSpan {

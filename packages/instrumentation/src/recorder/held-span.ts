@@ -1,6 +1,12 @@
-import type { Span, SpanStatus, TimeInput } from '@opentelemetry/api';
+import {
+  isSpanContextValid,
+  TraceFlags,
+  type Span,
+  type SpanStatus,
+  type TimeInput,
+} from '@opentelemetry/api';
 import { ATTR } from '@thinkspan/core';
-import { guard } from '../guard.js';
+import { guard, warnOnce } from '../guard.js';
 import type { Deadlines, Waiting } from './deadlines.js';
 
 const heldSpans = new WeakSet<Span>();
@@ -21,6 +27,7 @@ export class HeldSpan implements Waiting {
 
   private constructor(span: Span, deadlines?: Deadlines) {
     heldSpans.add(span);
+    warnIfSampledOut(span);
     this.span = span;
     this.isBorrowed = deadlines !== undefined;
     this.#end = span.end.bind(span);
@@ -100,4 +107,14 @@ export class HeldSpan implements Waiting {
       this.#end(this.#endTime);
     });
   }
+}
+
+function warnIfSampledOut(span: Span): void {
+  const context = span.spanContext();
+  // With tracing suppressed on purpose, there is no valid context.
+  if ((context.traceFlags & TraceFlags.SAMPLED) !== 0 || !isSpanContextValid(context)) return;
+  warnOnce(
+    'sampled',
+    "the sampler drops some turns or tool calls, so alerts and audits miss them. To keep them all, wrap your sampler in ThinkspanSampler from 'thinkspan', or unset OTEL_TRACES_SAMPLER.",
+  );
 }

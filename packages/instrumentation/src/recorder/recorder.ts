@@ -2,7 +2,7 @@ import type { Context, Tracer, TracerProvider } from '@opentelemetry/api';
 import { SCOPE, type Attributes, type ReasoningRequest, type Settings, type Source } from '@thinkspan/core';
 import { requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
 import { guard, warnOnce } from '../guard.js';
-import { contextManager, registeredProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
+import { contextManager, currentProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
 import { BackgroundResponses } from './background.js';
 import { ChatCall } from './chat-call.js';
 import { Deadlines } from './deadlines.js';
@@ -11,6 +11,9 @@ import { History } from './history.js';
 import { OtherTracers } from './other-tracers.js';
 import { ToolRegistry } from './tool-registry.js';
 import type { Answer, Opening } from './turn-trail.js';
+
+/** Past this many responses that the app is not reading, the oldest are given up. With content, each weighs far more. */
+const MAX_UNREAD_CALLS = 10_000;
 
 /** All that a call keeps of its request. It holds none of the app's objects, which can be large. */
 export interface PreparedRequest extends Pick<RequestFacts, 'model' | 'maxTokens' | 'effort' | 'stream'> {
@@ -59,18 +62,23 @@ export class Recorder {
   readonly tools = new ToolRegistry();
   readonly background = new BackgroundResponses();
   readonly deadlines: Deadlines;
+  /** The calls whose turn has not been judged yet. */
+  readonly openCalls: Deadlines;
   readonly otherTracers: OtherTracers;
 
   constructor(settings: Settings, maxWaitMs: number) {
     this.settings = settings;
     this.deadlines = new Deadlines(maxWaitMs);
+    this.openCalls = new Deadlines(maxWaitMs, () =>
+      this.settings.captureContent ? MAX_UNREAD_CALLS / 10 : MAX_UNREAD_CALLS,
+    );
     this.otherTracers = new OtherTracers(this);
   }
 
   tracer(clientProvider?: TracerProvider): Tracer | undefined {
     if (!clientProvider && !this.provider) this.ensureProvider?.();
     this.otherTracers.watchContextManager();
-    const tracer = (clientProvider ?? this.provider ?? registeredProvider())?.getTracer(
+    const tracer = (clientProvider ?? this.provider ?? currentProvider())?.getTracer(
       SCOPE.name,
       SCOPE.version,
     );
@@ -109,6 +117,12 @@ export class Recorder {
       historyLength: facts.history.length,
       content: settings.captureContent && last >= 0 ? guard(() => requestContent(dialect, facts)) : undefined,
     };
+  }
+
+  /** Ends every span that waits. Returns whether there was one. */
+  abandonAll(): boolean {
+    // A call that ends can leave tool spans waiting.
+    return [this.openCalls.abandonAll(), this.deadlines.abandonAll()].includes(true);
   }
 
   start(request: PreparedRequest, options: CallOptions): ChatCall {

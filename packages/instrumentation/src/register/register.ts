@@ -1,60 +1,48 @@
-/* eslint-disable @typescript-eslint/no-deprecated -- The API's proxy is the only way to stand in without registering. */
 import { existsSync } from 'node:fs';
-import { ProxyTracerProvider, trace, type Tracer, type TracerProvider } from '@opentelemetry/api';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 import { guard } from '../guard.js';
-import { registeredProvider } from '../otel-globals.js';
+import { appRegistry, setFallback } from '../otel-globals.js';
 import { runtime } from '../runtime.js';
 import type { ModuleFormat } from '../taps/anthropic-sdk/copies.js';
 import type * as Pipeline from './pipeline.js';
+import { standInForContext, standInForProvider } from './stand-in.js';
 
 /**
- * Starts the taps, and stands ready to start a pipeline. That waits for the first span, because
- * a provider can be registered only once, and the app may be about to register its own.
+ * Starts the taps, and stands ready to start a pipeline at the first span. That pipeline is never
+ * registered, because the API takes only one registration, and the app's own may come at any time.
  */
 export function register(appFormat: ModuleFormat): void {
   guard(() => {
     const state = runtime();
+    const { recorder } = state;
     state.attach(appFormat);
-    if (state.disabled || state.recorder.ensureProvider) return;
+    if (state.disabled || recorder.ensureProvider) return;
 
     let decided = false;
+    const start = () => {
+      const pipeline = loadPipeline().startPipeline(() => recorder.settings.captureContent);
+      state.stopPipeline = () => pipeline.stop();
+      setFallback(pipeline.parts);
+      standInForProvider(ensureProvider);
+      standInForContext(pipeline.parts);
+      recorder.otherTracers.watchContextManager();
+    };
     const ensureProvider = () => {
       if (decided) return;
       decided = true;
-      if (!registeredProvider()) state.stopPipeline = guard(() => loadPipeline().startPipeline());
+      if (!appRegistry().trace) guard(start);
     };
-    state.recorder.ensureProvider = ensureProvider;
+    recorder.ensureProvider = ensureProvider;
     // A run that makes no span still delivers what an earlier one left.
     process.once('beforeExit', () => {
       if (!decided && guard(() => existsSync(journalRoot(thinkspanHome(process.env)))))
         setImmediate(ensureProvider);
     });
-
-    const proxy = trace.getTracerProvider();
-    if (!registeredProvider() && proxy instanceof ProxyTracerProvider)
-      proxy.setDelegate(standby(ensureProvider));
+    standInForProvider(ensureProvider);
   });
 }
 
 function loadPipeline(): typeof Pipeline {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- It must load at once, and only if needed.
   return require('./pipeline.js') as typeof Pipeline;
-}
-
-/** Lets a span that the app starts through the OpenTelemetry API be the first span, too. */
-function standby(ensureProvider: () => void): TracerProvider {
-  return {
-    getTracer(...scope) {
-      const tracer = () => {
-        ensureProvider();
-        return (registeredProvider() ?? new ProxyTracerProvider()).getTracer(...scope);
-      };
-      return {
-        startSpan: (...args) => tracer().startSpan(...args),
-        startActiveSpan: ((...args: Parameters<Tracer['startActiveSpan']>) =>
-          tracer().startActiveSpan(...args)) as Tracer['startActiveSpan'],
-      };
-    },
-  };
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire, Module } from 'node:module';
 import { resolve, sep } from 'node:path';
-import { asObject } from '@thinkspan/helpers';
+import { asObject, attempt } from '@thinkspan/helpers';
 import { watchNewResources } from './internals.js';
 
 export type ModuleFormat = 'esm' | 'cjs';
@@ -111,13 +111,4 @@ function requireEsm(file: string): unknown {
 function prototypeOf(module: unknown, className: string): object | undefined {
   const exported = asObject(module)[className];
   return typeof exported === 'function' ? (exported.prototype as object) : undefined;
-}
-
-/** Most places hold no copy, which is no fault. */
-function attempt<T>(load: () => T): T | undefined {
-  try {
-    return load();
-  } catch {
-    return undefined;
-  }
 }

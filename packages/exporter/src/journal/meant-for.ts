@@ -1,0 +1,49 @@
+import { dirname } from 'node:path';
+import { counted, shellWord } from '@thinkspan/helpers';
+import { destinationId, type Destination } from '../otlp/destination.js';
+import { LOCAL, Shelf } from './layout.js';
+import { countSpans } from './segments.js';
+
+/** Keeps an export from sending one app's journal to another app's backend. */
+export class MeantFor {
+  readonly #id: string;
+  readonly #named: readonly string[];
+  /** The spans that were left, by their file. */
+  readonly #left = new Map<string, number>();
+
+  /** To name a file, or the very folder that holds it, is to send it on purpose. */
+  constructor(destination: Destination, namedPaths: readonly string[]) {
+    this.#id = destinationId(destination);
+    this.#named = namedPaths;
+  }
+
+  takes(file: string): boolean {
+    const id = Shelf.of(file)?.id;
+    if (
+      [undefined, LOCAL, this.#id].includes(id) ||
+      [file, dirname(file)].some((path) => this.#named.includes(path))
+    )
+      return true;
+    this.#left.set(file, countSpans(file, 0));
+    return false;
+  }
+
+  /** A sentence for each destination whose spans were left. */
+  report(): string[] {
+    const byShelf = new Map<string, { name: string; spans: number; folders: Set<string> }>();
+    for (const [file, spans] of this.#left) {
+      const shelf = Shelf.of(file);
+      if (!shelf) continue;
+      const left = byShelf.get(shelf.waiting) ?? { name: shelf.name, spans: 0, folders: new Set() };
+      byShelf.set(shelf.waiting, {
+        ...left,
+        spans: left.spans + spans,
+        folders: left.folders.add(dirname(file)),
+      });
+    }
+    return [...byShelf.values()].map(
+      ({ name, spans, folders }) =>
+        `left ${counted(spans, 'span')} meant for ${name}, by its URL and headers. To send them here on purpose, export with the same flags: npx thinkspan export ${[...folders].map(shellWord).join(' ')}`,
+    );
+  }
+}
