@@ -8,12 +8,11 @@ const MAY_IMPORT = {
   core: [],
   dialects: ['core'],
   exporter: ['core'],
-  audit: ['core', 'dialects', 'claude-code'],
   instrumentation: ['core', 'dialects', 'exporter'],
-  'claude-code': ['core', 'dialects', 'exporter'],
-  inputs: ['core', 'exporter', 'claude-code', 'audit'],
-  doctor: ['core', 'exporter', 'claude-code', 'inputs', 'audit'],
-  cli: ['core', 'exporter', 'claude-code', 'inputs', 'audit', 'doctor'],
+  logs: ['core', 'dialects', 'exporter'],
+  audit: ['core', 'dialects', 'exporter', 'logs'],
+  doctor: ['core', 'exporter', 'logs', 'audit'],
+  cli: ['core', 'exporter', 'logs', 'audit', 'doctor'],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({

@@ -16,7 +16,7 @@ const shared: BuildOptions = {
 };
 
 /** Entries that export an API, by their name in dist/. */
-const LIBRARIES = { index: 'src/index.ts', 'claude-code': 'packages/claude-code/src/hook/agent-sdk.ts' };
+const LIBRARIES = { index: 'src/index.ts', 'claude-code': 'packages/logs/src/claude-code/agent-sdk.ts' };
 
 await rm('dist', { recursive: true, force: true });
 
@@ -28,7 +28,7 @@ await build({
   entryPoints: {
     ...LIBRARIES,
     'register-core': 'src/register.ts',
-    'thinkspan-hook': 'packages/claude-code/src/hook/main.ts',
+    'thinkspan-hook': 'packages/logs/src/shared/hook/main.ts',
   },
 });
 
@@ -40,8 +40,8 @@ await build({
   outExtension: { '.js': '.mjs' },
   entryPoints: {
     cli: 'packages/cli/src/main.ts',
-    'audit-worker': 'packages/inputs/src/session-rows.ts',
-    'hook-worker': 'packages/claude-code/src/hook/worker.ts',
+    'audit-worker': 'packages/audit/src/read/session-rows.ts',
+    'hook-worker': 'packages/logs/src/shared/hook/worker.ts',
   },
 });
 

@@ -1,15 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { remedies } from '@thinkspan/claude-code/remedies';
+import { LOG_FORMATS } from '@thinkspan/logs';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { text } from '../examples/scripted-api.js';
 import { hasSamples, NO_SAMPLES, scratch, writeFiles } from './support/files.js';
 import { tool, traceRequest, turn } from './support/otlp.js';
 import { thinkspan } from './support/processes.js';
-import { TRANSCRIPT_SAMPLES } from './support/samples.js';
+import { REPORTED_SAMPLES, TRANSCRIPT_SAMPLES } from './support/samples.js';
+import { spansOfLines } from './support/servers.js';
 import { HOSTILE, hostileTranscript, toLines, Transcript, upgradeStory } from './support/transcripts.js';
 
+const { remedies } = LOG_FORMATS['claude-code'];
 const folderOf = (files) => writeFiles(scratch(), files);
 const audit = (...args) => thinkspan(['audit', ...args]);
 const findings = async (...args) => JSON.parse((await audit('--format', 'json', ...args)).stdout);
@@ -34,6 +36,23 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the samples' : NO_SAMPLES, () => {
       await expectSameFromSpans(path, found);
     },
   );
+
+  test.each(REPORTED_SAMPLES)('reported/%s is read rightly', async (_name, path, expected, rules) => {
+    const found = await findings(path);
+    expect(found).toMatchObject(expected);
+    await expectSameFromSpans(path, found);
+    const spans = spansOfLines((await thinkspan(['export', path, '--out', '-'])).stdout);
+    for (const { where = {}, has = {}, everySpanStartsAfter = '2000-01-01' } of rules) {
+      const chosen = spans.filter(({ attributes }) =>
+        Object.entries(where).every(([name, value]) => attributes[name] === value),
+      );
+      expect(chosen).not.toEqual([]);
+      for (const { attributes, startTimeUnixNano } of chosen) {
+        expect(Object.fromEntries(Object.keys(has).map((name) => [name, attributes[name] ?? null]))).toEqual(has);
+        expect(Number(startTimeUnixNano) / 1e6).toBeGreaterThan(Date.parse(everySpanStartsAfter));
+      }
+    }
+  });
 });
 
 test('the findings are the same from transcripts and from their spans', async () => {

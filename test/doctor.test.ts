@@ -51,8 +51,8 @@ test('each fault is named, with what to change', async () => {
     code: 1,
     lines: matching(
       /^note .*does not ask for summaries.*\.claude\/settings\.json/,
-      /^note .*coverage is 0%.*showThinkingSummaries/,
       /^note .*after 30 days.*cleanupPeriodDays/,
+      /^note .*coverage is 0%.*showThinkingSummaries/,
       /^note .*thinkspan hook install/,
       /^FAIL .*does not take spans/,
       /^FAIL .*3 undelivered spans.*thinkspan flush/,

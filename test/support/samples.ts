@@ -1,10 +1,26 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasSamples, SAMPLES } from './files.js';
 
-/** Each folder of sample transcripts, as its name, its path and its expected totals. */
-export const TRANSCRIPT_SAMPLES = (hasSamples ? ['awkward', 'current', 'public'] : []).flatMap((group) => {
-  const folder = join(SAMPLES, 'claude-code', group);
-  const expected = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));
-  return Object.entries(expected).map(([name, totals]) => [`${group}/${name}`, join(folder, name), totals]);
+const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
+
+const GROUPS = [
+  ...['awkward', 'current', 'public'].map((group) => `claude-code/${group}`),
+  ...['codex', 'gemini-cli'].flatMap((agent) => [`${agent}/current`, `${agent}/public`]),
+];
+
+/** Each folder of sample logs, as its name, its path and its expected totals. */
+export const TRANSCRIPT_SAMPLES = (hasSamples ? GROUPS : []).flatMap((group) =>
+  Object.entries(readJson(join(SAMPLES, group, 'expected.json'))).map(([name, totals]) => [
+    `${group}/${name}`,
+    join(SAMPLES, group, name),
+    totals,
+  ]),
+);
+
+/** Each transcript from a bug report, as its name, its path, its expected findings and the rules for its spans. */
+export const REPORTED_SAMPLES = (hasSamples ? readdirSync(join(SAMPLES, 'reported')) : []).map((name) => {
+  const folder = join(SAMPLES, 'reported', name);
+  const rules = join(folder, 'expected-spans.json');
+  return [name, folder, readJson(join(folder, 'expected.json')), existsSync(rules) ? readJson(rules) : []];
 });

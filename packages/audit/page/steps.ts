@@ -70,7 +70,7 @@ function renderFacts(step: Step, remedy: string | undefined): HTMLElement {
     Time: `${utc(step.start)} UTC, ${duration(step.end - step.start)} (${step.timing ?? 'inferred'})`,
     Tokens:
       step.kind === 'turn' &&
-      `input ${count(step.inputTokens)}; output ${step.incomplete ? 'at least ' : ''}${count(step.outputTokens)}; reasoning ${count(step.reasoningTokens)}`,
+      `input ${count(step.inputTokens)}; output ${step.outputIsPartial ? 'at least ' : ''}${count(step.outputTokens)}; reasoning ${count(step.reasoningTokens)}`,
     'Response id': step.turnId,
     'Call id': step.callId,
     'Signature digests': step.digests?.join('\n'),

@@ -6,10 +6,11 @@ import {
   VISIBILITY_NAMES,
   type Visibility,
 } from '@thinkspan/core';
+import { AGENT_NAMES } from '@thinkspan/logs';
 import { CauseTally, type CauseFinding } from './causes.js';
-import { findChanges, NOT_RECORDED, type Change } from './changes.js';
+import { findChanges, NOT_RECORDED, Trends, type Change } from './changes.js';
 import type { Row } from './row.js';
-import { compareText, coverageOf, Tally, type Group } from './tally.js';
+import { compareText, coverageOf, Tally, worstFirst, type Group } from './tally.js';
 
 /** The output of `audit --format json`. Add to it freely; a key that changes needs a new version. */
 export interface Findings {
@@ -30,9 +31,11 @@ export interface Findings {
   causes: CauseFinding[];
   /** Calls that were not denied, from turns whose reasoning is missing. */
   unexplainedTools: { name: string; calls: number; sensitive: boolean }[];
+  /** An app's own calls are under `apps`. */
+  byAgent: Group[];
   byModel: Group[];
   byProject: Group[];
-  byClientVersion: Group[];
+  byClientVersion: (Group & { agent: string })[];
   byDay: Group[];
   skippedLines: number;
   skippedFiles: number;
@@ -40,7 +43,6 @@ export interface Findings {
 
 export type Skipped = Pick<Findings, 'skippedLines' | 'skippedFiles'>;
 
-const DAY_MS = 86_400_000;
 const SENSITIVE = new RegExp(SENSITIVE_TOOLS, 'i');
 
 /** Adds rows up. Its memory grows with the names that it sees, and not with the rows. */
@@ -52,7 +54,10 @@ export class Auditor {
   >;
   readonly #tokens = { input: 0, output: 0, reasoning: 0 };
   readonly #hidden = { tokens: 0, turnsWithoutCount: 0 };
-  readonly #by = { model: new Tally(), project: new Tally(), clientVersion: new Tally(), day: new Tally() };
+  readonly #by = { agent: new Tally(), project: new Tally() };
+  readonly #trends = new Trends();
+  /** One agent's version says nothing of another's. */
+  readonly #trendsOfAgent = new Map<string, Trends>();
   readonly #causes = new CauseTally();
   readonly #tools = new Map<string, number>();
   readonly #sessions = new Set<string>();
@@ -77,10 +82,12 @@ export class Auditor {
     }
     if (row.cause) this.#causes.add(row.cause, row);
     if (row.session !== undefined) this.#sessions.add(row.session);
-    this.#by.model.add(row.model ?? NOT_RECORDED, row);
+    const agent = AGENT_NAMES.find((name) => name === row.source) ?? 'apps';
+    this.#by.agent.add(agent, row);
     this.#by.project.add(row.project ?? NOT_RECORDED, row);
-    this.#by.clientVersion.add(row.clientVersion ?? NOT_RECORDED, row);
-    this.#by.day.add(String(Math.floor(row.end / DAY_MS)), row);
+    this.#trends.add(row);
+    if (!this.#trendsOfAgent.has(agent)) this.#trendsOfAgent.set(agent, new Trends());
+    this.#trendsOfAgent.get(agent)?.add(row);
     this.#from = Math.min(this.#from, row.end);
     this.#to = Math.max(this.#to, row.end);
   }
@@ -89,11 +96,10 @@ export class Auditor {
     const total = (names: readonly Visibility[]) =>
       names.reduce((sum, name) => sum + this.#visibility[name], 0);
     const [readable, missing] = [total(READABLE_VISIBILITIES), total(MISSING_VISIBILITIES)];
-    const [model, clientVersion] = [this.#by.model.groups(), this.#by.clientVersion.groups()];
-    const day = this.#by.day
-      .groups()
-      .map((group) => ({ ...group, name: group.firstSeen.slice(0, 10) }))
-      .sort((left, right) => compareText(left.name, right.name));
+    const { model, day } = this.#trends.groups();
+    const ofAgents = [...this.#trendsOfAgent]
+      .map(([agent, trends]) => [agent, trends.groups()] as const)
+      .sort(([left], [right]) => compareText(left, right));
     return {
       version: 1,
       turns: this.#counts.turn,
@@ -110,14 +116,17 @@ export class Auditor {
       coverage: coverageOf(readable, missing),
       tokens: this.#tokens,
       hidden: this.#hidden,
-      changes: findChanges({ clientVersion, model, day }),
+      changes: ofAgents.flatMap(([agent, groups]) => findChanges(agent, groups)),
       causes: this.#causes.findings(),
       unexplainedTools: mostFirst(this.#tools)
         .map(([name, calls]) => ({ name, calls, sensitive: SENSITIVE.test(name) }))
         .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),
+      byAgent: this.#by.agent.groups(),
       byModel: model,
       byProject: this.#by.project.groups(),
-      byClientVersion: clientVersion,
+      byClientVersion: ofAgents
+        .flatMap(([agent, { clientVersion }]) => clientVersion.map((group) => ({ ...group, agent })))
+        .sort(worstFirst),
       byDay: day,
       skippedLines,
       skippedFiles,

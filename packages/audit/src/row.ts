@@ -10,7 +10,7 @@ import {
 import { asArray, asCount, asObject, asString, hasText, parseJson } from '@thinkspan/helpers';
 
 /** What the audit keeps of a span. Every finding and every report is made from rows. */
-export interface Row {
+export interface Row extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
   /** An `agent` only gives the others their place. A `failure` is a request that got no response. */
   kind: 'turn' | 'tool' | 'failure' | 'agent';
   traceId: string;
@@ -37,6 +37,8 @@ export interface Row {
   incomplete: boolean;
   inputTokens?: number;
   outputTokens?: number;
+  /** The output count is what the response had reached, and not its final one. */
+  outputIsPartial?: boolean;
   reasoningTokens?: number;
   digests?: string[];
   /** A turn's thinking text, or a tool's arguments. Present only when asked for. */
@@ -51,7 +53,7 @@ const KINDS = new Map<unknown, Row['kind']>([
 
 /** Returns `undefined` for a span of another kind, or one that Thinkspan has not marked. */
 export function toRow(
-  { traceId, spanId, parentSpanId, start, end, attributes, failed }: SpanRecord,
+  { traceId, spanId, parentSpanId, start, end, attributes, failed, isPoorCopy, line }: SpanRecord,
   withContent = false,
 ): Row | undefined {
   const kind = KINDS.get(attributes[SEMCONV.OPERATION]);
@@ -70,6 +72,8 @@ export function toRow(
     parentSpanId,
     start,
     end,
+    isPoorCopy,
+    line,
     timing: asString(attributes[ATTR.TIMING]),
     source: asString(attributes[ATTR.SOURCE]),
     api: asString(attributes[ATTR.API]),
@@ -88,6 +92,7 @@ export function toRow(
     inputTokens: asCount(attributes[SEMCONV.INPUT_TOKENS]),
     // Totals are lower bounds, so what a cut turn had reached counts. The row is marked incomplete.
     outputTokens: asCount(attributes[SEMCONV.OUTPUT_TOKENS] ?? attributes[ATTR.TURN_PARTIAL_OUTPUT_TOKENS]),
+    outputIsPartial: attributes[ATTR.TURN_PARTIAL_OUTPUT_TOKENS] === undefined ? undefined : true,
     reasoningTokens: asCount(attributes[SEMCONV.REASONING_TOKENS]),
     digests: Array.isArray(digests) ? digests.map(String) : undefined,
   };

@@ -1,4 +1,5 @@
 import { IdSet } from '@thinkspan/helpers';
+import { MAX_HELD_COPIES } from '@thinkspan/logs';
 import type { Row } from './row.js';
 
 export interface Filters {
@@ -17,6 +18,7 @@ export class Selection {
   readonly #filters: Filters;
   readonly #onRow: (row: Row) => void;
   readonly #seen = new IdSet();
+  readonly #poorCopies: Row[] = [];
   readonly #secondHand: Row[] = [];
 
   constructor(filters: Filters, onRow: (row: Row) => void) {
@@ -28,10 +30,12 @@ export class Selection {
     // The Collector's guess at a turn, or a turn that went unread, counts only if no better record has it.
     if (row.source === 'collector' || (row.cause === 'not_observed' && row.turnId !== undefined))
       this.#secondHand.push(row);
+    else if (row.isPoorCopy && this.#poorCopies.length < MAX_HELD_COPIES) this.#poorCopies.push(row);
     else this.#offer(row);
   }
 
   finish(): void {
+    for (const row of this.#poorCopies.splice(0)) this.#offer(row);
     for (const row of this.#secondHand.splice(0)) this.#offer(row, true);
   }
 

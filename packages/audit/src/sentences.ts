@@ -42,21 +42,21 @@ export function remarks(findings: Findings): string[] {
   const earlier = changes.length - 2;
   return [
     earlier > 0 && `Coverage changed ${counted(changes.length, 'time')}. The last two:`,
-    ...changes.slice(-2).map(changeSentence),
+    ...changes.slice(-2).map((change) => changeSentence(change, findings.byAgent.length > 1)),
     missing > 0 && tokens,
     skippedLines > 0 && `${counted(skippedLines, 'line')} could not be read.`,
     skippedFiles > 0 && `${counted(skippedFiles, 'file')} could not be read.`,
   ].filter((sentence) => sentence !== false);
 }
 
-function changeSentence({ by, at, date, before, after }: Change): string {
+function changeSentence({ agent, by, at, date, before, after }: Change, namesAgent: boolean): string {
   const where = {
     clientVersion: `at version ${at}, on ${date}`,
     model: `with ${at}, on ${date}`,
     day: `on ${date}`,
   }[by];
   const verb = after > before ? 'start' : after === 0 ? 'stop' : 'mostly stop';
-  return `Summaries ${verb} ${where} (${percent(before)} to ${percent(after)}).`;
+  return `${namesAgent ? `In ${agent}, summaries` : 'Summaries'} ${verb} ${where} (${percent(before)} to ${percent(after)}).`;
 }
 
 /** Judges `--max-missing`. With no turns there is nothing to vouch for, so the gate fails. */

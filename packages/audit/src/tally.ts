@@ -43,9 +43,10 @@ export class Tally {
         coverage: coverageOf(counts.readable, counts.missing),
         firstSeen: new Date(first).toISOString(),
       }))
-      .sort(
-        (left, right) =>
-          right.missing - left.missing || right.turns - left.turns || compareText(left.name, right.name),
-      );
+      .sort(worstFirst);
   }
+}
+
+export function worstFirst(left: Group, right: Group): number {
+  return right.missing - left.missing || right.turns - left.turns || compareText(left.name, right.name);
 }

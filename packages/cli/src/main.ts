@@ -2,16 +2,21 @@
 import { REPORTS } from '@thinkspan/audit';
 import { SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
+import { AGENT_NAMES } from '@thinkspan/logs';
 import { Command, CommanderError, Option } from 'commander';
 import { parsePercent, parseWhen, WHEN } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
 import type { ExportFlags } from './commands/export.js';
 import type { FlushFlags } from './commands/flush.js';
+import type { InstallFlags } from './commands/hook.js';
+import type { AgentFlag } from './paths.js';
 import { warn } from './terminal.js';
 
-const PATHS = "transcripts, journal or OTLP/JSON files, or folders of them (default: Claude Code's projects)";
+const PATHS = "agents' logs or OTLP/JSON files, or folders of them (default: the folders of --agent)";
 const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
+const agentOption = () =>
+  new Option('--agent <name>', 'the coding agent (default: claude-code)').choices([...AGENT_NAMES, 'all']);
 
 const program = new Command('thinkspan')
   .description("Shows how much of a model's reasoning your records really hold.")
@@ -23,6 +28,7 @@ program
   .command('audit')
   .description('report how much reasoning a record holds, and how to get more')
   .argument('[path...]', PATHS)
+  .addOption(agentOption())
   .addOption(
     new Option('--format <format>', 'the kind of report').choices(Object.keys(REPORTS)).default('table'),
   )
@@ -45,8 +51,9 @@ program
 
 program
   .command('export')
-  .description('send transcripts or stored spans to a backend, as traces')
+  .description("send agents' logs or stored spans to a backend, as traces")
   .argument('[path...]', PATHS)
+  .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
   .addOption(
     new Option(
@@ -73,26 +80,29 @@ program
     process.exitCode = await (await import('./commands/flush.js')).flushCommand(flags);
   });
 
-const hook = program.command('hook').description('export Claude Code sessions as they run');
+const hook = program.command('hook').description("export a coding agent's sessions as they run");
 hook
   .command('install')
-  .description("add the hook to Claude Code's settings, with today's OTEL_* variables")
+  .description("add the hook to the agent's settings, with today's OTEL_* variables")
+  .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
-  .action(async (flags: { endpoint?: string }) => {
-    process.exitCode = (await import('./commands/hook.js')).installCommand(flags);
+  .action(async (flags: InstallFlags) => {
+    process.exitCode = await (await import('./commands/hook.js')).installCommand(flags);
   });
 hook
   .command('uninstall')
   .description('remove the hook and its stored settings')
-  .action(async () => {
-    process.exitCode = (await import('./commands/hook.js')).uninstallCommand();
+  .addOption(agentOption())
+  .action(async (flags: AgentFlag) => {
+    process.exitCode = (await import('./commands/hook.js')).uninstallCommand(flags);
   });
 
 program
   .command('doctor')
   .description('check your set-up, and say what to change')
-  .action(async () => {
-    process.exitCode = await (await import('./commands/doctor.js')).doctorCommand();
+  .addOption(agentOption())
+  .action(async (flags: AgentFlag) => {
+    process.exitCode = await (await import('./commands/doctor.js')).doctorCommand(flags);
   });
 
 // A reader such as `head` closes the pipe when it has enough.

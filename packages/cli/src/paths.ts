@@ -1,15 +1,37 @@
 import { existsSync } from 'node:fs';
-import { projectsFolder } from '@thinkspan/claude-code/read';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 import { UsageError } from '@thinkspan/helpers';
+import { formatsOf, type AgentName, type LogFormat } from '@thinkspan/logs';
+import { warn } from './terminal.js';
 
-/** The paths to read: those that were named, the journal if asked for, or else Claude Code's projects. */
-export function choosePaths(named: string[], { journal }: { journal?: boolean }): string[] {
-  if (journal) return [...named, journalRoot(thinkspanHome(process.env))];
-  if (named.length > 0) return named;
-  const projects = projectsFolder(process.env);
-  if (existsSync(projects)) return [projects];
+export interface AgentFlag {
+  agent?: AgentName | 'all';
+}
+
+const foldersOf = (format: LogFormat) => format.roots(process.env).filter(existsSync);
+const titles = (formats: LogFormat[]) =>
+  new Intl.ListFormat('en-GB').format(formats.map(({ title }) => title));
+
+/** With no `--agent`, the sentence that tells of other agents' logs, if there are any. */
+export function otherAgents({ agent }: AgentFlag): string | undefined {
+  const others = agent
+    ? []
+    : formatsOf('all').filter((format) => !formatsOf().includes(format) && foldersOf(format).length > 0);
+  return others.length > 0
+    ? `There are logs of ${titles(others)} too, which are left out. To include them, add --agent all.`
+    : undefined;
+}
+
+/** The paths to read: those that were named, the journal if asked for, or else the agent's own folders. */
+export function choosePaths(named: string[], flags: AgentFlag & { journal?: boolean }): string[] {
+  const journal = flags.journal ? [journalRoot(thinkspanHome(process.env))] : [];
+  if (named.length > 0 || (flags.journal && !flags.agent)) return [...named, ...journal];
+  const formats = formatsOf(flags.agent);
+  const [folders, others] = [formats.flatMap(foldersOf), otherAgents(flags)];
+  if (others) warn(others);
+  if (folders.length + journal.length > 0) return [...folders, ...journal];
+  const looked = formats.map((format) => `${format.roots(process.env)[0] ?? ''} does not exist`).join(', ');
   throw new UsageError(
-    `Found no Claude Code transcripts: ${projects} does not exist. Name a path, set CLAUDE_CONFIG_DIR, or use --journal for your own apps' spans.`,
+    `Found no logs of ${titles(formats)}: ${looked}. Name a path, or use --journal for your own apps' spans.`,
   );
 }

@@ -63,6 +63,7 @@ export const SEMCONV = {
 } as const;
 
 export type Attributes = Record<string, string | number | boolean | string[] | number[] | undefined>;
-export type Source = 'anthropic-sdk' | 'fetch' | 'aws-sdk' | 'claude-code' | 'collector';
+/** The taps. A span from a log has its agent's name instead. */
+export type Source = 'anthropic-sdk' | 'fetch' | 'aws-sdk';
 export type Timing = 'measured' | 'inferred';
 export type ToolOutcome = 'ok' | 'error' | 'denied' | 'unanswered';

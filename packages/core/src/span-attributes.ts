@@ -21,6 +21,8 @@ export interface TurnRecord extends Turn {
   /** Something of the response is known to be lost. */
   incomplete?: boolean;
   usage: Usage;
+  /** The output count is the placeholder from the start of the response. */
+  usageIsPartial?: boolean;
   /** Thinking blocks that the API dropped from the request. */
   droppedBlocks?: number;
 }
@@ -47,7 +49,7 @@ export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
   const signatures = turn.blocks.map(({ signature = '' }) => signature).filter(Boolean);
   const signed = signatures.length > 0;
   // Until the response says why it stopped, its output count is a placeholder.
-  const usageIsFinal = !turn.cutShort || turn.finishReason !== undefined;
+  const usageIsFinal = !turn.usageIsPartial && (!turn.cutShort || turn.finishReason !== undefined);
   return {
     [SEMCONV.RESPONSE_ID]: turn.id,
     [SEMCONV.RESPONSE_MODEL]: turn.model,

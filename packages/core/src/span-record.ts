@@ -11,4 +11,8 @@ export interface SpanRecord {
   end: number;
   attributes: Attributes;
   failed?: boolean;
+  /** Another log may hold the same record with more in it, and that one should win. */
+  isPoorCopy?: boolean;
+  /** The line of a log that it came from, where the id that it is named for may not be unique. */
+  line?: { id: string; at: number };
 }

@@ -1,26 +1,30 @@
 import type { Environment } from '@thinkspan/core';
 import { messageOf } from '@thinkspan/helpers';
-import type { Result } from './check.js';
-import { checkCleanup, checkHook, checkRecentTranscripts, checkSummarySetting } from './claude-code.js';
+import type { LogFormat } from '@thinkspan/logs';
+import type { Check, Result } from './check.js';
+import { checkCleanup, checkSummarySetting } from './claude-code.js';
+import { checkCodexSummaries } from './codex.js';
+import { checkHook } from './hook.js';
+import { checkRecentLogs } from './recent-logs.js';
 import { checkEndpoint, checkJournal, checkJournalApplies } from './delivery.js';
 import { checkClients } from './clients.js';
 
 export type { Status } from './check.js';
 
-const CHECKS = [
-  checkSummarySetting,
-  checkRecentTranscripts,
-  checkCleanup,
-  checkHook,
-  checkEndpoint,
-  checkJournal,
-  checkJournalApplies,
-  checkClients,
-];
+/** The settings that are worth checking, for the agents that have any. */
+const SETTINGS_CHECKS: Record<string, Check[]> = {
+  'claude-code': [checkSummarySetting, checkCleanup],
+  codex: [checkCodexSummaries],
+};
 
-export async function diagnose(env: Environment, cwd: string): Promise<Result[]> {
+export async function diagnose(agents: LogFormat[], env: Environment, cwd: string): Promise<Result[]> {
+  const ofAgents = agents.flatMap((format) => [
+    ...(SETTINGS_CHECKS[format.name] ?? []),
+    checkRecentLogs(format),
+    checkHook(format),
+  ]);
   const results: Result[] = [];
-  for (const check of CHECKS) {
+  for (const check of [...ofAgents, checkEndpoint, checkJournal, checkJournalApplies, checkClients]) {
     try {
       results.push(...(await check(env, cwd)));
     } catch (error) {

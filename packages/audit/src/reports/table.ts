@@ -3,6 +3,7 @@ import { counted, formatCount, printable } from '@thinkspan/helpers';
 import Table from 'cli-table3';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
+import { breakdowns } from '../breakdowns.js';
 import { remedyLines } from '../causes.js';
 import type { Findings } from '../findings.js';
 import { coverageSentence, percent, remarks, scopeSentence } from '../sentences.js';
@@ -84,11 +85,7 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
   };
 }
 
-function breakdown(
-  { byModel, byProject, byClientVersion }: Findings,
-  width: number,
-  { bold }: Colours,
-): string {
+function breakdown(findings: Findings, width: number, { bold }: Colours): string {
   const headings = ['Turns', 'Readable', 'Missing', 'Coverage'];
   const table = new Table({
     chars: NO_BORDERS,
@@ -107,8 +104,6 @@ function breakdown(
       table.push([`  ${printable(name)}`, ...[turns, readable, missing].map(formatCount), percent(coverage)]);
     }
   };
-  add('Model', byModel);
-  add('Project', byProject);
-  add('Client version', byClientVersion);
+  for (const [title, groups] of breakdowns(findings)) add(title, groups);
   return table.toString().replace(/ +$/gm, '');
 }

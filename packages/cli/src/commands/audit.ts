@@ -1,14 +1,15 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gate, REPORTS, type Filters, type Format } from '@thinkspan/audit';
+import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
-import { auditInputs, findInputs, kindOf, requireAny } from '@thinkspan/inputs';
-import { choosePaths } from '../paths.js';
+import { findInputs, isLog, kindOf, requireAny } from '@thinkspan/logs';
+import { choosePaths, type AgentFlag } from '../paths.js';
 import { endProgress, outputStyle, PLAIN, Problems, showProgress, tell } from '../terminal.js';
 
-export interface AuditFlags extends Filters {
+export interface AuditFlags extends Filters, AgentFlag {
   format: Format;
   out?: string;
   maxMissing?: number;
@@ -57,8 +58,8 @@ function writeOutput(text: string): void {
 
 /** An earlier report stays until there is a new one to put in its place. */
 function fileWriter(path: string): (text: string) => void {
-  const kind = statSync(path, { throwIfNoEntry: false })?.isFile() && kindOf(path);
-  if (kind === 'transcript' || kind === 'spans')
+  const kind = statSync(path, { throwIfNoEntry: false })?.isFile() ? kindOf(path) : undefined;
+  if (isLog(kind) || kind === 'spans' || kind === 'unfinished')
     throw new UsageError(`${path} is a record, and is not overwritten. Choose another name.`);
   let flag = 'w';
   return (text) => {

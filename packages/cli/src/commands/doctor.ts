@@ -1,14 +1,18 @@
 import { diagnose, type Status } from '@thinkspan/doctor';
 import { printable } from '@thinkspan/helpers';
+import { formatsOf } from '@thinkspan/logs';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
-import { outputStyle } from '../terminal.js';
+import { otherAgents, type AgentFlag } from '../paths.js';
+import { outputStyle, warn } from '../terminal.js';
 
-export async function doctorCommand(): Promise<number> {
+export async function doctorCommand(flags: AgentFlag): Promise<number> {
   const { columns, colour } = outputStyle();
   const { green, yellow, red } = picocolors.createColors(colour);
   const labels: Record<Status, string> = { ok: green('ok  '), note: yellow('note'), fail: red('FAIL') };
-  const results = await diagnose(process.env, process.cwd());
+  const others = otherAgents(flags);
+  if (others) warn(others);
+  const results = await diagnose(formatsOf(flags.agent), process.env, process.cwd());
   for (const { status, finding, advice } of results) {
     const text = [finding, advice]
       .flatMap((part) => (part ? wrapAnsi(printable(part), columns - 6) : []))

@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { watchTranscripts } from '@thinkspan/claude-code';
 import { readSettings } from '@thinkspan/core';
 import {
   BackendTarget,
@@ -17,12 +16,12 @@ import {
 } from '@thinkspan/exporter';
 import { counted, formatCount } from '@thinkspan/helpers';
 import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { findInputs, requireAny } from '@thinkspan/inputs';
-import { InputExporter } from '@thinkspan/inputs/export';
-import { choosePaths } from '../paths.js';
+import { findInputs, requireAny } from '@thinkspan/logs';
+import { InputExporter, watchFiles } from '@thinkspan/logs/export';
+import { choosePaths, type AgentFlag } from '../paths.js';
 import { Problems, showProgress, tell, warn } from '../terminal.js';
 
-export interface ExportFlags {
+export interface ExportFlags extends AgentFlag {
   endpoint?: string;
   out?: string;
   since?: number;
@@ -37,7 +36,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
   if (flags.follow && flags.journal) mkdirSync(journalRoot(thinkspanHome(process.env)), PRIVATE_FOLDER);
   const problems = new Problems();
   const stop = flags.follow ? stopSignal() : undefined;
-  const watch = stop && (await watchTranscripts(paths, problems.report));
+  const watch = stop && (await watchFiles(paths, problems.report));
   try {
     const inputs = findInputs(paths, problems.report);
     const isOutput = (path: string) => path === resolve(flags.out ?? '');

@@ -16,19 +16,32 @@ export interface Line {
   terminated: boolean;
 }
 
+/** Fills a buffer with the next bytes of a file, and gives their count, which is 0 at the end. */
+export type ByteSource = (into: Buffer) => number;
+
+export function plainBytes(file: number, start: number): ByteSource {
+  let position = start;
+  return (into) => {
+    const count = readSync(file, into, { position });
+    position += count;
+    return count;
+  };
+}
+
 /**
  * Streams the lines of a file from a byte offset. `readline` will not do: it also splits on U+2028,
  * which JSON strings may hold, and it gives no offsets to resume from and has no limit.
  */
-export function* readLines(path: string, start = 0): Generator<Line, void> {
+export function* readLines(path: string, start = 0, source = plainBytes): Generator<Line, void> {
   const file = openSync(path, 'r');
   try {
+    const read = source(file, start);
     let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     let held = 0;
     let position = start;
     let tooLong = false;
     for (;;) {
-      const count = readSync(file, buffer, held, buffer.length - held, position);
+      const count = read(buffer.subarray(held));
       if (count === 0) break;
       position += count;
       const filled = buffer.subarray(0, held + count);

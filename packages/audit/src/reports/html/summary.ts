@@ -1,5 +1,6 @@
 import { VISIBILITIES, VISIBILITY_NAMES } from '@thinkspan/core';
 import { counted, formatCount } from '@thinkspan/helpers';
+import { breakdowns } from '../../breakdowns.js';
 import { remedyLines } from '../../causes.js';
 import type { Findings } from '../../findings.js';
 import { coverageSentence, percent, remarks, scopeSentence } from '../../sentences.js';
@@ -18,7 +19,8 @@ ${VISIBILITY_NAMES.map((name) => markup`<tr><td><span class="mark ${name}">${nam
 </table>`;
 }
 
-export function details({ causes, unexplainedTools, byModel, byProject, byClientVersion }: Findings): Markup {
+export function details(findings: Findings): Markup {
+  const { causes, unexplainedTools } = findings;
   const tools = unexplainedTools.map(({ name, calls, sensitive }) => [
     name,
     sensitive ? 'yes' : 'no',
@@ -31,7 +33,7 @@ export function details({ causes, unexplainedTools, byModel, byProject, byClient
   }
 ${tools.length > 0 && markup`<h2>Tools that ran with reasoning missing</h2>${table(['Tool', 'Sensitive', 'Calls'], tools)}`}
 <h2>Breakdown</h2>
-${groupTable('Model', byModel)}${groupTable('Project', byProject)}${groupTable('Client version', byClientVersion)}`;
+${breakdowns(findings).map(([title, groups]) => groupTable(title, groups))}`;
 }
 
 export const LIMITS = markup`<h2>What this record can and cannot prove</h2>

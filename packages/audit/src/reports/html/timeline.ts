@@ -22,7 +22,7 @@ export interface Timeline {
 /** One timeline for each session, newest first. An app that names no session has one for its service. */
 export function toTimelines(rows: Row[]): Timeline[] {
   const timelines = new Map<string, Timeline>();
-  for (const [{ session, project, parentSpanId, source, api, ...row }, depth] of inTreeOrder(rows)) {
+  for (const [{ session, project, parentSpanId, source, api, line, ...row }, depth] of inTreeOrder(rows)) {
     const key = JSON.stringify(session ?? [project]);
     const timeline = timelines.get(key) ?? {
       session,

@@ -1,0 +1,17 @@
+import { readCodexConfig } from '@thinkspan/logs/export';
+import type { Check } from './check.js';
+
+export const checkCodexSummaries: Check = (env) => {
+  const { path, values } = readCodexConfig(env);
+  const asks = ['auto', 'concise', 'detailed'].includes(String(values.model_reasoning_summary));
+  const caveat = 'Current models may still give nothing, or only headings.';
+  return asks
+    ? [{ status: 'ok', finding: 'Codex asks for summaries.', advice: caveat }]
+    : [
+        {
+          status: 'note',
+          finding: 'Codex does not ask for summaries.',
+          advice: `Set model_reasoning_summary = "detailed" in ${path}. ${caveat}`,
+        },
+      ];
+};

@@ -1,0 +1,42 @@
+import { existsSync, statSync } from 'node:fs';
+import { coverageSentence } from '@thinkspan/audit';
+import { auditInputs } from '@thinkspan/audit/read';
+import { readSettings } from '@thinkspan/core';
+import { counted, type Problem } from '@thinkspan/helpers';
+import { findInputs, type LogFormat } from '@thinkspan/logs';
+import type { Check } from './check.js';
+
+const RECENT_DAYS = 7;
+
+export const checkRecentLogs =
+  (format: LogFormat): Check =>
+  async (env) => {
+    const roots = format.roots(env);
+    const since = Date.now() - RECENT_DAYS * 86_400_000;
+    const problems: Problem[] = [];
+    const onProblem = (problem: Problem) => problems.push(problem);
+    const sessions = findInputs(roots.filter(existsSync), onProblem).sessions.filter(
+      ({ path }) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since,
+    );
+    const settings = { ...readSettings(env), captureContent: false };
+    const auditor = await auditInputs(
+      { sessions, spanFiles: [] },
+      { settings, filters: { since }, onProblem },
+    );
+    const findings = auditor.findings({ skippedLines: 0, skippedFiles: 0 });
+    const when = `the last ${counted(RECENT_DAYS, 'day')}`;
+    const unread =
+      problems.length > 0
+        ? ` Some lines or files could not be read: thinkspan audit --agent ${format.name} lists them.`
+        : '';
+    if (findings.turns === 0)
+      return [{ status: 'note', finding: `There are no turns from ${when} in ${roots[0] ?? ''}.${unread}` }];
+    return [
+      {
+        status:
+          findings.missing > 0 || findings.visibility.unknown > findings.readable || unread ? 'note' : 'ok',
+        finding: `${format.title}'s logs of ${when}: ${coverageSentence(findings)}${unread}`,
+        advice: findings.causes[0]?.remedy,
+      },
+    ];
+  };

@@ -1,0 +1,9 @@
+// An entry that loads none of OpenTelemetry, for readers that do not send.
+
+export { MAX_HELD_COPIES, Namesakes } from './shared/copies.js';
+export { isLog, kindOf } from './shared/file-kind.js';
+export { findInputs, requireAny, type Inputs } from './shared/find-inputs.js';
+export type { LogFormat, ReadOptions, Session } from './shared/log-format.js';
+export { SessionReader, sessionIdsOf } from './shared/session-reader.js';
+export { AGENT_NAMES, formatsOf, LOG_FORMATS, type AgentName } from './table.js';
+export { claudeSetting } from './claude-code/index.js';

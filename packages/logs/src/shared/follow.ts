@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, type OnProblem } from '@thinkspan/helpers';
+
+const POLL_MS = 500;
+
+export interface Watch {
+  /** Calls `onBeat` with the files that have changed, until `signal` aborts. */
+  follow(onBeat: (changed: string[]) => Promise<void>, signal: AbortSignal): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Starts to watch files and folders. Call it before the first export, so that no change falls between. */
+export async function watchFiles(paths: string[], onProblem: OnProblem): Promise<Watch> {
+  const { watch } = await import('chokidar');
+  const changed = new Set<string>();
+  const watcher = watch(paths, {
+    ignoreInitial: true,
+    ignored: (path, stats) =>
+      stats?.isFile() === true && !/\.(jsonl(\.zst)?|json)$/.test(path) && !paths.includes(path),
+  })
+    .on('add', (file) => changed.add(file))
+    .on('change', (file) => changed.add(file))
+    .on('error', (error) => {
+      onProblem({ path: paths.join(', '), reason: `cannot be watched: ${messageOf(error)}` });
+    });
+  await new Promise<void>((resolve) => watcher.once('ready', resolve));
+
+  return {
+    close: () => watcher.close(),
+    async follow(onBeat, signal) {
+      let previous: string[] = [];
+      while (!signal.aborted) {
+        const files = [...changed];
+        changed.clear();
+        // The watcher drops a change that comes right after another, so each file gets a second look.
+        await onBeat([...new Set([...previous, ...files])]);
+        previous = files;
+        await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
+      }
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Environment } from '@thinkspan/core';
+import { readDestination, thinkspanHome, type Destination } from '@thinkspan/exporter';
+import { asArray, asObject, asString, isObject, parseJson, UsageError } from '@thinkspan/helpers';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
+import writeFileAtomic from 'write-file-atomic';
+import type { InstalledHook, LogFormat } from '../log-format.js';
+import { SettingsFile } from './settings-file.js';
+import { hookSettingsPath } from './launch.js';
+
+export const hookEvents = ({ hook }: LogFormat) => [hook.answerEvent, 'SessionEnd'];
+
+/** This name in a command is what marks the hook as Thinkspan's. */
+const PROGRAM = 'thinkspan-hook.cjs';
+const STORED =
+  /^(OTEL_(EXPORTER_OTLP_|SERVICE_NAME$|RESOURCE_ATTRIBUTES$|INSTRUMENTATION_GENAI_)|THINKSPAN_FULL_MODELS$|NODE_EXTRA_CA_CERTS$)/;
+
+const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
+/** The words that `quote` made of a command: Node.js, the program and the state folder. */
+export function hookWords(command: string): string[] {
+  return [...command.matchAll(/(?:'[^']*'|\\')+/g)].map(([word]) =>
+    word.slice(1, -1).replaceAll(String.raw`'\''`, "'"),
+  );
+}
+
+export function findHooks(format: LogFormat, settings: SettingsFile): InstalledHook[] {
+  return hookEvents(format).flatMap((event) =>
+    asArray(asObject(settings.values.hooks)[event]).flatMap((matcher, group) =>
+      asArray(asObject(matcher).hooks)
+        .map((hook, index) => ({
+          event,
+          group,
+          index,
+          command: asString(asObject(hook).command) ?? '',
+          entry: asObject(hook),
+        }))
+        .filter(({ command }) => command.includes(PROGRAM)),
+    ),
+  );
+}
+
+/** `folder` holds the built package. */
+export function installHook(
+  format: LogFormat,
+  env: Environment,
+  folder: string,
+  endpoint?: string,
+): { settingsPath: string; destination: Destination; hooks: InstalledHook[] } {
+  const destination = readDestination(env, endpoint);
+  const home = thinkspanHome(env);
+  const settings = new SettingsFile(format.hook.settingsPath(env));
+  const { hooks = {} } = settings.values;
+  if (!isObject(hooks) || hookEvents(format).some((event) => !Array.isArray(hooks[event] ?? []))) {
+    throw new UsageError(`"hooks" in ${settings.path} is not an object of lists. Nothing was changed.`);
+  }
+
+  // Should Node.js or the package move, the session still must not see an error.
+  const command = `${[process.execPath, join(folder, PROGRAM), home, ...(format.name === 'claude-code' ? [] : [format.name])].map(quote).join(' ')} || true`;
+  for (const event of hookEvents(format)) {
+    const found = findHooks(format, settings).find((hook) => hook.event === event);
+    if (!found) settings.set(['hooks', event, -1], { hooks: [{ type: 'command', command }] });
+    else if (found.command !== command)
+      settings.set(['hooks', event, found.group, 'hooks', found.index, 'command'], command);
+  }
+
+  const stored = Object.fromEntries(Object.entries(env).filter(([name]) => STORED.test(name)));
+  stored.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT = destination.url;
+  mkdirSync(dirname(hookSettingsPath(home, format.name)), PRIVATE_FOLDER);
+  writeFileAtomic.sync(hookSettingsPath(home, format.name), JSON.stringify(stored), PRIVATE_FILE);
+  settings.save();
+  return { settingsPath: settings.path, destination, hooks: findHooks(format, settings) };
+}
+
+export function uninstallHook(
+  format: LogFormat,
+  env: Environment,
+): { settingsPath: string; removed: boolean } {
+  const settings = new SettingsFile(format.hook.settingsPath(env));
+  // From the last, so that the indexes of the others hold.
+  for (const { event, group, index, command } of findHooks(format, settings).reverse()) {
+    const hooks = asObject(settings.values.hooks);
+    const groups = asArray(hooks[event]);
+    const sizes = [Object.keys(hooks).length, groups.length, asArray(asObject(groups[group]).hooks).length];
+    // Whatever held nothing but this hook goes with it.
+    const outermost = [
+      ['hooks'],
+      ['hooks', event],
+      ['hooks', event, group],
+      ['hooks', event, group, 'hooks', index],
+    ];
+    settings.set(outermost[sizes.findLastIndex((size) => size > 1) + 1] ?? [], undefined);
+    const home = hookWords(command)[2];
+    if (home) rmSync(hookSettingsPath(home, format.name), { force: true });
+  }
+  return { settingsPath: settings.path, removed: settings.save() };
+}
+
+/** The variables that the hook runs with, or `undefined` if they are gone. */
+export function readHookSettings(format: LogFormat, home: string): Environment | undefined {
+  const path = hookSettingsPath(home, format.name);
+  const stored = existsSync(path) ? parseJson(readFileSync(path, 'utf8')) : undefined;
+  return isObject(stored) ? (stored as Environment) : undefined;
+}

@@ -1,0 +1,38 @@
+// The agent waits for the hook, so this file and its imports stay tiny.
+
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+
+/** Where `hook install` keeps the settings that an agent takes out of a hook's environment. */
+export function hookSettingsPath(home: string, agent: string): string {
+  return join(home, 'hook', 'v1', agent === 'claude-code' ? 'settings.json' : `${agent}.json`);
+}
+
+/** The fields of a hook's input that Thinkspan reads. */
+export interface HookInput {
+  transcript_path: string;
+  hook_event_name: string;
+}
+
+/** Starts the export in a process that outlives its caller. `folder` holds the built package. */
+export function launchWorker(folder: string, agent: string, input: HookInput, env: NodeJS.ProcessEnv): void {
+  spawn(
+    process.execPath,
+    [
+      join(folder, 'hook-worker.mjs'),
+      agent,
+      input.transcript_path,
+      input.hook_event_name,
+      String(Date.now()),
+    ],
+    {
+      // The app's own preloads have no business in the worker.
+      env: { ...env, NODE_OPTIONS: undefined },
+      detached: true,
+      stdio: 'ignore',
+      windowsHide: true,
+    },
+  )
+    .on('error', () => undefined)
+    .unref();
+}

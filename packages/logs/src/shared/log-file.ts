@@ -1,0 +1,138 @@
+import { closeSync, openSync, readFileSync, readSync, statSync, type Stats } from 'node:fs';
+import {
+  attempt,
+  hasText,
+  isObject,
+  messageOf,
+  parseJson,
+  type JsonObject,
+  type OnProblem,
+} from '@thinkspan/helpers';
+import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
+import { decompressing } from '@thinkspan/helpers/zstd';
+
+/** A log that is one JSON document has to be parsed whole. */
+const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
+const CHECKED_BYTES = 256;
+
+/** A line that only opens an object is how a document that is laid out for reading begins. */
+export const opensDocument = (firstLine: string) => firstLine.trim() === '{';
+
+export const logLines = (path: string, start = 0) => readLines(path, start, decompressing);
+
+/** Reads one log as it grows: JSON lines, compressed or not, or one JSON document. */
+export class LogFile {
+  readonly path: string;
+
+  readonly #onProblem: OnProblem;
+  #offset = 0;
+  #line = 1;
+  /** Why the last line cannot be read, while it may yet be finished. */
+  #unfinished: string | undefined;
+  /** The file as it was at the last read, and its last bytes then. */
+  #seen: { stats: Stats; tail: Buffer } | undefined;
+  #isDocument = false;
+
+  constructor(path: string, onProblem: OnProblem) {
+    this.path = path;
+    this.#onProblem = onProblem;
+  }
+
+  get isMidLine(): boolean {
+    return this.#unfinished !== undefined;
+  }
+
+  get modifiedAt(): number | undefined {
+    return this.#seen?.stats.mtimeMs;
+  }
+
+  /** Whether what was read is no longer the start of the file, as after a tool has pruned it. */
+  wasRewritten(): boolean {
+    const now = this.#seen && statSync(this.path, { throwIfNoEntry: false });
+    if (!this.#seen || !now || isSame(now, this.#seen.stats)) return false;
+    const { stats, tail } = this.#seen;
+    return this.#isDocument || now.size <= stats.size || !tailOf(this.path, stats.size).equals(tail);
+  }
+
+  /** The records that were added since the last call. */
+  *read(): Generator<JsonObject, void> {
+    const wasSeen = this.#seen !== undefined;
+    try {
+      const stats = statSync(this.path);
+      if (this.#seen && isSame(stats, this.#seen.stats)) return;
+      this.#seen = { stats, tail: tailOf(this.path, stats.size) };
+      this.#unfinished = undefined;
+      yield* this.#readLines(stats.size);
+    } catch (error) {
+      // A log that was moved is found in its new place, and one that was deleted has nothing more to give.
+      if (!wasSeen || errorCode(error) !== 'ENOENT')
+        this.#onProblem({ path: this.path, reason: messageOf(error) });
+    }
+  }
+
+  /** Reports the line that was waited for, if there is one. */
+  giveUpOnLine(): void {
+    const line = this.#isDocument ? undefined : this.#line;
+    if (this.#unfinished) this.#onProblem({ path: this.path, line, reason: this.#unfinished });
+    this.#unfinished = undefined;
+  }
+
+  *#readLines(size: number): Generator<JsonObject, void> {
+    for (const { bytes, end, terminated } of logLines(this.path, this.#offset)) {
+      const text = bytes && decodeText(bytes);
+      const record = text && parseJson(text);
+      if (isObject(record)) {
+        yield record;
+      } else if (this.#offset === 0 && text !== undefined && terminated && opensDocument(text)) {
+        yield* this.#readDocument(size);
+        return;
+      } else if (text === undefined || hasText(text)) {
+        this.#unfinished = text === undefined ? LINE_TOO_LONG : 'not a whole JSON object';
+        if (!terminated) return;
+        this.giveUpOnLine();
+      }
+      this.#offset = end;
+      if (terminated) this.#line++;
+    }
+  }
+
+  *#readDocument(size: number): Generator<JsonObject, void> {
+    this.#isDocument = true;
+    if (size > MAX_DOCUMENT_BYTES)
+      throw new Error('it is one JSON document, and larger than the limit of 256 MiB');
+    const document = parseJson(decodeText(readFileSync(this.path)));
+    if (isObject(document)) yield document;
+    else this.#unfinished = 'it is not a whole JSON document';
+  }
+}
+
+/** A log's first record that `pick` makes something of. What is wrong with the file is reported when it is read. */
+export function firstOf<Value>(
+  path: string,
+  pick: (record: JsonObject) => Value | undefined,
+  most = Infinity,
+): Value | undefined {
+  let count = 0;
+  for (const record of new LogFile(path, () => undefined).read()) {
+    const value = pick(record);
+    if (value !== undefined || ++count >= most) return value;
+  }
+  return undefined;
+}
+
+function isSame(left: Stats, right: Stats): boolean {
+  return left.size === right.size && left.mtimeMs === right.mtimeMs && left.ino === right.ino;
+}
+
+function tailOf(path: string, size: number): Buffer {
+  const tail = Buffer.alloc(Math.min(size, CHECKED_BYTES));
+  attempt(() => {
+    const file = openSync(path, 'r');
+    try {
+      readSync(file, tail, { position: size - tail.length });
+    } finally {
+      closeSync(file);
+    }
+  });
+  return tail;
+}

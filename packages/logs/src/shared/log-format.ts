@@ -1,0 +1,96 @@
+import type { Environment, Remedies, Settings, SpanRecord } from '@thinkspan/core';
+import type { JsonObject, OnProblem } from '@thinkspan/helpers';
+import type { Run } from './run.js';
+
+/** One agent's way to keep its logs. */
+export interface LogFormat {
+  /** The value of `--agent`, and of `thinkspan.source`. */
+  name: string;
+  title: string;
+  provider: string;
+  remedies: Remedies;
+  /** The folders that hold its logs, whether or not they exist. */
+  roots(env: Environment): string[];
+  /** A log can be one JSON document, which is then read as one record. */
+  hasDocuments?: boolean;
+  /** Whether one of a file's first records shows that it is such a log. */
+  recognizes(record: JsonObject): boolean;
+  /** Whether a file is one that the agent keeps among its logs, and that holds no turns. */
+  isBookkeeping(path: string): boolean;
+  /** Sorts files into sessions, in the order in which to read them. */
+  group(files: string[]): Session[];
+  /** The session that a file belongs to, with the subagents that it has now. */
+  sessionOf(file: string): Session;
+  open(context: SessionContext): SessionParser;
+  hook: HookFormat;
+}
+
+export interface Session {
+  /** The name of its format. */
+  agent: string;
+  /** Where the main log is, or would be. */
+  path: string;
+  hasMain: boolean;
+  subagents: string[];
+}
+
+export interface ReadOptions {
+  settings: Settings;
+  onProblem: OnProblem;
+  /** Leaves out the prompts made before this time, with all their work, so that no trace is cut in two. */
+  since?: number;
+  /** The sessions that are read too. What was copied from one of them is left to it. */
+  sessionIds?: ReadonlySet<string>;
+}
+
+/** What the files of one session share. */
+export interface SessionContext extends Pick<ReadOptions, 'settings' | 'sessionIds'> {
+  format: Pick<LogFormat, 'name' | 'provider'>;
+  project: string | undefined;
+  emit(run: Run, span: SpanRecord): void;
+}
+
+export interface SessionParser {
+  /** Is told of subagents' files before any more is read. */
+  expect?(subagents: string[]): void;
+  /** Whether the call that started this subagent has been read. */
+  knowsCallOf(subagent: string): boolean;
+  openFile(path: string, isMain: boolean): FileParser;
+}
+
+/** Turns one file's records into spans. It emits a span only when no later record can change it. */
+export interface FileParser {
+  /** The latest time that a record gave. */
+  readonly lastAt: number | undefined;
+  /** Whether a response is awaited, or not yet emitted. */
+  readonly isBusy: boolean;
+  read(record: JsonObject): void;
+  /** Emits what has been quiet for long enough, in a session that may still be running. */
+  settle?(now: number): void;
+  /** The agent's hook has said that the work on a prompt is over, which the log itself may not say. */
+  rest?(): void;
+  /** Emits everything, since no more is coming. */
+  finish(): void;
+}
+
+export interface HookFormat {
+  settingsPath(env: Environment): string;
+  /** The event at the end of each answer. `SessionEnd` then exports whatever was left open. */
+  answerEvent: string;
+  /** Says why the agent will not run hooks that are installed, if it will not. */
+  obstacle(env: Environment, cwd: string, hooks: InstalledHook[]): Promise<Obstacle | undefined>;
+}
+
+export interface InstalledHook {
+  event: string;
+  group: number;
+  index: number;
+  command: string;
+  /** The hook's whole entry in the settings. */
+  entry: JsonObject;
+}
+
+export interface Obstacle {
+  finding: string;
+  advice: string;
+}

@@ -1,0 +1,120 @@
+import { basename } from 'node:path';
+import type { SpanRecord } from '@thinkspan/core';
+import { formatNamed } from '../table.js';
+import { LogFile } from './log-file.js';
+import type { FileParser, ReadOptions, Session, SessionParser } from './log-format.js';
+import { IDLE_MS, QUIET_MS } from './timing.js';
+
+/** When a session is read, and what a hook has said of it. A later line means that it went on. */
+export interface ReadTimes {
+  now?: number;
+  endedAt?: number;
+  /** When the agent finished an answer. */
+  restedAt?: number;
+}
+
+interface OpenFile {
+  file: LogFile;
+  parser: FileParser;
+}
+
+export function sessionIdsOf(sessions: Session[]): Set<string> {
+  return new Set(sessions.filter(({ hasMain }) => hasMain).map(({ path }) => basename(path, '.jsonl')));
+}
+
+/** Reads a session's files into spans, and goes on from there at each further call. */
+export class SessionReader {
+  /** Whether more may come, as of the last read. */
+  isRunning = false;
+  /** When the passing of time alone can next close something. */
+  dueAt = Infinity;
+
+  readonly #options: ReadOptions;
+  readonly #files = new Map<string, OpenFile>();
+  readonly #ready: SpanRecord[] = [];
+  #parser: SessionParser | undefined;
+
+  constructor(options: ReadOptions) {
+    this.#options = options;
+  }
+
+  get isBusy(): boolean {
+    return (
+      this.isRunning && [...this.#files.values()].some(({ parser, file }) => parser.isBusy || file.isMidLine)
+    );
+  }
+
+  /** After a file was rewritten, it gives the spans of the whole session again. Their ids tell which are new. */
+  *read(
+    session: Session,
+    { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity }: ReadTimes = {},
+  ): Generator<SpanRecord, void> {
+    if ([...this.#files.values()].some(({ file }) => file.wasRewritten())) {
+      this.#files.clear();
+      this.#parser = undefined;
+    }
+    const parser = (this.#parser ??= this.#openParser(session));
+    const waiting = new Set(session.subagents.filter((path) => !this.#files.has(path)));
+    parser.expect?.([...waiting]);
+    if (session.hasMain && !this.#files.has(session.path))
+      this.#open(session.path, parser.openFile(session.path, true));
+    for (const open of this.#files.values()) yield* this.#readFile(open);
+
+    const activity = () =>
+      [...this.#files.values()].map(lastActivity).filter((at) => Math.abs(now - at) < IDLE_MS);
+    const isRunning = () => activity().some((at) => at > endedAt);
+    // A subagent is read once its call is known, and its own calls can start further ones.
+    while (waiting.size > 0) {
+      const linked = [...waiting].filter((path) => parser.knowsCallOf(path));
+      if (linked.length === 0 && isRunning()) break;
+      for (const path of linked.length > 0 ? linked : [...waiting].slice(0, 1)) {
+        waiting.delete(path);
+        yield* this.#readFile(this.#open(path, parser.openFile(path, false)));
+      }
+    }
+
+    const recent = activity();
+    this.isRunning = isRunning();
+    this.dueAt = Math.min(...recent.flatMap((at) => [at + QUIET_MS, at + IDLE_MS]).filter((at) => at > now));
+    for (const open of this.#files.values()) {
+      if (!this.isRunning) open.parser.finish();
+      else if (!open.file.isMidLine) open.parser.settle?.(now);
+      if (this.isRunning && open.file.path === session.path && lastActivity(open) <= restedAt)
+        open.parser.rest?.();
+      if (recent.length === 0) open.file.giveUpOnLine();
+    }
+    yield* this.#ready.splice(0);
+  }
+
+  #openParser({ agent }: Session): SessionParser {
+    const { settings, sessionIds, since = -Infinity } = this.#options;
+    const format = formatNamed(agent);
+    return format.open({
+      format,
+      settings,
+      sessionIds,
+      project: undefined,
+      emit: (run, span) => {
+        if (run.promptedAt >= since) this.#ready.push(span);
+      },
+    });
+  }
+
+  #open(path: string, parser: FileParser): OpenFile {
+    const open = { file: new LogFile(path, this.#options.onProblem), parser };
+    this.#files.set(path, open);
+    return open;
+  }
+
+  *#readFile({ file, parser }: OpenFile): Generator<SpanRecord, void> {
+    for (const record of file.read()) {
+      parser.read(record);
+      if (this.#ready.length > 0) yield* this.#ready.splice(0);
+    }
+  }
+}
+
+/** The file's own time counts only where no record has given one. */
+function lastActivity({ file, parser }: OpenFile): number {
+  return parser.lastAt ?? (file.isMidLine || parser.isBusy ? file.modifiedAt : undefined) ?? -Infinity;
+}

@@ -1,0 +1,114 @@
+// What goes on each kind of span. The marks are core's, as for a live call.
+
+import {
+  ATTR,
+  classify,
+  SEMCONV,
+  toolCallAttributes,
+  toolMarks,
+  turnAttributes,
+  type AskingTurn,
+  type Settings,
+  type ToolCall,
+  type ToolOutcome,
+  type TurnRecord,
+} from '@thinkspan/core';
+import { responseContent, toolContent, type Part, type ReasoningText } from '@thinkspan/dialects';
+import type { Origin, SpanFacts } from './run.js';
+
+/** What is known of the request behind a response. */
+export interface Attempt {
+  start: number;
+  measured: boolean;
+  model: string | undefined;
+  retries: number;
+}
+
+interface LoggedTurn {
+  key: string;
+  turn: TurnRecord;
+  attempt: Attempt;
+  end: number;
+  origin: Origin;
+  content?: (Part | ReasoningText)[];
+}
+
+export interface PendingCall extends Pick<SpanFacts, 'key' | 'origin' | 'line'> {
+  call: ToolCall;
+  askedAt: number;
+  /** When it began to run, after any wait for permission. */
+  startedAt?: number;
+  result?: { outcome: ToolOutcome; content: unknown };
+  answeredAt?: number;
+}
+
+export interface CompactionDetails {
+  trigger?: string;
+  tokensBefore?: number;
+  durationMs?: number;
+}
+
+export function chatFacts(
+  { key, turn, attempt, end, origin, content }: LoggedTurn,
+  settings: Settings,
+): [SpanFacts, AskingTurn] {
+  const verdict = classify(turn, settings);
+  const model = attempt.model ?? turn.model;
+  const attributes = turnAttributes(turn, verdict);
+  attributes[SEMCONV.OPERATION] = 'chat';
+  attributes[SEMCONV.REQUEST_MODEL] = model;
+  attributes[SEMCONV.RESEND_COUNT] = attempt.retries || undefined;
+  if (content) Object.assign(attributes, responseContent(content, turn.finishReason));
+  const timing = attempt.measured ? 'measured' : 'inferred';
+  return [
+    { key, name: model ? `chat ${model}` : 'chat', start: attempt.start, end, timing, origin, attributes },
+    { id: turn.id, model: turn.model, verdict },
+  ];
+}
+
+export function failureFacts(
+  request: Omit<LoggedTurn, 'turn'>,
+  errorType: string,
+  settings: Settings,
+): SpanFacts {
+  const [facts] = chatFacts(
+    { ...request, turn: { blocks: [], usage: {}, cutShort: 'request_failed' } },
+    settings,
+  );
+  facts.attributes[SEMCONV.ERROR_TYPE] = errorType;
+  return { ...facts, failed: true };
+}
+
+export function toolFacts(
+  { key, call, origin, line, askedAt, startedAt, result, answeredAt }: PendingCall,
+  turn: AskingTurn,
+  settings: Settings,
+): SpanFacts {
+  const outcome = result?.outcome ?? 'unanswered';
+  const start = startedAt ?? askedAt;
+  const attributes = Object.assign(toolMarks(turn, outcome), toolCallAttributes(call));
+  if (settings.captureContent) Object.assign(attributes, toolContent(call.input, result?.content));
+  return {
+    key,
+    name: `execute_tool ${call.name}`,
+    start,
+    // Nothing shows how long an unanswered call ran.
+    end: answeredAt ?? start,
+    timing: startedAt !== undefined && result ? 'measured' : 'inferred',
+    origin,
+    line,
+    attributes,
+    failed: outcome === 'error',
+  };
+}
+
+/** A compaction is no `chat` span, and has no marks. Where the log has its model call, that is a turn of its own. */
+export function compactionFacts(
+  key: string,
+  { trigger, tokensBefore, durationMs = 0 }: CompactionDetails,
+  end: number,
+  origin: Origin,
+): SpanFacts {
+  const attributes = { [ATTR.COMPACTION_TRIGGER]: trigger, [ATTR.COMPACTION_TOKENS_BEFORE]: tokensBefore };
+  return { key, name: 'compact', start: end - durationMs, end, timing: 'inferred', origin, attributes };
+}

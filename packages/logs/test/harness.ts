@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { scratch, writeFiles } from '../../../test/support/files.js';
+import { LOG_FORMATS, sessionIdsOf, SessionReader } from '../src/index.js';
+
+export const SETTINGS = { captureContent: false, fullModels: [] };
+
+/** The spans and problems of a folder with these files. */
+export function read(files, options = {}, moment = undefined) {
+  const folder = writeFiles(scratch(), files);
+  const paths = Object.keys(files).filter((name) => /(?<!\.meta)\.jsonl?$/.test(name));
+  const sessions = LOG_FORMATS[options.agent ?? 'claude-code'].group(paths.map((name) => join(folder, name)));
+  const problems = [];
+  const all = {
+    settings: SETTINGS,
+    onProblem: (problem) => problems.push(problem),
+    sessionIds: sessionIdsOf(sessions),
+    ...options,
+  };
+  return {
+    spans: sessions.flatMap((session) => [...new SessionReader(all).read(session, moment)]),
+    problems,
+  };
+}
+
+export const spansOf = (transcript, options, moment) =>
+  read({ 'session.jsonl': transcript.text ?? transcript }, options, moment).spans;
+
+/** Each span as a line of its name and marks, indented under its parent. A span whose parent is absent is left out. */
+export function outline(spans, parent = undefined, depth = 0) {
+  return spans
+    .filter((span) => span.parentSpanId === parent?.spanId && (!parent || span.traceId === parent.traceId))
+    .sort((left, right) => left.start - right.start)
+    .flatMap((span) => {
+      const marks = ['reasoning.visibility', 'reasoning.cause', 'tool.outcome'].map(
+        (name) => span.attributes[`thinkspan.${name}`],
+      );
+      const name = span.name.replace(/^chat .*/, 'chat').replace('execute_tool ', '');
+      return [
+        '  '.repeat(depth) + [name, ...marks].filter(Boolean).join(' '),
+        ...outline(spans, span, depth + 1),
+      ];
+    });
+}
