@@ -240,8 +240,8 @@ describe('a mistake gets a message that names its cause', () => {
   test.each([
     [['empty'], 'Found nothing to read in empty'],
     [['absent'], 'there is no such file or folder'],
-    [['table.csv'], 'neither a Claude Code transcript nor OTLP/JSON lines'],
-    [['events.jsonl'], 'neither a Claude Code transcript nor OTLP/JSON lines'],
+    [['table.csv'], 'neither OTLP/JSON lines nor a log of'],
+    [['events.jsonl'], 'neither OTLP/JSON lines nor a log of'],
     [['pretty.json'], 'does not have one JSON object on each line'],
     [['wide.jsonl'], 'it is not UTF-8 text'],
     [['old-mac.jsonl'], 'bare carriage return'],

@@ -101,6 +101,32 @@ test('on a full disk, what was delivered is not sent again at each run', async (
   expect(receiver.spans).toHaveLength(87);
 });
 
+test('a refused batch that a full disk cannot set aside stays where it is', async () => {
+  const { runApp, receiver, env, flush, arrived } = await setUpJournal();
+  await runApp('end(9); process.exit()');
+  receiver.intercept = (response) => response.writeHead(400).end();
+  expect(
+    await run('sh', ['-c', 'ulimit -f 0 && exec "$0" "$1" flush', process.execPath, CLI], { env }),
+  ).toMatchObject({ code: 1, stderr: expect.stringContaining('could not be set aside') });
+  receiver.intercept = undefined;
+  expect([(await flush()).code, arrived()]).toEqual([0, 9]);
+});
+
+test('a clock that jumps ahead, here or in another process, costs a running app no span', async () => {
+  const { runApp, receiver } = await setUpJournal();
+  const ahead = 'data:text/javascript,const now = Date.now; Date.now = () => now() + 7200000';
+  const code = `const { flush } = await import('thinkspan');
+    const { execFileSync } = await import('node:child_process');
+    const now = Date.now;
+    end(10); await flush();
+    Date.now = () => now() + 7_200_000; await flush(); Date.now = now;
+    end(10); await flush();
+    execFileSync(process.execPath, ${JSON.stringify(['--import', ahead, CLI, 'flush'])});
+    end(10); await flush(); end(10);`;
+  expect(await runApp(code)).toMatchObject({ code: 0, stderr: '' });
+  expect(receiver.spans).toHaveLength(40);
+});
+
 test('a line that was damaged on the disk costs only that line', async () => {
   const { runApp, flush, files, arrived, receiver } = await setUpJournal();
   await runApp('end(3); process.exit()');

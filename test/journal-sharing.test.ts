@@ -68,6 +68,11 @@ test('after a token was renewed, flush fails and prints the command for those sp
   await runApp('end(3); process.exit()', old);
   const { code, stderr } = await flush(renewed);
   expect([code, receiver.requests]).toEqual([1, []]);
+  const elsewhere = { OTEL_EXPORTER_OTLP_ENDPOINT: `${receiver.url}/other` };
+  expect(await command(printedCommand(stderr), elsewhere)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--endpoint'),
+  });
   expect(await command(printedCommand(stderr), renewed)).toMatchObject({
     code: 0,
     stdout: 'Delivered 3 spans.\n',

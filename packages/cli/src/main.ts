@@ -74,8 +74,9 @@ program
   .description('deliver the spans that wait in the journal')
   .option('--retry <id>', "send only this destination's spans, those that were set aside included")
   .addOption(
-    new Option('--adopt <id>', "the same, but with this shell's endpoint and headers").conflicts('retry'),
+    new Option('--adopt <id>', "the same, but with this shell's headers").conflicts('retry'),
   )
+  .option('--endpoint <url>', "the OTLP/HTTP endpoint, in place of this shell's")
   .action(async (flags: FlushFlags) => {
     process.exitCode = await (await import('./commands/flush.js')).flushCommand(flags);
   });

@@ -50,7 +50,9 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 }
 
 function isPlainPromise(value: PromiseLike<unknown>): boolean {
-  return value.constructor === Promise && Object.getOwnPropertyNames(value).length === 0;
+  // Node's async hooks put keys of their own on every promise.
+  const usual = Reflect.ownKeys(Promise.resolve());
+  return value.constructor === Promise && Reflect.ownKeys(value).every((key) => usual.includes(key));
 }
 
 /** Times a value that must come back as it is. A query builder runs at each `then`, so only the app may call that. */
@@ -68,15 +70,17 @@ function watchThenable(value: PromiseLike<unknown>, tool: ToolSpan, context: Con
         if (outcome === 'error') throw result;
         return result;
       };
-    return contextManager().with(context, () =>
-      then(settle('ok', onValue), settle('error', onError)),
-    ) as never;
+    try {
+      return contextManager().with(context, () => then(settle('ok', onValue), settle('error', onError))) as never;
+    } catch (error) {
+      tool.ran('error');
+      throw error;
+    }
   };
-  // `await` does not call the `then` of a native promise, which is running in any case.
-  const isWatched =
-    value.constructor !== Promise &&
-    Reflect.defineProperty(value, 'then', { value: watchedThen, configurable: true, writable: true });
-  if (!isWatched) void then(tool.ran.bind(tool, 'ok'), tool.ran.bind(tool, 'error', undefined));
+  // A promise with the native `then` is running in any case, and `await` may not call that.
+  if (value.constructor === Promise || value.then === Promise.prototype.then)
+    void then(tool.ran.bind(tool, 'ok'), tool.ran.bind(tool, 'error', undefined));
+  else Reflect.defineProperty(value, 'then', { value: watchedThen, configurable: true, writable: true });
 }
 
 function startRun(recorder: Recorder, toolCall: object): { tool: ToolSpan; context: Context } | undefined {

@@ -289,6 +289,14 @@ test.each([
   ]);
 });
 
+test('traceTool runs a frozen thenable once, and keeps extras under a symbol', async () => {
+  const then = vi.fn((resolve) => resolve(1));
+  expect(await traceTool({ id: 'a', name: 'frozen' }, () => Object.freeze({ then }))).toBe(1);
+  expect(then).toHaveBeenCalledOnce();
+  const marked = Object.assign(Promise.resolve(), { [Symbol('extra')]: 1 });
+  expect(traceTool({ id: 'b', name: 'marked' }, () => marked)).toBe(marked);
+});
+
 test('a call reads only the end of its history', async () => {
   const old = {
     role: 'user',

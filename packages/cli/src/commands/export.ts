@@ -46,6 +46,10 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     const meantFor =
       flags.out === undefined ? new MeantFor(readDestination(process.env, flags.endpoint), paths) : undefined;
 
+    const reportJournal = () => {
+      for (const sentence of meantFor?.report(flags.endpoint === undefined ? [] : ['--endpoint', name]) ?? []) warn(sentence);
+    };
+
     const total = formatCount(inputs.sessions.length + inputs.spanFiles.length);
     let done = 0;
     const progress = () => {
@@ -67,7 +71,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
         progress();
       });
       if (watch) {
-        for (const sentence of meantFor?.report() ?? []) warn(sentence);
+        reportJournal();
         tell(`Following ${paths.join(', ')}. Press Ctrl-C to stop.`);
         await watch.follow((changed) => exporter.exportChanged(changed), stop);
       }
@@ -80,7 +84,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
       delivered = false;
     }
 
-    for (const sentence of meantFor?.report() ?? []) warn(sentence);
+    reportJournal();
     const { refused = 0, unidentified = 0 } = target instanceof BackendTarget ? target : {};
     if (!delivered || refused > 0) {
       delivered = false;

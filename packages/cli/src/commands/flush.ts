@@ -1,22 +1,27 @@
-import { flushJournal, readDestination, thinkspanHome } from '@thinkspan/exporter';
+import { countLocalSpans, flushJournal, publicUrl, readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { tell, warn } from '../terminal.js';
 
 export interface FlushFlags {
   retry?: string;
   adopt?: string;
+  endpoint?: string;
 }
 
-export async function flushCommand({ retry, adopt }: FlushFlags): Promise<number> {
-  const { env } = process;
+export async function flushCommand({ retry, adopt, endpoint }: FlushFlags): Promise<number> {
+  const [home, current] = [thinkspanHome(process.env), readDestination(process.env, endpoint)];
   const { delivered, left } = await flushJournal({
-    home: thinkspanHome(env),
-    current: readDestination(env),
+    home,
+    current,
     only: retry ?? adopt,
-    adopt: adopt !== undefined,
+    adopt: adopt === undefined ? undefined : endpoint === undefined ? 'headers' : 'endpoint',
     warn,
   });
   for (const { finding, advice } of left) tell(`${finding} ${advice}`);
+  if (adopt !== undefined && delivered > 0) tell(`They went to ${publicUrl(current)}.`);
+  const local = countLocalSpans(home);
+  if (local > 0)
+    tell(`The journal also has ${counted(local, 'span')} with no destination. To send them: npx thinkspan export --journal`);
   const describe = (state: string, words: string) => {
     const spans = left.reduce((sum, each) => sum + (each.state === state ? each.spans : 0), 0);
     return spans > 0 ? ` ${counted(spans, 'span')} ${words}.` : '';

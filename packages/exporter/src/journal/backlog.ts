@@ -28,9 +28,13 @@ export function readBacklog(home: string, current: Destination): Backlog {
   const losses = (readIfPresent(join(root, LOSS_LOG)) ?? '').split('\n');
   return {
     undelivered: Shelf.all(root).flatMap((shelf) => undeliveredOn(shelf, current)),
-    local: countSpansIn(new Shelf(root, LOCAL).waiting),
+    local: countLocalSpans(home),
     lost: losses.reduce((sum, line) => sum + (Number(line.split(' ')[1]) || 0), 0),
   };
+}
+
+export function countLocalSpans(home: string): number {
+  return countSpansIn(new Shelf(journalRoot(home), LOCAL).waiting);
 }
 
 /** Where a shelf's spans were meant to go, if that can be reached. Only this shell has credentials. */
@@ -58,6 +62,6 @@ function adviceFor(shelf: Shelf, current: Destination): string {
     return `If they are meant for ${publicUrl(current)}: ${String(adopt)}`;
   const why = 'They were left, because the headers differ.';
   return shelf.destination.url === publicUrl(current)
-    ? `${why} Flush with that app's OTEL_EXPORTER_OTLP_* settings, or if its token was renewed: ${String(adopt)}`
+    ? `${why} If they are another app's, flush with its OTEL_EXPORTER_OTLP_* settings. If only the token was renewed: ${String(adopt)}`
     : `${why} With that app's OTEL_EXPORTER_OTLP_* settings, run: ${String(retry)}`;
 }

@@ -58,11 +58,8 @@ export class Courier {
     return claimed;
   }
 
-  /** Sends lines, and sets aside those that the backend refuses for good. */
-  async send(
-    lines: Buffer[],
-    onBroken: (count: number) => void = () => undefined,
-  ): Promise<Retry | undefined> {
+  /** Sends lines, and sets aside those that the backend refuses for good. `onDisk` is the batch that they were read in. */
+  async send(lines: Buffer[], onDisk?: { broken: number }): Promise<Retry | undefined> {
     if (lines.length === 0) return undefined;
     const started = (this.waitingSince = performance.now());
     const result = await this.#sender.sendLines(lines);
@@ -76,11 +73,14 @@ export class Courier {
       // Lines go out unparsed, so one that was damaged on the disk shows only now.
       const sound = refusal.count === refusal.items.length ? refusal.items.filter(isRequest) : refusal.items;
       if (sound.length === refusal.items.length) {
-        this.#setAside(refusal);
+        const failure = this.#setAside(refusal);
+        // Lines in a segment can wait there. Those in memory would hold up all that follow.
+        if (failure && onDisk) return { reason: failure };
+        if (failure) this.#warn(`DATA LOST: ${failure}`);
         continue;
       }
-      onBroken(refusal.items.length - sound.length);
-      const retry = await this.send(sound);
+      if (onDisk) onDisk.broken += refusal.items.length - sound.length;
+      const retry = await this.send(sound, onDisk);
       if (retry) return retry;
     }
     return undefined;
@@ -109,7 +109,7 @@ export class Courier {
     const { path } = segment;
     const start = this.cursorOf(segment);
     const batch = readBatch(path, start, closed);
-    const retry = await this.send(batch.lines, (count) => (batch.broken += count));
+    const retry = await this.send(batch.lines, batch);
     if (retry) return retry;
     if (batch.broken > 0) this.#warn(`skipped ${counted(batch.broken, 'torn line')} in ${path}.`);
     if (batch.end === start) return false;
@@ -144,19 +144,22 @@ export class Courier {
     return true;
   }
 
-  #setAside({ items, count, reason }: Refusal<Buffer>): void {
-    this.refused += count;
+  /** Returns why that was not possible. */
+  #setAside({ items, count, reason }: Refusal<Buffer>): string | undefined {
     const refusal = `${publicUrl(this.#sender.destination)} refused ${counted(count, 'span')} (${reason}).`;
     const writer = new SegmentWriter(this.#shelf.refused, Infinity);
     try {
       writer.append(Buffer.concat(items.flatMap((line) => [line, NEWLINE])));
       writer.close();
-      this.#warn(
-        `${refusal} The batch is set aside. To send it again: npx thinkspan flush --retry ${this.#shelf.id}`,
-      );
     } catch (error) {
-      this.#warn(`${refusal} The batch could not be set aside: ${messageOf(error)}`);
+      return `${refusal} The batch could not be set aside: ${messageOf(error)}`;
     }
+    this.refused += count;
+    const copies = count < items.length ? `, with copies of the ${counted(items.length - count, 'span')} that it took` : '';
+    this.#warn(
+      `${refusal} The batch is set aside. To send it again${copies}: npx thinkspan flush --retry ${this.#shelf.id}`,
+    );
+    return undefined;
   }
 }
 

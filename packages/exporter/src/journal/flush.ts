@@ -17,8 +17,8 @@ export interface FlushOptions {
   current: Destination;
   /** The id of the one destination whose spans to send, those that were set aside included. */
   only?: string;
-  /** Sends those to `current`, wherever they were meant to go. */
-  adopt?: boolean;
+  /** Sends those to `current`: with its headers, or even though it has another URL. */
+  adopt?: 'headers' | 'endpoint';
   warn: Warn;
 }
 
@@ -36,6 +36,10 @@ export async function flushJournal(
 
   let delivered = 0;
   for (const shelf of shelves) {
+    if (adopt === 'headers' && shelf.destination && shelf.name !== publicUrl(current))
+      throw new UsageError(
+        `Those spans were meant for ${shelf.name}, and this shell's endpoint is ${publicUrl(current)}. Name the one to send them to with --endpoint.`,
+      );
     const destination = adopt ? current : reachableDestination(shelf, current);
     if (destination) delivered += await flushShelf(shelf, destination, options);
   }

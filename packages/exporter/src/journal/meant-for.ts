@@ -10,6 +10,7 @@ export class MeantFor {
   readonly #named: readonly string[];
   /** The spans that were left, by their file. */
   readonly #left = new Map<string, number>();
+  #tookOwn = false;
 
   /** To name a file, or the very folder that holds it, is to send it on purpose. */
   constructor(destination: Destination, namedPaths: readonly string[]) {
@@ -19,6 +20,7 @@ export class MeantFor {
 
   takes(file: string): boolean {
     const id = Shelf.of(file)?.id;
+    this.#tookOwn ||= id === this.#id;
     if (
       [undefined, LOCAL, this.#id].includes(id) ||
       [file, dirname(file)].some((path) => this.#named.includes(path))
@@ -28,8 +30,8 @@ export class MeantFor {
     return false;
   }
 
-  /** A sentence for each destination whose spans were left. */
-  report(): string[] {
+  /** Sentences about spans that were left, or sent twice. `flags` are those that chose the destination. */
+  report(flags: readonly string[]): string[] {
     const byShelf = new Map<string, { name: string; spans: number; folders: Set<string> }>();
     for (const [file, spans] of this.#left) {
       const shelf = Shelf.of(file);
@@ -41,9 +43,12 @@ export class MeantFor {
         folders: left.folders.add(dirname(file)),
       });
     }
-    return [...byShelf.values()].map(
+    const left = [...byShelf.values()].map(
       ({ name, spans, folders }) =>
-        `left ${counted(spans, 'span')} meant for ${name}, by its URL and headers. To send them here on purpose, export with the same flags: npx thinkspan export ${[...folders].map(shellWord).join(' ')}`,
+        `left ${counted(spans, 'span')} meant for ${name}, by its URL and headers. To send them here on purpose: npx thinkspan export ${[...folders, ...flags].map(shellWord).join(' ')}`,
     );
+    const copies =
+      'the journal also delivers its spans to this backend, which so gets copies. To send only what it lacks: npx thinkspan flush';
+    return this.#tookOwn ? [...left, copies] : left;
   }
 }

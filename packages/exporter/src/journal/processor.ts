@@ -143,6 +143,7 @@ export class JournalSpanProcessor {
   async #deliver(): Promise<Retry | undefined> {
     if (this.#writer?.leaveIfDeleted())
       warn('DATA LOST: the journal was deleted while it was being written.');
+    attempt(() => this.#writer?.takeBackFrom(this.#shelf.delivered));
     if (!this.#courier) return undefined;
     const retry = await this.#memory.deliver(this.#courier);
     return (
@@ -154,8 +155,7 @@ export class JournalSpanProcessor {
   #segments(): Segment[] {
     const segments = this.#writer ? listSegments(this.#shelf.waiting) : [];
     const own = segments.filter((segment) => this.#isOwn(segment));
-    // The writer does not go back to a segment that the disk failed.
-    if (!this.#writer?.isOpen) for (const segment of own) segment.superseded = true;
+    for (const segment of own) segment.superseded = segment.path !== this.#writer?.openPath;
     return [...own, ...segments.filter((segment) => !this.#isOwn(segment))];
   }
 
@@ -185,9 +185,9 @@ export class JournalSpanProcessor {
         (each) => this.#isOwn(each) || each.closed || this.#loop.failure !== undefined || isLeftBehind(each),
       )
       .reduce((sum, each) => sum + countSpans(each.path, this.#courier?.cursorOf(each)), 0);
-    return count === 0
-      ? undefined
-      : `${segments.length > MAX_COUNTED_SEGMENTS ? 'over ' : ''}${counted(count, 'span')}`;
+    if (count === 0) return undefined;
+    const uncounted = segments.length - MAX_COUNTED_SEGMENTS;
+    return `${counted(count, 'span')}${uncounted > 0 ? ` and ${counted(uncounted, 'more file')}` : ''}`;
   }
 
   #warnOnce(topic: string, message: string): void {
@@ -208,7 +208,7 @@ function chooseDestination({ endpoint, headers }: JournalOptions): Destination |
     const destination = readDestination(process.env, endpoint);
     return { ...destination, headers: { ...destination.headers, ...headers } };
   } catch (error) {
-    warn(`${messageOf(error)} Until then, spans go only to the journal.`);
+    warn(`${messageOf(error)} Until then, spans go only to the journal. To send those: npx thinkspan export --journal`);
     return undefined;
   }
 }

@@ -26,8 +26,8 @@ export class Segment {
     private readonly process: string,
     readonly writer: string,
     readonly started: number,
-    /** Its writer has begun another. */
-    public superseded = false,
+    /** Set where its writer is known to have left it, or to be using it. */
+    public superseded?: boolean,
   ) {}
 
   get path(): string {
@@ -37,9 +37,8 @@ export class Segment {
   /** Nothing more will be appended. */
   get closed(): boolean {
     return (
-      this.superseded ||
-      Date.now() - this.started > MAX_SEGMENT_AGE_MS + CLOCK_SLACK_MS ||
-      hasExited(this.process)
+      this.superseded ??
+      (Date.now() - this.started > MAX_SEGMENT_AGE_MS + CLOCK_SLACK_MS || hasExited(this.process))
     );
   }
 }
@@ -67,7 +66,7 @@ export function listSegments(folder: string): Segment[] {
     segments.push(new Segment(folder, name, process, writer, Number(started)));
   }
   for (const [index, segment] of segments.entries())
-    segment.superseded = (sequences[index] ?? 0) < (newest.get(segment.writer) ?? 0);
+    if ((sequences[index] ?? 0) < (newest.get(segment.writer) ?? 0)) segment.superseded = true;
   return segments;
 }
 

@@ -1,8 +1,8 @@
-import { appendFileSync, closeSync, fstatSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, closeSync, existsSync, renameSync, fstatSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { attempt } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { MAX_SEGMENT_AGE_MS, newWriterId, segmentName } from './segments.js';
+import { MAX_SEGMENT_AGE_MS, newWriterId, segmentName, writeCursor } from './segments.js';
 
 type OnSegment = (path: string, isFirst: boolean) => void;
 
@@ -12,7 +12,7 @@ export class SegmentWriter {
   readonly #folder: string;
   readonly #maxBytes: number;
   readonly #onSegment: OnSegment;
-  #current: { file: number; started: number; bytes: number } | undefined;
+  #current: { path: string; file: number; started: number; bytes: number; bytesInPlace: number } | undefined;
   #sequence = 0;
 
   /** `onSegment` is called for each new segment, before its first line. */
@@ -22,8 +22,8 @@ export class SegmentWriter {
     this.#onSegment = onSegment;
   }
 
-  get isOpen(): boolean {
-    return this.#current !== undefined;
+  get openPath(): string | undefined {
+    return this.#current?.path;
   }
 
   /** The line is with the operating system when this returns, and so outlives the process. */
@@ -54,6 +54,19 @@ export class SegmentWriter {
     return deleted;
   }
 
+  /** A process whose clock is ahead takes an open segment for finished, and files it once all of it is sent. */
+  takeBackFrom(delivered: string): void {
+    const segment = this.#current;
+    if (!segment) return;
+    if (existsSync(segment.path)) {
+      segment.bytesInPlace = segment.bytes;
+      return;
+    }
+    renameSync(join(delivered, basename(segment.path)), segment.path);
+    writeCursor(segment.path, segment.bytesInPlace);
+    this.close();
+  }
+
   close(): void {
     const file = this.#current?.file;
     this.#current = undefined;
@@ -63,7 +76,7 @@ export class SegmentWriter {
   #open(started: number) {
     mkdirSync(this.#folder, PRIVATE_FOLDER);
     const path = join(this.#folder, segmentName(this.id, this.#sequence++, started));
-    this.#current = { file: openSync(path, 'ax', PRIVATE_FILE.mode), started, bytes: 0 };
+    this.#current = { path, file: openSync(path, 'ax', PRIVATE_FILE.mode), started, bytes: 0, bytesInPlace: 0 };
     this.#onSegment(path, this.#sequence === 1);
     return this.#current;
   }

@@ -108,7 +108,7 @@ export class AgentThread {
         break;
       case 'note': {
         // Claude Code follows a cut response with a note that asks the model to go on.
-        const last = this.#open.at(-1)?.lines;
+        const last = this.#latest?.lines;
         if (last?.hasPlaceholderEnding) last.cut = true;
         break;
       }
@@ -134,7 +134,7 @@ export class AgentThread {
         this.#readCompaction(event, entry, at);
         break;
       case 'interrupt':
-        this.#open.at(-1)?.lines.interrupted();
+        this.#latest?.lines.interrupted();
         this.#stop();
         break;
       case 'stopped':
