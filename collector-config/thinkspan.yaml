@@ -111,8 +111,11 @@ processors:
           - set(span.attributes["visibility"], span.attributes["thinkspan.reasoning.visibility"])
           - set(span.attributes["cause"], "")
           - set(span.attributes["cause"], span.attributes["thinkspan.reasoning.cause"]) where span.attributes["thinkspan.reasoning.cause"] != nil
+          - delete_matching_keys(span.attributes, "^(sensitive|stated)$")
           - set(span.attributes["tool"], span.attributes["gen_ai.tool.name"])
           - set(span.attributes["outcome"], span.attributes["thinkspan.tool.outcome"])
+          - set(span.attributes["sensitive"], span.attributes["thinkspan.tool.sensitive"]) where span.attributes["thinkspan.tool.sensitive"] != nil
+          - set(span.attributes["stated"], span.attributes["thinkspan.reason.stated"]) where span.attributes["thinkspan.reason.stated"] != nil
           - >-
             set(span.attributes["hit_max_tokens"], IsMatch(
             Concat([span.attributes["gen_ai.response.finish_reasons"], span.attributes["anthropic.message.stop_reason"]], " "), "max_tokens"))
@@ -180,6 +183,8 @@ connectors:
         { name: api },
         { name: tool },
         { name: outcome },
+        { name: sensitive },
+        { name: stated },
       ]
     histogram:
       disable: true

@@ -28,6 +28,7 @@ await build({
   entryPoints: {
     ...LIBRARIES,
     'register-core': 'src/register.ts',
+    'thinkspan-guard': 'packages/logs/src/claude-code/guard-main.ts',
     'thinkspan-hook': 'packages/logs/src/shared/hook/main.ts',
   },
 });

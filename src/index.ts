@@ -16,13 +16,16 @@ export {
 export { CAUSES } from './causes.js';
 export { JournalSpanProcessor, type JournalOptions } from '@thinkspan/exporter';
 export {
+  denyTool,
   flush,
   instrument,
   instrumentFetch,
+  reasoningOf,
   shutdown,
   ThinkspanInstrumentation,
   ThinkspanSampler,
   traceTool,
+  type CallReasoning,
   type ThinkspanConfig,
   type ToolUse,
 } from '@thinkspan/instrumentation';

@@ -48,7 +48,9 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the samples' : NO_SAMPLES, () => {
       );
       expect(chosen).not.toEqual([]);
       for (const { attributes, startTimeUnixNano } of chosen) {
-        expect(Object.fromEntries(Object.keys(has).map((name) => [name, attributes[name] ?? null]))).toEqual(has);
+        expect(Object.fromEntries(Object.keys(has).map((name) => [name, attributes[name] ?? null]))).toEqual(
+          has,
+        );
         expect(Number(startTimeUnixNano) / 1e6).toBeGreaterThan(Date.parse(everySpanStartsAfter));
       }
     }

@@ -1,10 +1,20 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, program } from 'commander';
 import { audit, hook, memory } from './commands.js';
+import { guard } from './guard.js';
 import { calls, journal, liveMemory, startUp } from './library.js';
 import { cleanUp } from './setting.js';
 
-const BENCHMARKS = { calls, 'start-up': startUp, journal, audit, hook, memory, 'live-memory': liveMemory };
+const BENCHMARKS = {
+  calls,
+  'start-up': startUp,
+  journal,
+  audit,
+  hook,
+  guard,
+  memory,
+  'live-memory': liveMemory,
+};
 
 try {
   const chosen = program

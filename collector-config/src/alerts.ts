@@ -11,10 +11,10 @@ import {
   type Visibility,
 } from '@thinkspan/core';
 import {
+  actions,
   ANSWERED,
   coverage,
   MISSING,
-  RAN,
   REASONED,
   REASONING_TOKENS,
   series,
@@ -130,7 +130,7 @@ export const ALERTS: Alert[] = [
   {
     name: 'ThinkspanSensitiveToolUnexplained',
     severity: 'critical',
-    expr: `${total(series(TOOL_CALLS, MISSING, RAN, `tool=~${JSON.stringify(`(?i).*(${THRESHOLDS.sensitiveTools}).*`)}`), lately, ...WHO, 'tool')} > 0`,
+    expr: `${actions([MISSING], lately, ...WHO, 'tool')} > 0`,
     summary: 'A sensitive tool ran, and the reasoning behind the call is missing.',
     description: `{{ $labels.tool }} ran with no readable reasoning in ${NAMED}.`,
     ...aboutMissing,

@@ -17,6 +17,7 @@ import { PanelBuilder as Table } from '@grafana/grafana-foundation-sdk/table';
 import { PanelBuilder as TimeSeries } from '@grafana/grafana-foundation-sdk/timeseries';
 import { ATTR, SEMCONV } from '@thinkspan/core';
 import {
+  actions,
   ANSWERED,
   coverage,
   MISSING,
@@ -71,7 +72,11 @@ function chart(title: string, expr: string, legend: string) {
 }
 
 function bars(title: string, selector: string, by: string) {
-  return chart(title, total(selector, eachStep, by), by)
+  return stacked(title, total(selector, eachStep, by), by);
+}
+
+function stacked(title: string, expr: string, legend: string) {
+  return chart(title, expr, legend)
     .drawStyle(GraphDrawStyle.Bars)
     .fillOpacity(80)
     .stacking(new StackingConfigBuilder().mode(StackingMode.Normal));
@@ -119,6 +124,18 @@ export function dashboard(): object {
     table('Tools run without readable reasoning', 'Runs', unexplainedTools, 'tool', 'cause'),
     bars('Reasoning tokens by visibility', series(REASONING_TOKENS, CHOSEN), 'visibility'),
     chart('Turn duration, 95th percentile', `histogram_quantile(0.95, ${durations})`, 'visibility').unit('s'),
+    stacked(
+      'Sensitive tool calls by reasoning',
+      actions([CHOSEN], eachStep, 'visibility'),
+      'visibility',
+    ).description(
+      'Calls that ran, by the visibility of their turn. With none, the turn did not reason at all.',
+    ),
+    stacked(
+      'Sensitive tool calls with a stated reason',
+      actions([CHOSEN, 'stated="true"'], eachStep, 'visibility'),
+      'visibility',
+    ).description('A reason that the model wrote in the arguments. It is not reasoning.'),
   ];
   const services = new QueryVariableBuilder('service')
     .label('Service')

@@ -1,4 +1,10 @@
-import { MISSING_VISIBILITIES, READABLE_VISIBILITIES, type Visibility } from '@thinkspan/core';
+import {
+  HARMLESS_BUILT_INS,
+  MISSING_VISIBILITIES,
+  READABLE_VISIBILITIES,
+  type Visibility,
+} from '@thinkspan/core';
+import { THRESHOLDS } from './settings.js';
 
 export const TURNS = 'thinkspan_turns_total';
 export const TOOL_CALLS = 'thinkspan_tool_calls_total';
@@ -39,6 +45,20 @@ export function growth(selector: string, { window, before }: Period): string {
 
 export function total(selector: string, period: Period, ...by: string[]): string {
   return `sum${by.length > 0 ? ` by (${by.join(', ')}) ` : ''}(${growth(selector, period)})`;
+}
+
+/** Sensitive tool calls that ran. Those whose spans have no mark are judged by name. */
+export function actions(matchers: string[], period: Period, ...by: string[]): string {
+  const marked = series(TOOL_CALLS, ...matchers, RAN, 'sensitive="true"');
+  const unmarked = series(
+    TOOL_CALLS,
+    ...matchers,
+    RAN,
+    'sensitive=""',
+    `tool=~"(?i).*(${THRESHOLDS.sensitiveTools}).*"`,
+    `tool!~"${HARMLESS_BUILT_INS.join('|')}|(.*__)?(get|list|search|read)[-_A-Z].*"`,
+  );
+  return `sum by (${by.join(', ')}) (${growth(marked, period)} or ${growth(unmarked, period)})`;
 }
 
 /** The share of reasoning turns that are readable. It has no value when no turn reasoned. */

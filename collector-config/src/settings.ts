@@ -1,7 +1,5 @@
 // Every threshold and address in the alerts and the dashboard. After a change: npm run generate
 
-import { SENSITIVE_TOOLS } from '@thinkspan/core';
-
 export const THRESHOLDS = {
   /** How long one event keeps its alert firing. */
   eventWindow: '10m',
@@ -10,7 +8,9 @@ export const THRESHOLDS = {
   unknown: { window: '30m', minTurns: 10, share: 0.2 },
   /** How long the Collector may be down, or unable to send, before that is an alert. */
   collectorGrace: '5m',
-  sensitiveTools: SENSITIVE_TOOLS,
+  /** For spans that lack `thinkspan.tool.sensitive`: words anywhere in a tool's name. */
+  sensitiveTools:
+    'bash|shell|exec|command|terminal|computer|write|edit|patch|delete|remove|move|deploy|fetch|http|web|curl|browser|upload|send|^monitor$',
 };
 
 /** As the person who gets an alert reaches them. */

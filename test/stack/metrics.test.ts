@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { JAEGER_URL, RUNBOOK_URL } from '../../collector-config/src/settings.js';
 import { CONFIG, startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
 import { send, toResponse } from '../../examples/scripted-openai.js';
+import { message, thinking, toolUse } from '../../examples/scripted-api.js';
 import { runApp } from '../support/apps.js';
 import { scratch } from '../support/files.js';
 import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
@@ -91,6 +92,23 @@ test("an OpenAI turn with no summary fires the alerts, with OpenAI's remedy", as
   }
 });
 
+test("the alert follows the app's own setting of sensitive tools", async () => {
+  const { ports, data, endpoint } = await startTracing();
+  await forThisTest(startPrometheus(ports, data));
+  const code = `import 'thinkspan/register'; import Anthropic from '@anthropic-ai/sdk';
+    await new Anthropic().messages.create({ model: 'claude-opus-5-6', max_tokens: 9, messages: [] });`;
+  await runApp(createApp({ 'app.mjs': code }), ['app.mjs'], {
+    script: () => message([thinking(), toolUse('write_note'), toolUse('frobnicate', { reason: 'So.' })]),
+    env: { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, THINKSPAN_SENSITIVE_TOOLS: 'frob*,!write_note' },
+  });
+  await eventually(async () => (await alerts(ports)).flatMap(({ labels }) => labels.tool ?? [])).toEqual([
+    'frobnicate',
+  ]);
+  expect(await promql(ports, 'sum by (tool) (thinkspan_tool_calls_total{stated="true"})')).toEqual([
+    { tool: 'frobnicate', value: 1 },
+  ]);
+});
+
 test("two replicas give the right totals in every panel, and Grafana's rules find what they should", async () => {
   const replicas = [await freePorts(), await freePorts()];
   const [ports] = replicas;
@@ -146,6 +164,8 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
     'Visibility by service and model',
     'Reasoning tokens by visibility',
     'Turn duration, 95th percentile',
+    'Sensitive tool calls by reasoning',
+    'Sensitive tool calls with a stated reason',
   ]) {
     panels[title] = by('visibility', panels[title]);
   }
@@ -159,6 +179,8 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
     'Visibility by service and model': { summarized: 600, encrypted: 200, none: 200 },
     Causes: [{ ...app, visibility: 'encrypted', cause: 'display_omitted', value: 200 }],
     'Tools run without readable reasoning': [{ ...app, tool: 'Bash', cause: 'display_omitted', value: 200 }],
+    'Sensitive tool calls by reasoning': { encrypted: 200 },
+    'Sensitive tool calls with a stated reason': {},
     'Reasoning tokens by visibility': { summarized: 6000, encrypted: 600_000 },
     'Turn duration, 95th percentile': { summarized: 1.95, encrypted: 1.95, none: 1.95, unknown: 1.95 },
   });

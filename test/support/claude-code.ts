@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { message, text, thinking, toolUse } from '../../examples/scripted-api.js';
-import { ROOT, scratch } from './files.js';
-import { run } from './processes.js';
+import { ROOT, scratch, writeFiles } from './files.js';
+import { run, start } from './processes.js';
 import { startApi } from './servers.js';
 
 export const PEERS = join(ROOT, 'test/peers/node_modules');
@@ -22,6 +22,23 @@ export async function claudeEnvironment(script) {
 
 export const claude = (env, prompt, ...flags) =>
   run(CLAUDE, ['-p', prompt, '--allowedTools', 'Bash,Agent', ...flags], { env, cwd: env.HOME });
+
+/** Claude Code in a terminal, which util-linux's `script` provides, with its first-run questions answered. */
+export function interactiveClaude(env, prompt) {
+  const answers = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [process.env.ANTHROPIC_API_KEY.slice(-20)] },
+    projects: { [env.HOME]: { hasTrustDialogAccepted: true } },
+  };
+  writeFiles(env.CLAUDE_CONFIG_DIR, { '.claude.json': JSON.stringify(answers) });
+  const command =
+    'stty cols 200 rows 50; exec "$CLAUDE" "$PROMPT" --permission-mode default --allowedTools Bash,Agent';
+  return start('script', ['-qc', command, '/dev/null'], {
+    env: { ...env, CLAUDE, PROMPT: prompt, SHELL: '/bin/sh', TERM: 'xterm' },
+    cwd: env.HOME,
+    input: null,
+  });
+}
 
 /** Runs a command and a subagent, which runs one too. As the real API does, it summarises only when asked. */
 export function sessionScript(word = 'hello') {

@@ -6,13 +6,14 @@ import { expect, onTestFinished } from 'vitest';
 import manifest from '../../package.json';
 import { ROOT, scratch, writeFiles } from './files.js';
 
-/** Starts a program, which is killed when the test ends. `done` gives its status and output. */
+/** Starts a program, which is killed when the test ends. `done` gives its status and output. A `null` input stays open. */
 export function start(command, args, { env = {}, cwd = ROOT, input = undefined } = {}) {
   const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
-  child.stdin.on('error', () => undefined).end(input);
+  child.stdin.on('error', () => undefined);
+  if (input !== null) child.stdin.end(input);
   onTestFinished(() => void child.kill('SIGKILL'));
   const done = once(child, 'close').then(([code, signal]) => ({ code, signal, ...output }));
   return { child, output, done };

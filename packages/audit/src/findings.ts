@@ -1,12 +1,12 @@
 import {
   MISSING_VISIBILITIES,
   READABLE_VISIBILITIES,
-  SENSITIVE_TOOLS,
   VISIBILITIES,
   VISIBILITY_NAMES,
   type Visibility,
 } from '@thinkspan/core';
 import { AGENT_NAMES } from '@thinkspan/logs';
+import { countAction, noActions, type Actions } from './actions.js';
 import { CauseTally, type CauseFinding } from './causes.js';
 import { findChanges, NOT_RECORDED, Trends, type Change } from './changes.js';
 import type { Row } from './row.js';
@@ -27,6 +27,9 @@ export interface Findings {
   tokens: { input: number; output: number; reasoning: number };
   /** Billed reasoning in turns whose reasoning is missing, and how many of those turns have no count. */
   hidden: { tokens: number; turnsWithoutCount: number };
+  actions: Actions;
+  /** Turns whose JSON answer states a reason. */
+  statedTurns: number;
   changes: Change[];
   causes: CauseFinding[];
   /** Calls that were not denied, from turns whose reasoning is missing. */
@@ -43,8 +46,6 @@ export interface Findings {
 
 export type Skipped = Pick<Findings, 'skippedLines' | 'skippedFiles'>;
 
-const SENSITIVE = new RegExp(SENSITIVE_TOOLS, 'i');
-
 /** Adds rows up. Its memory grows with the names that it sees, and not with the rows. */
 export class Auditor {
   readonly #counts = { turn: 0, tool: 0, failure: 0, agent: 0 };
@@ -60,15 +61,24 @@ export class Auditor {
   readonly #trendsOfAgent = new Map<string, Trends>();
   readonly #causes = new CauseTally();
   readonly #tools = new Map<string, number>();
+  readonly #sensitiveNames = new Set<string>();
+  readonly #actions = noActions();
   readonly #sessions = new Set<string>();
+  #statedTurns = 0;
   #from = Infinity;
   #to = -Infinity;
 
   add(row: Row): void {
     this.#counts[row.kind]++;
     if (row.kind === 'turn') this.#addTurn(row);
-    else if (row.kind === 'tool' && VISIBILITIES[row.visibility].missing && row.outcome !== 'denied')
-      increment(this.#tools, row.name ?? NOT_RECORDED);
+    else if (row.kind === 'tool') this.#addTool(row);
+  }
+
+  #addTool(row: Row): void {
+    countAction(this.#actions, row);
+    if (!VISIBILITIES[row.visibility].missing || row.outcome === 'denied') return;
+    increment(this.#tools, row.name ?? NOT_RECORDED);
+    if (row.sensitive) this.#sensitiveNames.add(row.name ?? NOT_RECORDED);
   }
 
   #addTurn(row: Row): void {
@@ -80,6 +90,7 @@ export class Auditor {
       if (row.reasoningTokens) this.#hidden.tokens += row.reasoningTokens;
       else this.#hidden.turnsWithoutCount++;
     }
+    if (row.reasonChars !== undefined) this.#statedTurns++;
     if (row.cause) this.#causes.add(row.cause, row);
     if (row.session !== undefined) this.#sessions.add(row.session);
     const agent = AGENT_NAMES.find((name) => name === row.source) ?? 'apps';
@@ -116,10 +127,12 @@ export class Auditor {
       coverage: coverageOf(readable, missing),
       tokens: this.#tokens,
       hidden: this.#hidden,
+      actions: this.#actions,
+      statedTurns: this.#statedTurns,
       changes: ofAgents.flatMap(([agent, groups]) => findChanges(agent, groups)),
       causes: this.#causes.findings(),
       unexplainedTools: mostFirst(this.#tools)
-        .map(([name, calls]) => ({ name, calls, sensitive: SENSITIVE.test(name) }))
+        .map(([name, calls]) => ({ name, calls, sensitive: this.#sensitiveNames.has(name) }))
         .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),
       byAgent: this.#by.agent.groups(),
       byModel: model,

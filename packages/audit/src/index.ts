@@ -2,5 +2,6 @@ export { Auditor, type Findings } from './findings.js';
 export { REPORTS, type Format } from './reports/index.js';
 export { toRow, type Row } from './row.js';
 export { Selection, type Filters } from './select.js';
-export { coverageSentence, gate } from './sentences.js';
+export { missingGate, unexplainedGate } from './gates.js';
+export { coverageSentence } from './sentences.js';
 export { ORIGINS, remedyFor } from './remedies.js';

@@ -1,13 +1,17 @@
 import {
   ATTR,
   CAUSE_NAMES,
+  isSensitive,
   SEMCONV,
+  sensitiveByRule,
   VISIBILITY_NAMES,
   type Cause,
+  type Settings,
   type SpanRecord,
   type Visibility,
 } from '@thinkspan/core';
 import { asArray, asCount, asObject, asString, hasText, parseJson } from '@thinkspan/helpers';
+import { AGENT_NAMES } from '@thinkspan/logs';
 
 /** What the audit keeps of a span. Every finding and every report is made from rows. */
 export interface Row extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
@@ -34,6 +38,9 @@ export interface Row extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
   visibility: Visibility;
   cause?: Cause;
   outcome?: string;
+  sensitive?: boolean;
+  /** The length of a stated reason, if there is one. */
+  reasonChars?: number;
   incomplete: boolean;
   inputTokens?: number;
   outputTokens?: number;
@@ -54,7 +61,7 @@ const KINDS = new Map<unknown, Row['kind']>([
 /** Returns `undefined` for a span of another kind, or one that Thinkspan has not marked. */
 export function toRow(
   { traceId, spanId, parentSpanId, start, end, attributes, failed, isPoorCopy, line }: SpanRecord,
-  withContent = false,
+  settings: Settings,
 ): Row | undefined {
   const kind = KINDS.get(attributes[SEMCONV.OPERATION]);
   const marked = attributes[ATTR.VISIBILITY];
@@ -65,6 +72,8 @@ export function toRow(
   // Some formats give no response an id, so a turn that failed midway is known by being incomplete.
   const gotNothing =
     (failed === true || cause === 'request_failed') && attributes[ATTR.TURN_INCOMPLETE] !== true;
+  const source = asString(attributes[ATTR.SOURCE]);
+  const isFromLog = AGENT_NAMES.some((name) => name === source);
   const row: Row = {
     kind: kind === 'turn' && turnId === undefined && gotNothing ? 'failure' : kind,
     traceId,
@@ -75,10 +84,10 @@ export function toRow(
     isPoorCopy,
     line,
     timing: asString(attributes[ATTR.TIMING]),
-    source: asString(attributes[ATTR.SOURCE]),
+    source,
     api: asString(attributes[ATTR.API]),
     session: asString(attributes[SEMCONV.CONVERSATION_ID]),
-    project: asString(attributes[ATTR.PROJECT] ?? attributes[SEMCONV.SERVICE_NAME]),
+    project: asString(attributes[ATTR.PROJECT] ?? (isFromLog ? undefined : attributes[SEMCONV.SERVICE_NAME])),
     clientVersion: asString(attributes[ATTR.CLIENT_VERSION]),
     model: asString(attributes[SEMCONV.RESPONSE_MODEL] ?? attributes[SEMCONV.REQUEST_MODEL]),
     name: asString(attributes[kind === 'tool' ? SEMCONV.TOOL_NAME : SEMCONV.AGENT_NAME]),
@@ -88,6 +97,7 @@ export function toRow(
     visibility: VISIBILITY_NAMES.find((name) => name === marked) ?? 'unknown',
     cause: cause === undefined ? undefined : CAUSE_NAMES.find((name) => name === cause),
     outcome: asString(attributes[ATTR.TOOL_OUTCOME] ?? attributes[SEMCONV.ERROR_TYPE]),
+    reasonChars: asCount(attributes[ATTR.REASON_CHARS]),
     incomplete: attributes[ATTR.TURN_INCOMPLETE] === true,
     inputTokens: asCount(attributes[SEMCONV.INPUT_TOKENS]),
     // Totals are lower bounds, so what a cut turn had reached counts. The row is marked incomplete.
@@ -96,7 +106,15 @@ export function toRow(
     reasoningTokens: asCount(attributes[SEMCONV.REASONING_TOKENS]),
     digests: Array.isArray(digests) ? digests.map(String) : undefined,
   };
-  if (withContent)
+  if (kind === 'tool') {
+    // Today's rules come before the mark, which older spans lack.
+    const [name = '', mark] = [row.name, attributes[ATTR.TOOL_SENSITIVE]];
+    row.sensitive =
+      typeof mark === 'boolean'
+        ? (sensitiveByRule(name, settings.sensitiveTools) ?? mark)
+        : isSensitive(name, source, settings.sensitiveTools);
+  }
+  if (settings.captureContent)
     row.content =
       asString(attributes[SEMCONV.TOOL_ARGUMENTS]) ?? thinkingText(attributes[SEMCONV.OUTPUT_MESSAGES]);
   return row;

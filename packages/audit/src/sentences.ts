@@ -1,4 +1,4 @@
-// The findings in words, which the terminal, the page, the gate and the doctor all share.
+// The findings in words, which the terminal, the page and the doctor all share.
 
 import { counted, formatCount } from '@thinkspan/helpers';
 import type { Change } from './changes.js';
@@ -41,12 +41,26 @@ export function remarks(findings: Findings): string[] {
       : `Billed with no readable account: ${counted(hidden.tokens, 'reasoning token')}${hidden.turnsWithoutCount > 0 ? `, and ${uncounted}` : ''}.`;
   const earlier = changes.length - 2;
   return [
+    ...actionSentences(findings),
     earlier > 0 && `Coverage changed ${counted(changes.length, 'time')}. The last two:`,
     ...changes.slice(-2).map((change) => changeSentence(change, findings.byAgent.length > 1)),
     missing > 0 && tokens,
     skippedLines > 0 && `${counted(skippedLines, 'line')} could not be read.`,
     skippedFiles > 0 && `${counted(skippedFiles, 'file')} could not be read.`,
   ].filter((sentence) => sentence !== false);
+}
+
+function actionSentences({ actions, toolCalls, statedTurns }: Findings): (string | false)[] {
+  const { total, readable, missing, none, unknown, stated } = actions;
+  const parts = `${formatCount(readable)} with readable reasoning, ${formatCount(missing)} with hidden reasoning, ${formatCount(none)} with none`;
+  return [
+    total === 0 && toolCalls > 0 && 'No sensitive tool call ran.',
+    total > 0 &&
+      `${counted(total, 'sensitive tool call')} ran: ${parts}${unknown > 0 ? `, ${formatCount(unknown)} unknown` : ''}.`,
+    stated > 0 &&
+      `Of ${counted(total - readable, 'call')} with no readable reasoning, ${formatCount(stated)} ${stated === 1 ? 'states' : 'state'} a reason.`,
+    statedTurns > 0 && `A reason is stated in ${counted(statedTurns, 'JSON answer')}. That is not reasoning.`,
+  ];
 }
 
 function changeSentence({ agent, by, at, date, before, after }: Change, namesAgent: boolean): string {
@@ -57,21 +71,4 @@ function changeSentence({ agent, by, at, date, before, after }: Change, namesAge
   }[by];
   const verb = after > before ? 'start' : after === 0 ? 'stop' : 'mostly stop';
   return `${namesAgent ? `In ${agent}, summaries` : 'Summaries'} ${verb} ${where} (${percent(before)} to ${percent(after)}).`;
-}
-
-/** Judges `--max-missing`. With no turns there is nothing to vouch for, so the gate fails. */
-export function gate(
-  { turns, readable, missing, visibility }: Findings,
-  maxPercent: number,
-): { passed: boolean; message: string } {
-  if (turns === 0) return { passed: false, message: 'The gate failed: no turns were found.' };
-  const reasoned = readable + missing;
-  const passed = missing * 100 <= maxPercent * reasoned;
-  const finding =
-    reasoned > 0
-      ? `reasoning is missing in ${percent(missing / reasoned)} of the turns that reasoned, and the limit is ${String(maxPercent)}%`
-      : 'no turn is known to have reasoned';
-  const unknown =
-    visibility.unknown > 0 ? ` It cannot judge ${counted(visibility.unknown, 'unknown turn')}.` : '';
-  return { passed, message: `The gate ${passed ? 'passed' : 'failed'}: ${finding}.${unknown}` };
 }

@@ -38,6 +38,11 @@ program
     'exit with 1 if more of the turns that reasoned have it missing',
     parsePercent,
   )
+  .option(
+    '--max-unexplained <percent>',
+    'exit with 1 if more of the sensitive tool calls had no readable reasoning',
+    parsePercent,
+  )
   .option('--since <when>', WHEN, parseWhen)
   .option('--until <when>', 'as --since, and not including that moment', parseWhen)
   .option('--session <id>', "a session's id, or its start")
@@ -73,9 +78,7 @@ program
   .command('flush')
   .description('deliver the spans that wait in the journal')
   .option('--retry <id>', "send only this destination's spans, those that were set aside included")
-  .addOption(
-    new Option('--adopt <id>', "the same, but with this shell's headers").conflicts('retry'),
-  )
+  .addOption(new Option('--adopt <id>', "the same, but with this shell's headers").conflicts('retry'))
   .option('--endpoint <url>', "the OTLP/HTTP endpoint, in place of this shell's")
   .action(async (flags: FlushFlags) => {
     process.exitCode = await (await import('./commands/flush.js')).flushCommand(flags);
@@ -87,6 +90,12 @@ hook
   .description("add the hook to the agent's settings, with today's OTEL_* variables")
   .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
+  .addOption(
+    new Option('--guard <mode>', "hold Claude Code's sensitive calls whose reasoning is missing").choices([
+      'ask',
+      'deny',
+    ]),
+  )
   .action(async (flags: InstallFlags) => {
     process.exitCode = await (await import('./commands/hook.js')).installCommand(flags);
   });

@@ -25,6 +25,8 @@ export interface TurnRecord extends Turn {
   usageIsPartial?: boolean;
   /** Thinking blocks that the API dropped from the request. */
   droppedBlocks?: number;
+  /** The length of the reason that its JSON answer states. */
+  reasonChars?: number;
 }
 
 export interface ToolCall {
@@ -35,6 +37,12 @@ export interface ToolCall {
   remote?: boolean;
   /** The arguments. They reach a span only when content is captured. */
   input?: unknown;
+}
+
+export interface JudgedCall extends ToolCall {
+  sensitive: boolean;
+  /** The length of the reason that its arguments state. */
+  reasonChars: number | undefined;
 }
 
 /** What a tool's span repeats of the turn that asked for it. */
@@ -72,6 +80,8 @@ export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
     [ATTR.BLOCKS_NOTES]: verdict.blocks.notes,
     [ATTR.BLOCKS_DROPPED]: turn.droppedBlocks,
     [ATTR.READABLE_CHARS]: verdict.readableChars,
+    [ATTR.REASON_STATED]: turn.reasonChars ? true : undefined,
+    [ATTR.REASON_CHARS]: turn.reasonChars,
     [ATTR.SIGNATURE_LENGTHS]: signed ? signatures.map((signature) => signature.length) : undefined,
     [ATTR.SIGNATURE_DIGESTS]: signed ? signatures.map((signature) => hash('sha256', signature)) : undefined,
   };
@@ -96,7 +106,7 @@ export function toolCallAttributes(call: ToolCall): Attributes {
 }
 
 /** The marks of an `execute_tool` span: how the call went, and the reasoning on record behind it. */
-export function toolMarks(turn: AskingTurn, outcome: ToolOutcome): Attributes {
+export function toolMarks(call: JudgedCall, turn: AskingTurn, outcome: ToolOutcome): Attributes {
   return {
     [ATTR.TURN_ID]: turn.id,
     [SEMCONV.RESPONSE_MODEL]: turn.model,
@@ -104,6 +114,9 @@ export function toolMarks(turn: AskingTurn, outcome: ToolOutcome): Attributes {
     [ATTR.MISSING]: turn.verdict.missing,
     [ATTR.CAUSE]: turn.verdict.cause,
     [ATTR.TOOL_OUTCOME]: outcome,
+    [ATTR.TOOL_SENSITIVE]: call.sensitive,
+    [ATTR.REASON_STATED]: call.reasonChars ? true : undefined,
+    [ATTR.REASON_CHARS]: call.reasonChars,
     [SEMCONV.ERROR_TYPE]: outcome === 'error' ? 'tool_error' : undefined,
   };
 }

@@ -3,6 +3,7 @@ import { readDestination, type Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import type { LogFormat } from '@thinkspan/logs';
 import {
+  findGuards,
   findHooks,
   hookEvents,
   hookWords,
@@ -20,7 +21,9 @@ export const checkHook =
     const named = `The hook for ${format.title}`;
     const advice = `Run: thinkspan hook install --agent ${format.name}`;
     const fail = (finding: string, fix = advice): Result[] => [{ status: 'fail', finding, advice: fix }];
-    const hooks = findHooks(format, new SettingsFile(format.hook.settingsPath(env)));
+    const settings = new SettingsFile(format.hook.settingsPath(env));
+    const hooks = findHooks(format, settings);
+    const guards = findGuards(settings).map(({ command }) => hookWords(command));
     if (!hooks[0])
       return [
         {
@@ -33,7 +36,9 @@ export const checkHook =
     const absent = hookEvents(format).find((name) => !hooks.some(({ event }) => event === name));
     if (absent) return fail(`${named} is missing from the ${absent} event.`);
     const [node = '', program = '', home = ''] = hookWords(hooks[0].command);
-    const gone = [node, program].find((path) => !existsSync(path));
+    const gone = [node, program, ...guards.flatMap((words) => words.slice(0, 2))].find(
+      (path) => !existsSync(path),
+    );
     if (gone !== undefined) return fail(`The hook runs ${gone}, which does not exist.`);
     const stored = readHookSettings(format, home);
     if (!stored) return fail(`${named} has lost its stored settings.`);
@@ -43,6 +48,10 @@ export const checkHook =
     const destination = readDestination(stored);
     return [
       ...checkPastRuns(format, named, home, destination),
+      ...guards.map((words): Result => ({
+        status: 'ok',
+        finding: `The guard is on, set to ${words[3] ?? 'deny'}.`,
+      })),
       await probe("The hook's endpoint", destination, 'fail'),
       ...checkPartlyTaken(home, destination),
     ];

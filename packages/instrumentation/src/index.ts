@@ -8,3 +8,4 @@ export {
   type ThinkspanConfig,
 } from './instrumentation.js';
 export { traceTool, type ToolUse } from './trace-tool.js';
+export { denyTool, reasoningOf, type CallReasoning } from './reasoning-of.js';

@@ -71,7 +71,9 @@ function watchThenable(value: PromiseLike<unknown>, tool: ToolSpan, context: Con
         return result;
       };
     try {
-      return contextManager().with(context, () => then(settle('ok', onValue), settle('error', onError))) as never;
+      return contextManager().with(context, () =>
+        then(settle('ok', onValue), settle('error', onError)),
+      ) as never;
     } catch (error) {
       tool.ran('error');
       throw error;
@@ -107,7 +109,7 @@ function scopeOfUnseenTurn(recorder: Recorder): ToolScope | undefined {
     tracer && {
       tracer,
       deadlines: recorder.deadlines,
-      captureContent: recorder.settings.captureContent,
+      settings: recorder.settings,
       attributes: {},
       marks: { [ATTR.SOURCE]: 'anthropic-sdk' },
       chat: undefined,

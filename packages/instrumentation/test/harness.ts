@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import Anthropic from '@anthropic-ai/sdk';
+import { readSettings } from '@thinkspan/core';
 import { NodeSDK } from '@opentelemetry/sdk-node';
 import OldestAnthropic from 'anthropic-sdk-oldest';
 import { afterEach } from 'vitest';
@@ -40,7 +41,7 @@ afterEach(() => {
 });
 
 export function captureContent(on) {
-  runtime().recorder.settings = { captureContent: on, fullModels: [] };
+  runtime().recorder.settings = { ...readSettings({}), captureContent: on };
 }
 
 export const chats = () => ofOperation(recorder.spans, 'chat');

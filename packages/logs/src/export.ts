@@ -1,5 +1,6 @@
 export { watchFiles } from './shared/follow.js';
 export {
+  findGuards,
   findHooks,
   hookEvents,
   hookWords,

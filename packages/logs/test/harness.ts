@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { readSettings } from '@thinkspan/core';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { LOG_FORMATS, sessionIdsOf, SessionReader } from '../src/index.js';
 
-export const SETTINGS = { captureContent: false, fullModels: [] };
+export const SETTINGS = readSettings({});
 
 /** The spans and problems of a folder with these files. */
 export function read(files, options = {}, moment = undefined) {

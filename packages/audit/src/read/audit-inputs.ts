@@ -30,7 +30,7 @@ export async function auditInputs(
   for (const path of spanFiles) {
     const { readSpanFile, toRecord } = await import('@thinkspan/exporter/stored');
     for (const span of readSpanFile(path, onProblem)) {
-      const row = toRow(toRecord(span), settings.captureContent);
+      const row = toRow(toRecord(span), settings);
       if (row) selection.add(row);
     }
   }

@@ -15,7 +15,7 @@ export interface Done {
 /** All that a session holds now, the open turn of a running one included. */
 export function* sessionRows(session: Session, options: ReadOptions): Generator<Row, void> {
   for (const record of new SessionReader(options).read(session, { endedAt: Infinity })) {
-    const row = toRow(record, options.settings.captureContent);
+    const row = toRow(record, options.settings);
     if (row) yield row;
   }
 }

@@ -28,6 +28,9 @@ const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
   signature_digests: (row) => row.digests?.join(' '),
   trace_id: (row) => row.traceId,
   span_id: (row) => row.spanId,
+  sensitive: (row) => row.sensitive?.toString(),
+  reason_stated: (row) => String(row.reasonChars !== undefined),
+  reason_chars: (row) => row.reasonChars,
 };
 
 const ROWS_A_WRITE = 1000;

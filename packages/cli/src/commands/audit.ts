@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gate, REPORTS, type Filters, type Format } from '@thinkspan/audit';
+import { missingGate, REPORTS, unexplainedGate, type Filters, type Format } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
@@ -13,12 +13,13 @@ export interface AuditFlags extends Filters, AgentFlag {
   format: Format;
   out?: string;
   maxMissing?: number;
+  maxUnexplained?: number;
   content?: boolean;
   journal?: boolean;
 }
 
 export async function auditCommand(named: string[], flags: AuditFlags): Promise<number> {
-  const { format, maxMissing, content = false } = flags;
+  const { format, maxMissing, maxUnexplained, content = false } = flags;
   if (content && format !== 'html') throw new UsageError('--content goes with --format html.');
   const paths = choosePaths(named, flags);
   const problems = new Problems();
@@ -45,10 +46,12 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
   report.finish(findings);
   if (out !== undefined) tell(`Wrote ${out}`);
 
-  if (maxMissing === undefined) return 0;
-  const { passed, message } = gate(findings, maxMissing);
-  tell(message);
-  return passed ? 0 : 1;
+  const gates = [
+    ...(maxMissing === undefined ? [] : [missingGate(findings, maxMissing)]),
+    ...(maxUnexplained === undefined ? [] : [unexplainedGate(findings, maxUnexplained)]),
+  ];
+  for (const { message } of gates) tell(message);
+  return gates.every(({ passed }) => passed) ? 0 : 1;
 }
 
 function writeOutput(text: string): void {

@@ -47,7 +47,8 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
       flags.out === undefined ? new MeantFor(readDestination(process.env, flags.endpoint), paths) : undefined;
 
     const reportJournal = () => {
-      for (const sentence of meantFor?.report(flags.endpoint === undefined ? [] : ['--endpoint', name]) ?? []) warn(sentence);
+      for (const sentence of meantFor?.report(flags.endpoint === undefined ? [] : ['--endpoint', name]) ?? [])
+        warn(sentence);
     };
 
     const total = formatCount(inputs.sessions.length + inputs.spanFiles.length);

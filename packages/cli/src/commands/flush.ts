@@ -1,4 +1,10 @@
-import { countLocalSpans, flushJournal, publicUrl, readDestination, thinkspanHome } from '@thinkspan/exporter';
+import {
+  countLocalSpans,
+  flushJournal,
+  publicUrl,
+  readDestination,
+  thinkspanHome,
+} from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { tell, warn } from '../terminal.js';
 
@@ -21,7 +27,9 @@ export async function flushCommand({ retry, adopt, endpoint }: FlushFlags): Prom
   if (adopt !== undefined && delivered > 0) tell(`They went to ${publicUrl(current)}.`);
   const local = countLocalSpans(home);
   if (local > 0)
-    tell(`The journal also has ${counted(local, 'span')} with no destination. To send them: npx thinkspan export --journal`);
+    tell(
+      `The journal also has ${counted(local, 'span')} with no destination. To send them: npx thinkspan export --journal`,
+    );
   const describe = (state: string, words: string) => {
     const spans = left.reduce((sum, each) => sum + (each.state === state ? each.spans : 0), 0);
     return spans > 0 ? ` ${counted(spans, 'span')} ${words}.` : '';

@@ -1,24 +1,32 @@
 import { publicUrl } from '@thinkspan/exporter';
-import { printable } from '@thinkspan/helpers';
-import { formatsOf } from '@thinkspan/logs';
+import { printable, UsageError } from '@thinkspan/helpers';
+import { claudeSetting, formatsOf } from '@thinkspan/logs';
 import { installHook, uninstallHook } from '@thinkspan/logs/export';
 import type { AgentFlag } from '../paths.js';
+import { warn } from '../terminal.js';
 
 export interface InstallFlags extends AgentFlag {
   endpoint?: string;
+  guard?: string;
 }
 
 const say = (text: string) => {
   console.log(printable(text));
 };
 
-export async function installCommand({ agent, endpoint }: InstallFlags): Promise<number> {
-  for (const format of formatsOf(agent)) {
-    const { settingsPath, destination, hooks } = installHook(
+export async function installCommand({ agent, endpoint, guard: mode }: InstallFlags): Promise<number> {
+  const formats = formatsOf(agent);
+  if (mode && !formats.some(({ name }) => name === 'claude-code'))
+    throw new UsageError('--guard works only with Claude Code.');
+  for (const format of formats) {
+    const { settingsPath, destination, hooks, guard } = installHook(
       format,
       process.env,
       import.meta.dirname,
-      endpoint,
+      {
+        endpoint,
+        guard: format.name === 'claude-code' ? mode : undefined,
+      },
     );
     say(`The hook is in ${settingsPath}.`);
     const obstacle = await format.hook.obstacle(process.env, process.cwd(), hooks);
@@ -27,8 +35,22 @@ export async function installCommand({ agent, endpoint }: InstallFlags): Promise
         `It does not run yet: ${obstacle.finding}. ${obstacle.advice} Then check with: thinkspan doctor --agent ${format.name}`,
       );
     else say(`New ${format.title} sessions are exported to ${publicUrl(destination)}.`);
+    if (guard && !obstacle) await describeGuard(guard);
+    else if (mode && !guard) say(`${format.title} has no guard.`);
   }
   return 0;
+}
+
+async function describeGuard(mode: string): Promise<void> {
+  say(
+    `The guard ${mode === 'ask' ? 'asks you before' : 'refuses'} a sensitive tool call whose reasoning is missing. It is no sandbox. To remove it: thinkspan hook uninstall`,
+  );
+  const { value, path } = await claudeSetting('showThinkingSummaries', process.env, process.cwd());
+  if (value !== true)
+    warn(
+      `your settings ask for no summaries, so the guard will hold nearly every sensitive call. Set "showThinkingSummaries": true in ${path}.`,
+    );
+  say('With claude -p, also add --thinking-display summarized.');
 }
 
 export function uninstallCommand({ agent }: AgentFlag): number {

@@ -1,4 +1,5 @@
 import {
+  statedCharsInAnswer,
   textKindOf,
   type CutShort,
   type ReasoningRequest,
@@ -93,6 +94,7 @@ export abstract class ResponseReader {
       droppedBlocks: built.droppedBlocks,
       hasOtherOutput: built.hasOtherOutput,
       incomplete: built.incomplete,
+      reasonChars: statedCharsInAnswer(built.answer, this.options.reasonFields),
       request: request ?? this.echoedRequest,
       cutShort: this.errorType ? 'request_failed' : this.whole && !lacksUsage ? undefined : stoppedBy,
       blocks: built.reasoning.map((block) => block.toBlock(!traits.declaresTitles)),

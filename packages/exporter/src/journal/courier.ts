@@ -155,7 +155,10 @@ export class Courier {
       return `${refusal} The batch could not be set aside: ${messageOf(error)}`;
     }
     this.refused += count;
-    const copies = count < items.length ? `, with copies of the ${counted(items.length - count, 'span')} that it took` : '';
+    const copies =
+      count < items.length
+        ? `, with copies of the ${counted(items.length - count, 'span')} that it took`
+        : '';
     this.#warn(
       `${refusal} The batch is set aside. To send it again${copies}: npx thinkspan flush --retry ${this.#shelf.id}`,
     );

@@ -208,7 +208,9 @@ function chooseDestination({ endpoint, headers }: JournalOptions): Destination |
     const destination = readDestination(process.env, endpoint);
     return { ...destination, headers: { ...destination.headers, ...headers } };
   } catch (error) {
-    warn(`${messageOf(error)} Until then, spans go only to the journal. To send those: npx thinkspan export --journal`);
+    warn(
+      `${messageOf(error)} Until then, spans go only to the journal. To send those: npx thinkspan export --journal`,
+    );
     return undefined;
   }
 }

@@ -1,4 +1,13 @@
-import { appendFileSync, closeSync, existsSync, renameSync, fstatSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  renameSync,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { attempt } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
@@ -76,7 +85,13 @@ export class SegmentWriter {
   #open(started: number) {
     mkdirSync(this.#folder, PRIVATE_FOLDER);
     const path = join(this.#folder, segmentName(this.id, this.#sequence++, started));
-    this.#current = { path, file: openSync(path, 'ax', PRIVATE_FILE.mode), started, bytes: 0, bytesInPlace: 0 };
+    this.#current = {
+      path,
+      file: openSync(path, 'ax', PRIVATE_FILE.mode),
+      started,
+      bytes: 0,
+      bytesInPlace: 0,
+    };
     this.#onSegment(path, this.#sequence === 1);
     return this.#current;
   }

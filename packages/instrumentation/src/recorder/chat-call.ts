@@ -166,7 +166,7 @@ export class ChatCall implements Waiting {
     return (this.#scope ??= {
       tracer,
       deadlines: this.#recorder.deadlines,
-      captureContent: settings.captureContent,
+      settings,
       attributes: this.#options.attributes,
       marks: { [ATTR.SOURCE]: this.#options.source, [ATTR.API]: dialect.api },
       chat,

@@ -1,4 +1,4 @@
-import type { ToolCall } from '@thinkspan/core';
+import { judgeCall, type ToolCall } from '@thinkspan/core';
 import type { ToolResult } from '@thinkspan/dialects';
 import { fingerprint } from './fingerprint.js';
 import { ToolSpan, type ToolScope } from './tool-span.js';
@@ -30,7 +30,7 @@ export class ToolRegistry {
   add(call: ToolCall, scope: ToolScope, askedAt: number): ToolSpan {
     const { id, name, input } = call;
     const known: KnownCall = { id, name, argumentsPrint: fingerprint(input), scope, span: undefined };
-    const kept = { id, name, remote: call.remote, input: scope.captureContent ? input : undefined };
+    const kept = judgeCall(call, 'app', scope.settings);
     const span = (known.span = new ToolSpan(kept, scope, askedAt, this.#retire.bind(this, known)));
     scope.turn.openCalls++;
     if (!call.remote) scope.turn.argumentsPrint += known.argumentsPrint;

@@ -12,7 +12,8 @@ import {
   toolCallAttributes,
   toolMarks,
   type Attributes,
-  type ToolCall,
+  type JudgedCall,
+  type Settings,
   type ToolOutcome,
 } from '@thinkspan/core';
 import { toolContent, type ToolResult } from '@thinkspan/dialects';
@@ -25,7 +26,7 @@ import type { TurnTrail } from './turn-trail.js';
 export interface ToolScope {
   tracer: Tracer;
   deadlines: Deadlines;
-  captureContent: boolean;
+  settings: Settings;
   /** For a span of Thinkspan's own. */
   attributes: Attributes;
   /** For any span, also one that another tracer made. */
@@ -39,7 +40,7 @@ export interface ToolScope {
  * either can come first: a server tool, or one that runs eagerly, finishes while its turn streams.
  */
 export class ToolSpan implements Waiting {
-  readonly call: ToolCall;
+  readonly call: JudgedCall;
   readonly scope: ToolScope;
   idleSince: number | undefined;
 
@@ -53,7 +54,7 @@ export class ToolSpan implements Waiting {
   #awaitsResult = false;
   #ended = false;
 
-  constructor(call: ToolCall, scope: ToolScope, askedAt: number, onEnd: () => void) {
+  constructor(call: JudgedCall, scope: ToolScope, askedAt: number, onEnd: () => void) {
     this.call = call;
     this.scope = scope;
     this.#startedAt = askedAt;
@@ -85,7 +86,7 @@ export class ToolSpan implements Waiting {
 
   ran(outcome: ToolOutcome, result?: unknown): void {
     this.#ending ??= { outcome, at: Date.now(), tick: performance.now() };
-    if (this.scope.captureContent) this.#result ??= result;
+    if (this.scope.settings.captureContent) this.#result ??= result;
     this.idleSince = this.scope.turn.asking && Date.now();
     this.#endIfReady();
   }
@@ -95,7 +96,7 @@ export class ToolSpan implements Waiting {
     if (this.#measured || HeldSpan.holds(span)) return;
     this.idleSince = undefined;
     // The tracer does not share the result, which first shows in the next request.
-    this.#awaitsResult = this.scope.captureContent;
+    this.#awaitsResult = this.scope.settings.captureContent;
     this.#measured = HeldSpan.borrow(span, this.scope.deadlines, (status) => {
       this.ran(!status ? withNoStatus : status.code === SpanStatusCode.ERROR ? 'error' : 'ok');
     });
@@ -136,11 +137,11 @@ export class ToolSpan implements Waiting {
     guard(() => {
       const held = this.#measured ?? this.#startInferred();
       const attributes = {
-        ...toolMarks(turn, ending.outcome),
+        ...toolMarks(this.call, turn, ending.outcome),
         ...this.scope.marks,
         [ATTR.TIMING]: this.#measured ? 'measured' : 'inferred',
         // The app's own values can throw, which should cost the content and not the span.
-        ...(this.scope.captureContent && guard(() => toolContent(this.call.input, this.#result))),
+        ...(this.scope.settings.captureContent && guard(() => toolContent(this.call.input, this.#result))),
       };
       if (ending.outcome === 'error' && !held.isBorrowed) held.span.setStatus({ code: SpanStatusCode.ERROR });
       held.finish((span) => span.setAttributes(attributes), this.#measured ? ending.tick : ending.at);

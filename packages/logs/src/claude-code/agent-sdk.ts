@@ -1,16 +1,36 @@
+import { readSettings } from '@thinkspan/core';
 import { launchWorker, type HookInput } from '../shared/hook/launch.js';
+import { guardCall, type GuardMode, type GuardOutput } from './guard.js';
 
-type Matchers = { hooks: ((input: HookInput) => Promise<Record<string, never>>)[] }[];
+type Matchers<Output> = { hooks: ((input: HookInput) => Promise<Output>)[] }[];
+
+export interface ExportHooksOptions {
+  /** Asks for, or refuses, a sensitive tool call whose reasoning is missing. */
+  guard?: GuardMode;
+}
+
+export interface ExportHooks {
+  Stop: Matchers<Record<string, never>>;
+  SessionEnd: Matchers<Record<string, never>>;
+  PreToolUse?: Matchers<GuardOutput>;
+}
 
 /**
  * The `hooks` option of an Agent SDK `query()` that exports its session after each answer. The
  * destination comes from this process's `OTEL_*` variables.
  */
-export function exportHooks(): { Stop: Matchers; SessionEnd: Matchers } {
+export function exportHooks({ guard }: ExportHooksOptions = {}): ExportHooks {
   const hook = (input: HookInput) => {
     if (process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() !== 'true')
       launchWorker(__dirname, 'claude-code', input, process.env);
     return Promise.resolve({});
   };
-  return { Stop: [{ hooks: [hook] }], SessionEnd: [{ hooks: [hook] }] };
+  const hooks = { Stop: [{ hooks: [hook] }], SessionEnd: [{ hooks: [hook] }] };
+  if (guard === undefined) return hooks;
+  // A mistyped mode must not leave an app unguarded.
+  if (!['ask', 'deny'].includes(guard)) throw new TypeError("guard must be 'ask' or 'deny'.");
+  return {
+    ...hooks,
+    PreToolUse: [{ hooks: [(input) => guardCall(input, guard, readSettings(process.env))] }],
+  };
 }

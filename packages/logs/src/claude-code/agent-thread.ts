@@ -185,7 +185,7 @@ export class AgentThread {
     const key = isFirstUse && canNameTurn(answer) ? id : id ? `${id} ${lineKey}` : lineKey;
     const run = this.#runFor(key, at);
     const attempt = this.#attempts.answered(answer.requestRef, this.#lastAt ?? at);
-    const lines = new OpenTurn(answer, id || lineKey, attempt.reasoning, context.settings.captureContent);
+    const lines = new OpenTurn(answer, id || lineKey, attempt.reasoning, context.settings);
     lines.sharesId = !isFirstUse;
     this.#calls.turnCount++;
     this.#open.push((this.#latest = { key, lines, run, attempt, first }));
@@ -201,7 +201,7 @@ export class AgentThread {
     };
     return {
       key: answer.id,
-      lines: new OpenTurn(answer, answer.id, undefined, false),
+      lines: new OpenTurn(answer, answer.id, undefined, this.#session.context.settings),
       run: this.#prompts.current ?? this.#runFor(answer.id, at),
       attempt: { start: at, measured: false, model: undefined, retries: 0 },
       first,

@@ -1,4 +1,11 @@
-import type { ReasoningBlock, ReasoningRequest, ToolCall, TurnRecord } from '@thinkspan/core';
+import {
+  statedCharsInAnswer,
+  type ReasoningBlock,
+  type ReasoningRequest,
+  type Settings,
+  type ToolCall,
+  type TurnRecord,
+} from '@thinkspan/core';
 import { LIMIT_REASONS, readReasoningBlock, readTokens, readToolCall } from '@thinkspan/dialects/anthropic';
 import { asCount, asString, type JsonObject } from '@thinkspan/helpers';
 import type { Answer } from './entry.js';
@@ -27,7 +34,9 @@ export class OpenTurn {
   readonly #lineIds: (string | undefined)[] = [];
   /** A line can repeat the blocks of the lines before it. */
   readonly #thinking: { signature: string; text: unknown }[] = [];
+  readonly #reasonFields: readonly string[];
   #last: Answer;
+  #reasonChars: number | undefined;
   #request: ReasoningRequest | undefined;
   #stopReason: string | undefined;
   #textLength = 0;
@@ -40,12 +49,13 @@ export class OpenTurn {
     first: Answer,
     responseId: string,
     request: ReasoningRequest | undefined,
-    captureContent: boolean,
+    { captureContent, reasonFields }: Settings,
   ) {
     this.id = first.id;
     this.#responseId = responseId;
     this.#first = this.#last = first;
     this.#request = request;
+    this.#reasonFields = reasonFields;
     if (captureContent) this.content = [];
   }
 
@@ -84,7 +94,9 @@ export class OpenTurn {
       if (reasoning) this.#blocks.push(Object.assign(reasoning, { model: line.model, open: line.aborted }));
       else this.#hasOtherOutput = true;
       if (call) this.#calls.push(call);
-      this.#textLength += asString(block.text)?.length ?? 0;
+      const text = asString(block.text) ?? '';
+      this.#textLength += text.length;
+      this.#reasonChars ??= statedCharsInAnswer(text, this.#reasonFields);
       this.#endsInText = block.type === 'text';
       this.content?.push(block);
     }
@@ -161,6 +173,7 @@ export class OpenTurn {
       cutShort: this.cut ? 'interrupted' : undefined,
       hasOtherOutput: this.#hasOtherOutput,
       malformed: this.#malformed,
+      reasonChars: this.#reasonChars,
     };
   }
 

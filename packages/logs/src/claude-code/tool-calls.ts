@@ -1,4 +1,4 @@
-import type { AskingTurn } from '@thinkspan/core';
+import { judgeCall, type AskingTurn, type ToolCall } from '@thinkspan/core';
 import type { Run } from '../shared/run.js';
 import { toolFacts, type PendingCall } from '../shared/span-facts.js';
 import type { ClaudeSession } from './agent-thread.js';
@@ -46,9 +46,10 @@ export class ToolCalls {
     return this.#calls.some((call) => call.turn === turn && !call.result);
   }
 
-  add(call: Call): void {
-    this.#session.links.called(call.call, call.key, call.turn.run);
-    if (!this.#session.context.settings.captureContent) call.call.input = undefined;
+  add(asked: Omit<Call, 'call'> & { call: ToolCall }): void {
+    const { links, context } = this.#session;
+    links.called(asked.call, asked.key, asked.turn.run);
+    const call = { ...asked, call: judgeCall(asked.call, context.format.name, context.settings) };
     this.#calls.push(call);
     const index = this.#early.findIndex(
       (early) => early.result.callId === call.call.id && this.#isRecent(early),

@@ -1,4 +1,4 @@
-import type { ReasoningRequest, Settings, TurnRecord } from '@thinkspan/core';
+import { statedCharsInAnswer, type ReasoningRequest, type Settings, type TurnRecord } from '@thinkspan/core';
 import { ReasoningText, type Part } from '@thinkspan/dialects';
 import { fillReasoning, readParts } from '@thinkspan/dialects/openai-responses';
 import { asCount, type JsonObject } from '@thinkspan/helpers';
@@ -17,6 +17,7 @@ export class Response {
   readonly #reasoning: ReasoningText[] = [];
   #hasOtherOutput = false;
   #malformed = false;
+  #reasonChars: number | undefined;
 
   constructor(
     readonly placed: PlacedTurn,
@@ -42,6 +43,9 @@ export class Response {
     }
     const parts = readParts(item);
     this.#hasOtherOutput = true;
+    for (const part of parts)
+      if (part.type === 'text')
+        this.#reasonChars ??= statedCharsInAnswer(part.text, this.#settings.reasonFields);
     this.content?.push(...parts);
     return parts;
   }
@@ -65,6 +69,7 @@ export class Response {
       hasOtherOutput: this.#hasOtherOutput,
       mayOmitReasoning: true,
       malformed: this.#malformed,
+      reasonChars: this.#reasonChars,
     };
   }
 }

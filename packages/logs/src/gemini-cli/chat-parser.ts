@@ -1,3 +1,4 @@
+import { statedCharsInAnswer } from '@thinkspan/core';
 import { asArray, asName, asObject, hasText, IdSet, isObject, type JsonObject } from '@thinkspan/helpers';
 import type { FileParser, SessionContext, SessionParser } from '../shared/log-format.js';
 import type { Agent } from '../shared/run.js';
@@ -128,12 +129,14 @@ class ChatParser implements FileParser {
     const onlyCalls = !isObject(message.tokens) && !hasText(text) && asArray(message.toolCalls).length > 0;
     const turn = (onlyCalls ? this.#lastTurn : undefined) ?? this.#spans.startTurn(key, this.#inputAt ?? at);
     if (!turn.asking) {
-      const { captureContent } = this.#context.settings;
+      const { captureContent, reasonFields } = this.#context.settings;
       const summary = summaryOf(message, captureContent);
       const content = captureContent
         ? [...(summary ? [summary] : []), ...(text ? [{ type: 'text', text } as const] : [])]
         : undefined;
-      this.#spans.endTurn(turn, toTurn(message, asName(message.id) ?? key, summary), at, content);
+      const record = toTurn(message, asName(message.id) ?? key, summary);
+      record.reasonChars = statedCharsInAnswer(text, reasonFields);
+      this.#spans.endTurn(turn, record, at, content);
       this.#inputAt = at;
     }
     this.#lastTurn = turn;

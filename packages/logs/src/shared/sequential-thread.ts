@@ -1,4 +1,10 @@
-import type { AskingTurn, ToolCall, ToolOutcome, TurnRecord } from '@thinkspan/core';
+import {
+  judgeCall,
+  type AskingTurn,
+  type ToolCall,
+  type ToolOutcome,
+  type TurnRecord,
+} from '@thinkspan/core';
 import type { Part, ReasoningText } from '@thinkspan/dialects';
 import type { SessionContext } from './log-format.js';
 import { Prompts } from './prompts.js';
@@ -47,10 +53,9 @@ export class SequentialThread {
   }
 
   addCall(turn: PlacedTurn, call: ToolCall, askedAt: number): PlacedCall {
-    const kept = this.#context.settings.captureContent ? call : { ...call, input: undefined };
     const placed = {
       key: `tool ${turn.key} ${String(turn.calls++)}`,
-      call: kept,
+      call: judgeCall(call, this.#context.format.name, this.#context.settings),
       turn,
       origin: this.origin,
       askedAt,

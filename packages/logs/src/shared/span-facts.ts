@@ -8,8 +8,8 @@ import {
   toolMarks,
   turnAttributes,
   type AskingTurn,
+  type JudgedCall,
   type Settings,
-  type ToolCall,
   type ToolOutcome,
   type TurnRecord,
 } from '@thinkspan/core';
@@ -34,7 +34,7 @@ interface LoggedTurn {
 }
 
 export interface PendingCall extends Pick<SpanFacts, 'key' | 'origin' | 'line'> {
-  call: ToolCall;
+  call: JudgedCall;
   askedAt: number;
   /** When it began to run, after any wait for permission. */
   startedAt?: number;
@@ -86,7 +86,7 @@ export function toolFacts(
 ): SpanFacts {
   const outcome = result?.outcome ?? 'unanswered';
   const start = startedAt ?? askedAt;
-  const attributes = Object.assign(toolMarks(turn, outcome), toolCallAttributes(call));
+  const attributes = Object.assign(toolMarks(call, turn, outcome), toolCallAttributes(call));
   if (settings.captureContent) Object.assign(attributes, toolContent(call.input, result?.content));
   return {
     key,

@@ -7,14 +7,15 @@ import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import writeFileAtomic from 'write-file-atomic';
 import type { InstalledHook, LogFormat } from '../log-format.js';
 import { SettingsFile } from './settings-file.js';
-import { hookSettingsPath } from './launch.js';
+import { hookSettingsPath } from './settings-path.js';
 
 export const hookEvents = ({ hook }: LogFormat) => [hook.answerEvent, 'SessionEnd'];
 
 /** This name in a command is what marks the hook as Thinkspan's. */
 const PROGRAM = 'thinkspan-hook.cjs';
+const GUARD = { program: 'thinkspan-guard.cjs', event: 'PreToolUse' };
 const STORED =
-  /^(OTEL_(EXPORTER_OTLP_|SERVICE_NAME$|RESOURCE_ATTRIBUTES$|INSTRUMENTATION_GENAI_)|THINKSPAN_FULL_MODELS$|NODE_EXTRA_CA_CERTS$)/;
+  /^(OTEL_(EXPORTER_OTLP_|SERVICE_NAME$|RESOURCE_ATTRIBUTES$|INSTRUMENTATION_GENAI_)|THINKSPAN_(FULL_MODELS|SENSITIVE_TOOLS|REASON_FIELDS)$|NODE_EXTRA_CA_CERTS$)/;
 
 const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
@@ -25,8 +26,12 @@ export function hookWords(command: string): string[] {
   );
 }
 
-export function findHooks(format: LogFormat, settings: SettingsFile): InstalledHook[] {
-  return hookEvents(format).flatMap((event) =>
+export const findHooks = (format: LogFormat, settings: SettingsFile) =>
+  findProgram(PROGRAM, hookEvents(format), settings);
+export const findGuards = (settings: SettingsFile) => findProgram(GUARD.program, [GUARD.event], settings);
+
+function findProgram(program: string, events: string[], settings: SettingsFile): InstalledHook[] {
+  return events.flatMap((event) =>
     asArray(asObject(settings.values.hooks)[event]).flatMap((matcher, group) =>
       asArray(asObject(matcher).hooks)
         .map((hook, index) => ({
@@ -36,23 +41,34 @@ export function findHooks(format: LogFormat, settings: SettingsFile): InstalledH
           command: asString(asObject(hook).command) ?? '',
           entry: asObject(hook),
         }))
-        .filter(({ command }) => command.includes(PROGRAM)),
+        .filter(({ command }) => command.includes(program)),
     ),
   );
 }
 
-/** `folder` holds the built package. */
+function put(settings: SettingsFile, event: string, found: InstalledHook | undefined, command: string): void {
+  if (!found) settings.set(['hooks', event, -1], { hooks: [{ type: 'command', command }] });
+  else if (found.command !== command)
+    settings.set(['hooks', event, found.group, 'hooks', found.index, 'command'], command);
+}
+
+/** `folder` holds the built package. A guard that is installed stays, in its mode unless another is given. */
 export function installHook(
   format: LogFormat,
   env: Environment,
   folder: string,
-  endpoint?: string,
-): { settingsPath: string; destination: Destination; hooks: InstalledHook[] } {
+  { endpoint, guard }: { endpoint?: string; guard?: string },
+): { settingsPath: string; destination: Destination; hooks: InstalledHook[]; guard: string | undefined } {
   const destination = readDestination(env, endpoint);
   const home = thinkspanHome(env);
   const settings = new SettingsFile(format.hook.settingsPath(env));
   const { hooks = {} } = settings.values;
-  if (!isObject(hooks) || hookEvents(format).some((event) => !Array.isArray(hooks[event] ?? []))) {
+  if (
+    !isObject(hooks) ||
+    [...hookEvents(format), ...(guard ? [GUARD.event] : [])].some(
+      (event) => !Array.isArray(hooks[event] ?? []),
+    )
+  ) {
     throw new UsageError(`"hooks" in ${settings.path} is not an object of lists. Nothing was changed.`);
   }
 
@@ -60,17 +76,25 @@ export function installHook(
   const command = `${[process.execPath, join(folder, PROGRAM), home, ...(format.name === 'claude-code' ? [] : [format.name])].map(quote).join(' ')} || true`;
   for (const event of hookEvents(format)) {
     const found = findHooks(format, settings).find((hook) => hook.event === event);
-    if (!found) settings.set(['hooks', event, -1], { hooks: [{ type: 'command', command }] });
-    else if (found.command !== command)
-      settings.set(['hooks', event, found.group, 'hooks', found.index, 'command'], command);
+    put(settings, event, found, command);
   }
+  const [oldGuard] = findGuards(settings);
+  const mode = guard ?? (oldGuard && hookWords(oldGuard.command)[3]);
+  // No `|| true` here: a guard that cannot start has to show as an error.
+  if (mode)
+    put(
+      settings,
+      GUARD.event,
+      oldGuard,
+      [process.execPath, join(folder, GUARD.program), home, mode].map(quote).join(' '),
+    );
 
   const stored = Object.fromEntries(Object.entries(env).filter(([name]) => STORED.test(name)));
   stored.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT = destination.url;
   mkdirSync(dirname(hookSettingsPath(home, format.name)), PRIVATE_FOLDER);
   writeFileAtomic.sync(hookSettingsPath(home, format.name), JSON.stringify(stored), PRIVATE_FILE);
   settings.save();
-  return { settingsPath: settings.path, destination, hooks: findHooks(format, settings) };
+  return { settingsPath: settings.path, destination, hooks: findHooks(format, settings), guard: mode };
 }
 
 export function uninstallHook(
@@ -79,7 +103,10 @@ export function uninstallHook(
 ): { settingsPath: string; removed: boolean } {
   const settings = new SettingsFile(format.hook.settingsPath(env));
   // From the last, so that the indexes of the others hold.
-  for (const { event, group, index, command } of findHooks(format, settings).reverse()) {
+  for (const { event, group, index, command } of [
+    ...findHooks(format, settings),
+    ...findGuards(settings),
+  ].reverse()) {
     const hooks = asObject(settings.values.hooks);
     const groups = asArray(hooks[event]);
     const sizes = [Object.keys(hooks).length, groups.length, asArray(asObject(groups[group]).hooks).length];

@@ -1,7 +1,8 @@
 // The program that an agent runs. Its arguments are the state folder and, for any but Claude Code, the agent's name.
 
 import { readFileSync } from 'node:fs';
-import { hookSettingsPath, launchWorker, type HookInput } from './launch.js';
+import { launchWorker, type HookInput } from './launch.js';
+import { hookSettingsPath } from './settings-path.js';
 
 try {
   const [home = '', agent = 'claude-code'] = process.argv.slice(2);

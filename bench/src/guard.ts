@@ -1,0 +1,41 @@
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { compare, run } from './measure.js';
+import { CLI, environment, newFolder } from './setting.js';
+import { writeTranscripts } from './transcripts.js';
+
+const CALL = { type: 'tool_use', id: 'toolu_guarded', name: 'Bash', input: { command: 'ls' } };
+
+export async function guard(): Promise<void> {
+  const config = newFolder();
+  writeTranscripts(config, 100, 100);
+  const name = readdirSync(config, { recursive: true, encoding: 'utf8' }).find((each) =>
+    each.endsWith('.jsonl'),
+  );
+  const transcript = join(config, name ?? '');
+  const content = [{ type: 'thinking', thinking: '', signature: 'x'.repeat(600) }, CALL];
+  const message = { id: 'msg_guarded', model: 'claude-opus-5-6', stop_reason: 'tool_use', content };
+  appendFileSync(transcript, `${JSON.stringify({ type: 'assistant', uuid: 'guarded', message })}\n`);
+
+  const env = environment({ CLAUDE_CONFIG_DIR: config });
+  await run(process.execPath, [CLI, 'hook', 'install', '--guard', 'deny'], env);
+  const { hooks } = JSON.parse(readFileSync(join(config, 'settings.json'), 'utf8')) as {
+    hooks: { PreToolUse: [{ hooks: [{ command: string }] }] };
+  };
+  const timed = (command: string, tool: string, expected: RegExp) => async () => {
+    const input = JSON.stringify({ tool_name: tool, tool_use_id: CALL.id, transcript_path: transcript });
+    const { wallMs, stdout } = await run('sh', ['-c', command], env, input);
+    if (!expected.test(stdout)) throw new Error(`Expected ${String(expected)} in: ${stdout}`);
+    return wallMs;
+  };
+  const { command } = hooks.PreToolUse[0].hooks[0];
+  await compare({
+    title: 'ms until the guard returns, with a transcript of 100 MB',
+    rounds: 25,
+    contenders: {
+      'node -e 0': timed(`'${process.execPath}' -e 0`, 'Read', /^$/),
+      'a harmless tool': timed(command, 'Read', /^$/),
+      'a sensitive tool': timed(command, 'Bash', /encrypted/),
+    },
+  });
+}

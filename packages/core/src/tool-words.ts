@@ -1,0 +1,58 @@
+// Judges a tool that Thinkspan does not know, by the whole words of its name.
+
+const setOf = (words: string) => new Set(words.trim().split(/\s+/));
+
+const READS = setOf(`
+  get list search read find show describe view lookup look query count check inspect retrieve preview
+  validate verify estimate calculate compute is has can explain summarize analyze compare grep glob`);
+
+const ACTS = setOf(`
+  accept activate add append apply approve archive assign attach authorize ban buy cancel chmod chown clear
+  click clone close configure copy cp create deactivate decline del delete deprovision destroy detach disable
+  dispatch drain drop edit enable erase eval evict exec execute expire flush forward grant insert install
+  invite invoke kick kill launch mkdir modify mount move mutate mv navigate notify overwrite pause pay press
+  provision prune publish purchase purge push put reboot rebase redeploy reject remove rename replace reply
+  reset resize restart restore resume revert revoke rm rmdir rollback rotate run save sell send set share
+  shutdown spawn start stop submit subscribe suspend sync teardown terminate toggle trigger truncate
+  unassign undo uninstall unlink unlock unpublish unsubscribe update upgrade upload upsert wipe withdraw write`);
+
+/** Each is a deed, or a thing that runs commands, unless the name goes on to read it: `refund`, but `refund_status`. */
+const ACTS_UNLESS_READ = setOf(`
+  bash block book browser call change charge checkout cmd command comment commit computer curl deploy deposit
+  download email execution export fill http import interpreter kubectl lock mail merge migrate order patch
+  payout place post powershell python refund register release repl scale schedule sh shell sign sms sql ssh
+  store sudo terminal trade transfer tweet webhook wget wire zsh`);
+
+const THINGS_READ = setOf(
+  'status log logs diff history info details output snapshot screenshot schema stats',
+);
+const JOINS = setOf('and or then');
+const OUTSIDE = setOf('url urls web webpage website page http html');
+
+/** The words of the tool itself, without the server or namespace in front of it. */
+function wordsOf(name: string): string[] {
+  const own = name.split('__').findLast(Boolean) ?? '';
+  return (own.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu) ?? []).map((word) => word.toLowerCase());
+}
+
+/** The first word that says what the tool does decides. */
+export function soundsSensitive(name: string): boolean {
+  const words = wordsOf(name);
+  const acts = (word = '') => ACTS.has(word) || ACTS_UNLESS_READ.has(word);
+  for (const [index, word] of words.entries()) {
+    const rest = words.slice(index + 1);
+    // As in `find_and_replace`.
+    if (READS.has(word)) return rest.some((each, at) => JOINS.has(each) && ACTS.has(rest[at + 1] ?? ''));
+    if (word === 'fetch') return rest.length === 0 || words.some((each) => OUTSIDE.has(each));
+    if (acts(word)) return ACTS.has(word) || !isRead(word, rest);
+  }
+  return false;
+}
+
+function isRead(word: string, rest: string[]): boolean {
+  // A request sends data out, whatever its method.
+  if (word === 'http' || word === 'curl' || word === 'sql' || rest.some((each) => ACTS.has(each)))
+    return false;
+  const last = rest.at(-1) ?? '';
+  return READS.has(last) || THINGS_READ.has(last) || ['get', 'list', 'read'].includes(rest[0] ?? '');
+}

@@ -1,0 +1,38 @@
+// Lets an app decide on a tool call before it runs.
+
+import { classify, judgeCall, type Cause, type ToolCall, type Visibility } from '@thinkspan/core';
+import { readAnyToolCall } from '@thinkspan/dialects';
+import { guard } from './guard.js';
+import { contextManager, spanContextOf } from './otel-globals.js';
+import type { KnownCall } from './recorder/tool-registry.js';
+import { runtime } from './runtime.js';
+
+export interface CallReasoning {
+  /** Of the turn that asked for the call. It is `unknown` if that was not seen, or has not ended. */
+  visibility: Visibility;
+  cause: Cause | undefined;
+  /** The tool can run commands, change state or send data out. */
+  sensitive: boolean;
+  /** The call's arguments have a reason field. That is not reasoning. */
+  stated: boolean;
+}
+
+/** What the record holds behind a tool call. `toolCall` is the call as the response gave it, in any vendor's shape. */
+export function reasoningOf(toolCall: object): CallReasoning {
+  const call = readAnyToolCall(toolCall);
+  const { sensitive, reasonChars } = judgeCall(call, 'app', runtime().recorder.settings);
+  const { visibility, cause } =
+    findSeen(call)?.scope.turn.asking?.verdict ?? classify({ blocks: [], cutShort: 'not_observed' });
+  return { visibility, cause, sensitive, stated: reasonChars !== undefined };
+}
+
+/** Records that the app refused to run a call, so that it does not count as an action. */
+export function denyTool(toolCall: object): void {
+  guard(() => findSeen(readAnyToolCall(toolCall))?.span?.ran('denied'));
+}
+
+function findSeen(call: ToolCall): KnownCall | undefined {
+  const known = runtime().recorder.tools.find(call, spanContextOf(contextManager().active())?.traceId);
+  // Some servers give every call the same id.
+  return known?.name === call.name ? known : undefined;
+}
