@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../../examples/scripted-api.js';
 import { claude, claudeEnvironment, interactiveClaude } from '../support/claude-code.js';
+import { writeFiles } from '../support/files.js';
 import { createApp, eventually, node, thinkspan } from '../support/processes.js';
 import { ofOperation, spansOfLines, startReceiver } from '../support/servers.js';
 
@@ -37,6 +38,7 @@ function script() {
 
 async function setUp(mode) {
   const [env, receiver] = await Promise.all([claudeEnvironment(script()), startReceiver()]);
+  writeFiles(env.CLAUDE_CONFIG_DIR, { 'settings.json': '{"showThinkingSummaries":true}' });
   if (mode) await thinkspan(['hook', 'install', '--guard', mode, '--endpoint', receiver.url], { env });
   return { env, receiver };
 }
@@ -86,7 +88,7 @@ test('the Agent SDK with exportHooks({ guard }) runs only explained commands', a
     {
       'app.mjs': `import { query } from '@anthropic-ai/claude-agent-sdk';
         import { exportHooks } from 'thinkspan/claude-code';
-        const options = { cwd: process.env.HOME, allowedTools: ['Bash', 'Agent'], hooks: exportHooks({ guard: 'deny' }) };
+        const options = { thinking: { type: 'adaptive', display: 'summarized' }, cwd: process.env.HOME, allowedTools: ['Bash', 'Agent'], hooks: exportHooks({ guard: 'deny' }) };
         for await (const _ of query({ prompt: 'Begin.', options }));`,
     },
     { '@anthropic-ai/claude-agent-sdk': '../test/peers/node_modules/@anthropic-ai/claude-agent-sdk' },

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 import { UsageError } from '@thinkspan/helpers';
 import { formatsOf, type AgentName, type LogFormat } from '@thinkspan/logs';
@@ -20,6 +21,17 @@ export function otherAgents({ agent }: AgentFlag): string | undefined {
   return others.length > 0
     ? `There are logs of ${titles(others)} too, which are left out. To include them, add --agent all.`
     : undefined;
+}
+
+/** The agent's folders that it has yet to make, such as that for archived sessions. */
+export function futurePaths(
+  named: string[],
+  { agent, journal }: AgentFlag & { journal?: boolean },
+): string[] {
+  if (named.length > 0 || (journal && !agent)) return [];
+  return formatsOf(agent)
+    .flatMap((format) => format.roots(process.env))
+    .filter((root) => !existsSync(root) && existsSync(dirname(root)));
 }
 
 /** The paths to read: those that were named, the journal if asked for, or else the agent's own folders. */

@@ -18,7 +18,7 @@ import { counted, formatCount } from '@thinkspan/helpers';
 import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { findInputs, requireAny } from '@thinkspan/logs';
 import { InputExporter, watchFiles } from '@thinkspan/logs/export';
-import { choosePaths, type AgentFlag } from '../paths.js';
+import { choosePaths, futurePaths, type AgentFlag } from '../paths.js';
 import { Problems, showProgress, tell, warn } from '../terminal.js';
 
 export interface ExportFlags extends AgentFlag {
@@ -36,7 +36,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
   if (flags.follow && flags.journal) mkdirSync(journalRoot(thinkspanHome(process.env)), PRIVATE_FOLDER);
   const problems = new Problems();
   const stop = flags.follow ? stopSignal() : undefined;
-  const watch = stop && (await watchFiles(paths, problems.report));
+  const watch = stop && (await watchFiles([...paths, ...futurePaths(named, flags)], problems.report));
   try {
     const inputs = findInputs(paths, problems.report);
     const isOutput = (path: string) => path === resolve(flags.out ?? '');

@@ -258,7 +258,7 @@ export class AgentThread {
         settings,
       );
       facts.line = lineOf(lines.id, first, attempt.start);
-      facts.isPoorCopy = turn.isPoorCopy = lines.isPoorCopy;
+      turn.isPoorCopy = facts.isPoorCopy;
       turn.asking = asking;
       run.emit(facts);
       this.#calls.emit((call) => call.turn === turn && call.result !== undefined);

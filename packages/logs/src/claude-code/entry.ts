@@ -155,8 +155,9 @@ function readAssistant(record: JsonObject): Event | undefined {
 }
 
 const LOCAL_OUTPUT = /^<(local-command-|bash-std)/;
-/** Before `permissionDecision`, only this text told a denial from a failure. */
-const DENIAL_TEXT = "The user doesn't want to proceed with this tool use";
+/** Before `permissionDecision`, only its text told a denial from a failure. */
+const DENIAL_TEXT =
+  /^(The user doesn't want to (proceed|take this action)|Permission to use .* has been denied|Claude requested permissions to |PreToolUse:\S+ hook )/;
 
 function readUser(record: JsonObject): Event {
   const { content } = asObject(record.message);
@@ -186,7 +187,8 @@ function readCallResult(block: JsonObject, record: JsonObject): CallResult | und
   const denied =
     asObject(record.permissionDecision).decision === 'reject' ||
     (failed &&
-      (Boolean(record.toolDenialKind) || asString(toBlocks(content)[0]?.text)?.startsWith(DENIAL_TEXT)));
+      (Boolean(record.toolDenialKind) ||
+        DENIAL_TEXT.test(asString(toBlocks(content)[0]?.text)?.slice(0, 1000) ?? '')));
   return { callId, outcome: denied ? 'denied' : failed ? 'error' : 'ok', content };
 }
 

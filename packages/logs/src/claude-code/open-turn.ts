@@ -73,11 +73,11 @@ export class OpenTurn {
     const { requestId } = this.#first;
     if (line.id !== this.id || (requestId && line.requestId && requestId !== line.requestId)) return false;
     if (line.id === '' && line.malformed !== this.#malformed) return false;
-    if (!this.#inputFollowed || (requestId && requestId === line.requestId && requestId !== line.id))
-      return true;
+    const sameRequest = requestId !== undefined && requestId === line.requestId && requestId !== line.id;
+    if (!this.#inputFollowed || (sameRequest && looksUnique(requestId) && looksUnique(this.id))) return true;
     const [before = 0, now = 0] = [this.#last, line].map(({ usage }) => readTokens(usage).input);
     if (before > 0 && now > 0) return before === now && !(this.isFinalAnswer && !looksUnique(this.id));
-    return looksUnique(this.id) && !this.sharesId && !this.isFinalAnswer;
+    return (sameRequest || (looksUnique(this.id) && !this.sharesId)) && !this.isFinalAnswer;
   }
 
   /** Adds a line, and returns the tool calls that are new on it. */
@@ -95,7 +95,7 @@ export class OpenTurn {
       else this.#hasOtherOutput = true;
       if (call) this.#calls.push(call);
       const text = asString(block.text) ?? '';
-      this.#textLength += text.length;
+      this.#textLength += text.length + (asString(block.thinking)?.length ?? 0);
       this.#reasonChars ??= statedCharsInAnswer(text, this.#reasonFields);
       this.#endsInText = block.type === 'text';
       this.content?.push(block);
@@ -147,11 +147,6 @@ export class OpenTurn {
   /** Whether the agent's work on its prompt ends here. */
   get endsWork(): boolean {
     return FINAL_STOPS.has(this.#stopReason) && !this.#callsApp && !this.cut;
-  }
-
-  /** Another file may hold the same response with its real usage. */
-  get isPoorCopy(): boolean {
-    return this.#first.isFromStream || this.#isZeroed;
   }
 
   record(): TurnRecord {

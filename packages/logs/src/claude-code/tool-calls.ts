@@ -81,7 +81,9 @@ export class ToolCalls {
     this.#calls = this.#calls.filter((call) => {
       const { run, asking, isPoorCopy } = call.turn;
       if (!asking || !isDue(call)) return true;
-      run.emit(Object.assign(toolFacts(call, asking, this.#session.context.settings), { isPoorCopy }));
+      const facts = toolFacts(call, asking, this.#session.context.settings);
+      facts.isPoorCopy ||= isPoorCopy;
+      run.emit(facts);
       return false;
     });
   }

@@ -1,8 +1,12 @@
 import { asCount, asName, type JsonObject } from '@thinkspan/helpers';
+import { timeOf } from '../shared/timing.js';
 
 /** The first 48 bits of a UUIDv7 are its time. */
 const timeOfId = (id: unknown) =>
   /^[0-9a-f]{8}-[0-9a-f]{4}-7/.test(String(id)) ? String(id).slice(0, 13) : undefined;
+
+/** A copy is written in one burst. */
+const LONGEST_PAUSE_MS = 1000;
 
 /** A fork or a subagent can begin with a copy of its parent's records, under new timestamps. This passes over those. */
 export class Replay {
@@ -10,6 +14,9 @@ export class Replay {
   readonly #threadTime: string | undefined;
   readonly #parentId: string | undefined;
   #inCopy = false;
+  /** Whether the current task's id has told whose it is. */
+  #isDated = false;
+  #lastAt: number | undefined;
 
   constructor(meta: JsonObject) {
     this.#startOrdinal = asCount(meta.subagent_history_start_ordinal) ?? 0;
@@ -18,11 +25,18 @@ export class Replay {
   }
 
   /** Must be given each record after the file's own `session_meta`. */
-  holds({ type, ordinal }: JsonObject, payload: JsonObject): boolean {
-    if (type === 'session_meta' && this.#parentId !== undefined && payload.id === this.#parentId)
-      this.#inCopy = true;
-    if (this.#inCopy && payload.type === 'task_started')
-      this.#inCopy = (timeOfId(payload.turn_id) ?? '') < (this.#threadTime ?? '');
-    return this.#inCopy || (asCount(ordinal) ?? Infinity) < this.#startOrdinal;
+  holds({ type, ordinal, timestamp }: JsonObject, payload: JsonObject): boolean {
+    if (this.#parentId === undefined) return (asCount(ordinal) ?? Infinity) < this.#startOrdinal;
+    if (type === 'session_meta' && payload.id === this.#parentId) this.#inCopy = true;
+    if (payload.type === 'task_started') {
+      const taskTime = timeOfId(payload.turn_id);
+      this.#isDated = Boolean(taskTime && this.#threadTime);
+      if (taskTime && this.#threadTime) this.#inCopy = taskTime < this.#threadTime;
+    }
+    const at = timeOf(timestamp) ?? this.#lastAt;
+    const paused = at !== undefined && at - (this.#lastAt ?? at) > LONGEST_PAUSE_MS;
+    if (paused && !this.#isDated && type !== 'session_meta') this.#inCopy = false;
+    this.#lastAt = at;
+    return this.#inCopy;
   }
 }

@@ -38,6 +38,10 @@ export class LogFile {
     this.#onProblem = onProblem;
   }
 
+  get isDocument(): boolean {
+    return this.#isDocument;
+  }
+
   get isMidLine(): boolean {
     return this.#unfinished !== undefined;
   }

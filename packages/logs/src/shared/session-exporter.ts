@@ -45,10 +45,11 @@ export class SessionExporter {
 
   async export(session: Session, times?: ReadTimes): Promise<void> {
     const reader = this.#running.get(session.path)?.reader ?? new SessionReader(this.#options);
+    // A span with content can be a hundred times the size.
+    const room = MAX_HELD_COPIES / (this.#options.settings.captureContent ? 100 : 1);
     for (const record of reader.read(session, times)) {
       this.#namesakes.separate(record);
-      if (record.isPoorCopy && this.#poorCopies.length < MAX_HELD_COPIES)
-        this.#poorCopies.push([record, session.agent]);
+      if (record.isPoorCopy && this.#poorCopies.length < room) this.#poorCopies.push([record, session.agent]);
       else if (this.#add(record, session.agent)) await this.#output.flush();
     }
     if (reader.isRunning) this.#running.set(session.path, { session, reader });

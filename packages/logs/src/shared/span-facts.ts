@@ -60,8 +60,19 @@ export function chatFacts(
   attributes[SEMCONV.RESEND_COUNT] = attempt.retries || undefined;
   if (content) Object.assign(attributes, responseContent(content, turn.finishReason));
   const timing = attempt.measured ? 'measured' : 'inferred';
+  // Another file may hold the same response with its real usage.
+  const isPoorCopy = turn.id !== undefined && (!turn.usage.input || turn.usageIsPartial === true);
   return [
-    { key, name: model ? `chat ${model}` : 'chat', start: attempt.start, end, timing, origin, attributes },
+    {
+      key,
+      name: model ? `chat ${model}` : 'chat',
+      start: attempt.start,
+      end,
+      timing,
+      origin,
+      attributes,
+      isPoorCopy,
+    },
     { id: turn.id, model: turn.model, verdict },
   ];
 }
@@ -99,6 +110,7 @@ export function toolFacts(
     line,
     attributes,
     failed: outcome === 'error',
+    isPoorCopy: !result,
   };
 }
 
