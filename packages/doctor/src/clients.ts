@@ -45,11 +45,11 @@ const CLIENTS: Record<string, Client> = {
     advice: "Pass each client to instrument() from 'thinkspan'.",
   },
   '@langchain/aws': { seen: 'call', advice: "Pass each model's client to instrument() from 'thinkspan'." },
+  '@openai/codex-sdk': { seen: 'call', advice: 'Run: thinkspan hook install --agent codex' },
   '@anthropic-ai/claude-agent-sdk': {
     seen: 'call',
     advice: "Give each query the hooks of exportHooks() from 'thinkspan/claude-code'.",
   },
-  '@openai/codex-sdk': { seen: 'never', advice: 'It runs Codex in another process.' },
   'cohere-ai': OWN_FORMAT,
 };
 
