@@ -33,6 +33,8 @@ export class SessionReader {
   readonly #files = new Map<string, OpenFile>();
   readonly #ready: SpanRecord[] = [];
   #parser: SessionParser | undefined;
+  /** The format in which records have been read, once there are any. */
+  #readAs: string | undefined;
 
   constructor(options: ReadOptions) {
     this.#options = options;
@@ -49,16 +51,17 @@ export class SessionReader {
     session: Session,
     { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity }: ReadTimes = {},
   ): Generator<SpanRecord, void> {
-    if ([...this.#files.values()].some(({ file }) => file.wasRewritten())) {
+    // Until a log's first line is whole, its agent and its session's id are only guessed.
+    if (this.#readAs !== session.agent || [...this.#files.values()].some(({ file }) => file.wasRewritten())) {
       this.#files.clear();
-      this.#parser = undefined;
+      this.#parser = this.#readAs = undefined;
     }
     const parser = (this.#parser ??= this.#openParser(session));
     const waiting = new Set(session.subagents.filter((path) => !this.#files.has(path)));
     parser.expect?.([...waiting]);
     if (session.hasMain && !this.#files.has(session.path))
       this.#open(session.path, parser.openFile(session.path, true));
-    for (const open of this.#files.values()) yield* this.#readFile(open);
+    for (const open of this.#files.values()) yield* this.#readFile(open, session);
 
     const activity = () =>
       [...this.#files.values()].map(lastActivity).filter((at) => Math.abs(now - at) < IDLE_MS);
@@ -69,7 +72,7 @@ export class SessionReader {
       if (linked.length === 0 && isRunning()) break;
       for (const path of linked.length > 0 ? linked : [...waiting].slice(0, 1)) {
         waiting.delete(path);
-        yield* this.#readFile(this.#open(path, parser.openFile(path, false)));
+        yield* this.#readFile(this.#open(path, parser.openFile(path, false)), session);
       }
     }
 
@@ -106,8 +109,9 @@ export class SessionReader {
     return open;
   }
 
-  *#readFile({ file, parser }: OpenFile): Generator<SpanRecord, void> {
+  *#readFile({ file, parser }: OpenFile, { agent }: Session): Generator<SpanRecord, void> {
     for (const record of file.read()) {
+      this.#readAs = agent;
       parser.read(record);
       if (this.#ready.length > 0) yield* this.#ready.splice(0);
     }
