@@ -3,21 +3,34 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatCount } from '@thinkspan/helpers';
 import { compare, print, run, type Finished } from './measure.js';
+import { writeRollouts } from './rollouts.js';
 import { CCUSAGE, CLI, environment, newFolder, node, workload } from './setting.js';
 import { writeTranscripts } from './transcripts.js';
 
-function makeTranscripts(megabytes: number, sessionMegabytes?: number) {
+const AGENTS = {
+  'claude-code': { write: writeTranscripts, variable: 'CLAUDE_CONFIG_DIR' },
+  codex: { write: writeRollouts, variable: 'CODEX_HOME' },
+};
+type Agent = keyof typeof AGENTS;
+
+function makeLogs(agent: Agent, megabytes: number, sessionMegabytes?: number) {
   const config = newFolder();
-  const turns = writeTranscripts(config, megabytes, sessionMegabytes);
+  const turns = AGENTS[agent].write(config, megabytes, sessionMegabytes);
   const files = readdirSync(config, { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.jsonl'))
     .map((name) => join(config, name));
-  const env = { CLAUDE_CONFIG_DIR: config };
+  const env = { [AGENTS[agent].variable]: config };
   // A prompt has nine turns, eight tool calls and one span of its own.
   const audit = (...flags: string[]) =>
-    expecting(`"turns": ${String(turns)},`, node([...flags, CLI, 'audit', '--format', 'json'], env));
+    expecting(
+      `"turns": ${String(turns)},`,
+      node([...flags, CLI, 'audit', '--agent', agent, '--format', 'json'], env),
+    );
   const exportAll = (...flags: string[]) =>
-    expecting(`Exported ${formatCount(turns * 2)} spans`, node([...flags, CLI, 'export'], env));
+    expecting(
+      `Exported ${formatCount(turns * 2)} spans`,
+      node([...flags, CLI, 'export', '--agent', agent], env),
+    );
   return { config, turns, files, env, audit, exportAll };
 }
 
@@ -32,7 +45,7 @@ async function expecting(text: string, running: Promise<Finished>): Promise<Fini
 const wall = (start: () => Promise<Finished>) => async () => (await start()).wallMs;
 
 export async function audit(): Promise<void> {
-  const data = makeTranscripts(500);
+  const data = makeLogs('claude-code', 500);
   const ccusage = () =>
     expecting(
       `"outputTokens": ${String(data.turns * 300)}`,
@@ -54,16 +67,24 @@ export async function audit(): Promise<void> {
   });
 }
 
-export async function memory(): Promise<void> {
-  const sizes = {
+export const memory = () =>
+  peakMemory('claude-code', {
     '500 MB in 200 files': [500, 2.5],
     '5 GB in 2,000 files': [5000, 2.5],
     '100 MB in one file': [100, 100],
     '1 GB in one file': [1000, 1000],
-  } as const;
+  });
+
+export const codexMemory = () =>
+  peakMemory('codex', { '5 GB in 2,000 files': [5000, 2.5], '1 GB in one file': [1000, 1000] });
+
+async function peakMemory(
+  agent: Agent,
+  sizes: Record<string, [megabytes: number, each: number]>,
+): Promise<void> {
   const rows = [];
   for (const [name, [megabytes, each]] of Object.entries(sizes)) {
-    const data = makeTranscripts(megabytes, each);
+    const data = makeLogs(agent, megabytes, each);
     const results = [
       await data.audit('--import', workload('peak-memory')),
       await data.exportAll('--import', workload('peak-memory')),
@@ -78,14 +99,14 @@ export async function memory(): Promise<void> {
     rmSync(data.config, { recursive: true });
   }
   print(
-    'Peak resident memory, and wall time of one run',
+    `Peak resident memory, and wall time of one run, for ${agent}`,
     ['', 'audit MB', 'audit s', 'export MB', 'export s'],
     rows,
   );
 }
 
 export async function hook(): Promise<void> {
-  const { config, files, env: data } = makeTranscripts(2.5);
+  const { config, files, env: data } = makeLogs('claude-code', 2.5);
   const env = environment(data);
   await run(process.execPath, [CLI, 'hook', 'install'], env);
   const { hooks } = JSON.parse(readFileSync(join(config, 'settings.json'), 'utf8')) as {

@@ -1,10 +1,21 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, program } from 'commander';
-import { audit, hook, memory } from './commands.js';
+import { audit, codexMemory, hook, memory } from './commands.js';
+import { idleFollow } from './follow.js';
 import { calls, journal, liveMemory, startUp } from './library.js';
 import { cleanUp } from './setting.js';
 
-const BENCHMARKS = { calls, 'start-up': startUp, journal, audit, hook, memory, 'live-memory': liveMemory };
+const BENCHMARKS = {
+  calls,
+  'start-up': startUp,
+  journal,
+  audit,
+  hook,
+  memory,
+  'codex-memory': codexMemory,
+  'idle-follow': idleFollow,
+  'live-memory': liveMemory,
+};
 
 try {
   const chosen = program
