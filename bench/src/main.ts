@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, program } from 'commander';
-import { audit, hook, memory } from './commands.js';
+import { audit, codexMemory, hook, memory } from './commands.js';
+import { idleFollow } from './follow.js';
 import { guard } from './guard.js';
 import { calls, journal, liveMemory, startUp } from './library.js';
 import { cleanUp } from './setting.js';
@@ -13,6 +14,8 @@ const BENCHMARKS = {
   hook,
   guard,
   memory,
+  'codex-memory': codexMemory,
+  'idle-follow': idleFollow,
   'live-memory': liveMemory,
 };
 
