@@ -53,6 +53,7 @@ export class SessionReader {
   ): Generator<SpanRecord, void> {
     // Until a log's first line is whole, its agent and its session's id are only guessed.
     if (this.#readAs !== session.agent || [...this.#files.values()].some(({ file }) => file.wasRewritten())) {
+      yield* this.#finishDropped(session);
       this.#files.clear();
       this.#parser = this.#readAs = undefined;
     }
@@ -84,9 +85,21 @@ export class SessionReader {
       else if (!open.file.isMidLine) open.parser.settle?.(now);
       if (this.isRunning && open.file.path === session.path && lastActivity(open) <= restedAt)
         open.parser.rest?.();
-      if (recent.length === 0) open.file.giveUpOnLine();
+      // A document that is not whole hides all of its turns, and not only the last.
+      if (recent.length === 0 || (open.file.isDocument && !this.isRunning)) open.file.giveUpOnLine();
     }
     yield* this.#ready.splice(0);
+  }
+
+  /** The spans that were still open, and that the rewritten session no longer holds. */
+  *#finishDropped(session: Session): Generator<SpanRecord, void> {
+    // A document is rewritten at each change, and can be empty in between.
+    for (const { file, parser } of this.#files.values()) if (!file.isDocument) parser.finish();
+    const open = new Map(this.#ready.splice(0).map((span) => [span.spanId, span]));
+    if (open.size === 0) return;
+    const probe = new SessionReader({ ...this.#options, onProblem: () => undefined });
+    for (const { spanId } of probe.read(session, { endedAt: Infinity })) open.delete(spanId);
+    yield* open.values();
   }
 
   #openParser({ agent }: Session): SessionParser {
