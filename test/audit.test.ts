@@ -14,7 +14,10 @@ import { HOSTILE, hostileTranscript, toLines, Transcript, upgradeStory } from '.
 const { remedies } = LOG_FORMATS['claude-code'];
 const folderOf = (files) => writeFiles(scratch(), files);
 const audit = (...args) => thinkspan(['audit', ...args]);
-const findings = async (...args) => JSON.parse((await audit('--format', 'json', ...args)).stdout);
+const findings = async (...args) => ({
+  ...JSON.parse((await audit('--format', 'json', ...args)).stdout),
+  inputs: undefined,
+});
 
 const { before, files } = upgradeStory();
 const story = folderOf(files);

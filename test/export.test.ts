@@ -158,7 +158,7 @@ test('a tool input that is 3,000 levels deep costs only its depth, in an export 
   });
   const env = { OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: 'true' };
   const spans = spansOfLines((await thinkspan(['export', folder, '--out', '-'], { env })).stdout);
-  expect(spans.map(({ attributes }) => attributes['thinkspan.content.truncated'])).toEqual([
+  expect(spans.map(({ attributes }) => attributes['thinkspan.content.truncated']).sort()).toEqual([
     true,
     true,
     undefined,

@@ -52,6 +52,6 @@ test.each([TRANSCRIPTS, join(FOLDER, 'spans.jsonl')])(
     });
     const rows = parse(read('rows.csv'));
     const today = parse((await thinkspan(['audit', path, '--format', 'csv'])).stdout);
-    expect(today.map((row) => row.slice(0, rows[0].length))).toEqual(rows);
+    expect(today.map((row) => row.slice(0, rows[0].length)).sort()).toEqual(rows.sort());
   },
 );

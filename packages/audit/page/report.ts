@@ -1,58 +1,62 @@
-// The script of the HTML report. It lists the sessions, and draws a timeline when one is opened.
+// The script of the HTML report. It draws the view that the URL's fragment names.
 
-import { counted, formatCount, printable } from '@thinkspan/helpers/text';
-import type { Step, Timeline } from '../src/reports/html/timeline.js';
-import { disclosure, element, paged, utc } from './dom.js';
-import { renderSteps } from './steps.js';
+import { counted, formatCount } from '@thinkspan/helpers/text';
+import type { Timeline } from '../src/reports/html/timeline.js';
+import { describeFilters, listenToControls, showControls } from './controls.js';
+import { byId } from './dom.js';
+import { findSteps, type Found } from './filter.js';
+import { renderSessions } from './sessions.js';
+import { currentView } from './view.js';
 
-const SESSIONS_A_PAGE = 50;
-/** A report this small starts with everything open. */
-const FEW_STEPS = 150;
+const timelines = Array.from(
+  document.querySelectorAll('script[type="application/json"]'),
+  ({ textContent }) => JSON.parse(textContent) as Timeline,
+);
 
-const sessions = Array.from(document.querySelectorAll<HTMLElement>('script[data-about]'), (data) => ({
-  ...(JSON.parse(data.dataset.about ?? '') as Omit<Timeline, 'steps'> & { size: number }),
-  data,
-  open: false,
-}));
-const startsOpen = sessions.reduce((sum, { size }) => sum + size, 0) <= FEW_STEPS;
-for (const session of sessions) session.open = startsOpen;
-
-const onlyMissing = document.querySelector<HTMLInputElement>('#only-missing');
-const search = document.querySelector<HTMLInputElement>('#search');
-
-function renderSession(about: (typeof sessions)[number]): Node[] {
-  const { project = '', session = '', start, turns, missing, data } = about;
-  const summary = [
-    element('strong', '', printable(project)),
-    element('span', 'muted', ` ${utc(start).slice(0, 16)} ${printable(session)} `),
-    element(
-      'span',
-      'totals',
-      counted(turns, 'turn'),
-      ...(missing > 0 ? [', ', element('span', 'mark encrypted', `${formatCount(missing)} missing`)] : []),
-    ),
+function describe({ matches }: Found, view: URLSearchParams): string {
+  const share = (noun: string, isOfKind: (timeline: Timeline) => boolean) => {
+    const all = timelines.filter(isOfKind);
+    return all.length > 0
+      ? [`${formatCount(all.filter((each) => matches.has(each)).length)} of ${counted(all.length, noun)}`]
+      : [];
+  };
+  const lists = [
+    ...share('session', ({ session }) => session !== undefined),
+    ...share('app', ({ session }) => session === undefined),
   ];
-  const details = disclosure('session', summary, () =>
-    renderSteps(JSON.parse(data.textContent) as Step[], about.remedies, onlyMissing?.checked ?? false),
-  );
-  details.open = about.open;
-  details.addEventListener('toggle', () => (about.open = details.open));
-  return [details];
+  const steps = [...matches.values()].reduce((sum, own) => sum + own.length, 0);
+  const filters = describeFilters(view);
+  return `${counted(steps, 'step')} in ${lists.join(' and ') || 'no session'}.${filters && ` Filtered by ${filters}.`}`;
 }
 
-function render(): void {
-  const words = search?.value.trim().toLowerCase() ?? '';
-  const shown = sessions.filter(
-    ({ project = '', session = '', missing }) =>
-      (missing > 0 || !onlyMissing?.checked) && `${project} ${session}`.toLowerCase().includes(words),
-  );
-  document
-    .querySelector('#count')
-    ?.replaceChildren(
-      `${formatCount(shown.length)} of ${counted(sessions.length, 'session')}. Printing shows the ones that are open.`,
-    );
-  document.querySelector('#sessions')?.replaceChildren(paged(shown, SESSIONS_A_PAGE, renderSession));
+function render(): Found {
+  const view = currentView();
+  const found = findSteps(timelines, view);
+  showControls(view, found, render);
+  byId('count').replaceChildren(describe(found, view));
+  byId('list').replaceChildren(renderSessions(found, view));
+  return found;
 }
 
-for (const control of [onlyMissing, search]) control?.addEventListener('input', render);
-render();
+function renderAndScroll(): void {
+  const { isFiltered } = render();
+  const opened = currentView()
+    .getAll('open')
+    .map((id) => document.getElementById(id));
+  const place = opened.findLast((node) => node !== null);
+  if (place) place.scrollIntoView({ block: place.className === 'step' ? 'center' : 'start' });
+  else if (isFiltered) byId('sessions').scrollIntoView();
+}
+
+listenToControls(render);
+addEventListener('hashchange', renderAndScroll);
+// As a plain link, it would replace the view.
+document.querySelector('a[href="#sessions"]')?.addEventListener('click', (event) => {
+  event.preventDefault();
+  byId('sessions').scrollIntoView();
+  byId('search').focus({ preventScroll: true });
+});
+addEventListener('beforeprint', () => {
+  for (const fold of document.querySelectorAll<HTMLDetailsElement>('.fold')) fold.open = true;
+});
+renderAndScroll();

@@ -1,104 +1,82 @@
-import { CAUSES } from '@thinkspan/core/causes';
-import { formatCount, printable } from '@thinkspan/helpers/text';
-import { VISIBILITIES } from '@thinkspan/core/visibility';
-import type { Step } from '../src/reports/html/timeline.js';
-import { disclosure, element, paged, utc } from './dom.js';
+import { printable } from '@thinkspan/helpers/text';
+import type { Step, Timeline } from '../src/reports/html/timeline.js';
+import { disclosure, duration, element, paged, utc } from './dom.js';
+import { renderFacts } from './facts.js';
+import { withAncestors } from './filter.js';
+import { currentView, isOpen, setOpen } from './view.js';
 
 const STEPS_A_PAGE = 200;
 const DEEPEST_INDENT = 8;
 
+interface Placement {
+  /** The session's. */
+  id: string;
+  firstPage: number;
+  showsDetails: boolean;
+}
+
 /** A session's steps, with each prompt's bars drawn to that prompt's own scale. */
-export function renderSteps(all: Step[], remedies: string[], onlyMissing: boolean): HTMLElement {
+export function renderSteps(
+  { steps: all, remedies }: Timeline,
+  matching: ReadonlySet<Step>,
+  { id, firstPage, showsDetails }: Placement,
+): HTMLElement {
   const ranges = new Map<string, { start: number; end: number }>();
   for (const { traceId, start, end } of all) {
     const range = ranges.get(traceId) ?? { start, end };
     ranges.set(traceId, { start: Math.min(range.start, start), end: Math.max(range.end, end) });
   }
-  const steps = onlyMissing ? missingWithAncestors(all) : all;
-  return paged(steps, STEPS_A_PAGE, (step, index) => {
+  const [view, steps] = [currentView(), withAncestors(all, matching)];
+  const upTo = steps.findLastIndex(({ spanId }) => view.has('open', spanId));
+  return paged(steps, { size: STEPS_A_PAGE, firstSize: firstPage, noun: 'step', upTo }, (step, index) => {
     const { start, end } = ranges.get(step.traceId) ?? step;
     const bar = element('span', `bar ${step.kind === 'agent' ? 'none' : step.visibility}`);
     bar.style.left = `${String((100 * (step.start - start)) / (end - start || 1))}%`;
     bar.style.width = `${String((100 * (step.end - step.start)) / (end - start || 1))}%`;
-    const row = renderStep(step, bar, remedies[step.remedy ?? -1]);
+    const row = disclosure('step', [...describeStep(step), element('span', 'track', bar)], {
+      id: step.spanId,
+      open: isOpen(view, step.spanId, showsDetails && matching.has(step)),
+      onToggle: (opens) => {
+        setOpen(opens ? [id, step.spanId] : [step.spanId], opens);
+      },
+      body: () => renderFacts(step, remedies[step.remedy ?? -1]),
+    });
     return steps[index - 1]?.traceId === step.traceId
       ? [row]
       : [element('h3', '', `${utc(start)} UTC, ${duration(end - start)}`), row];
   });
 }
 
-/** The calls and subagents that a missing step is nested in stay, to show where it happened. */
-function missingWithAncestors(steps: Step[]): Step[] {
-  let neededAbove = 0;
-  return steps
-    .toReversed()
-    .filter(({ visibility, depth }) => {
-      const keep = VISIBILITIES[visibility].missing || depth < neededAbove;
-      if (keep) neededAbove = depth;
-      return keep;
-    })
-    .reverse();
-}
-
-function renderStep(step: Step, bar: HTMLElement, remedy: string | undefined): HTMLElement {
-  const { kind, name = '', model = '', outcome = 'ok' } = step;
-  const title = {
+function describeStep(step: Step): HTMLElement[] {
+  const { kind, depth, name = '', model = '', outcome = 'ok', prompt = '' } = step;
+  const [noun = '', subject = ''] = {
     turn: ['Turn', model],
     tool: ['Tool', name],
-    agent: ['Subagent', name],
+    agent:
+      depth === 0
+        ? ['Prompt', prompt.replace(/\s+/g, ' ').replace(/(?<=^.{40}).+/u, '…')]
+        : ['Subagent', name],
     failure: ['Failed request', model],
   }[kind];
-  const notes = [outcome !== 'ok' && outcome, step.incomplete && 'cut short'].filter(Boolean).join(', ');
+  const notes = [
+    outcome !== 'ok' && outcome,
+    step.incomplete && 'cut short',
+    step.reasonChars && 'states a reason',
+  ]
+    .filter(Boolean)
+    .join(', ');
   const label = element(
     'span',
     'label',
-    element('span', 'muted', `${title[0] ?? ''} `),
-    printable(`${title[1] ?? ''}${notes && ` (${notes})`}`),
+    element('span', 'muted', `${noun} `),
+    printable(`${subject}${notes && ` (${notes})`} `),
+    step.sensitive ? element('span', 'sensitive', 'sensitive') : '',
   );
-  label.style.paddingLeft = `${String(Math.min(step.depth, DEEPEST_INDENT))}rem`;
-  const mark =
-    kind === 'agent' ? element('span', '') : element('span', `mark ${step.visibility}`, step.visibility);
-  return disclosure('step', [label, mark, element('span', 'track', bar)], () => renderFacts(step, remedy));
-}
-
-function renderFacts(step: Step, remedy: string | undefined): HTMLElement {
-  const count = (tokens: number | undefined) => (tokens === undefined ? 'not known' : formatCount(tokens));
-  const facts = {
-    'On record': step.kind !== 'agent' && VISIBILITIES[step.visibility].holds,
-    Cause: step.cause && `${step.cause}: ${CAUSES[step.cause].when}`,
-    Remedy: remedy,
-    Time: `${utc(step.start)} UTC, ${duration(step.end - step.start)} (${step.timing ?? 'inferred'})`,
-    Tokens:
-      step.kind === 'turn' &&
-      `input ${count(step.inputTokens)}; output ${step.outputIsPartial ? 'at least ' : ''}${count(step.outputTokens)}; reasoning ${count(step.reasoningTokens)}`,
-    'Response id': step.turnId,
-    'Call id': step.callId,
-    'Signature digests': step.digests?.join('\n'),
-    'Client version': step.clientVersion,
-    'Trace id': step.traceId,
-    'Span id': step.spanId,
-    [contentLabel(step)]: step.content,
-  };
-  return element(
-    'dl',
-    'facts',
-    ...Object.entries(facts).flatMap(([term, text]) =>
-      text ? [element('dt', '', term), element('dd', '', text.split('\n').map(printable).join('\n'))] : [],
-    ),
-  );
-}
-
-function contentLabel({ kind, visibility, cause }: Step): string {
-  if (kind === 'tool') return 'Arguments';
-  if (visibility === 'full') return "The model's own reasoning";
-  if (visibility === 'summarized') return 'Summary, written by another model';
-  return cause === 'partial'
-    ? 'Summary of a part, written by another model'
-    : 'Text that is not known to be reasoning';
-}
-
-function duration(milliseconds: number): string {
-  return milliseconds < 1000
-    ? `${String(milliseconds)} ms`
-    : `${formatCount(Math.round(milliseconds / 100) / 10)} s`;
+  label.style.paddingLeft = `${String(Math.min(depth, DEEPEST_INDENT))}rem`;
+  return [
+    element('time', 'muted', utc(step.start).slice(11)),
+    label,
+    kind === 'agent' ? element('span', '') : element('span', `mark ${step.visibility}`, step.visibility),
+    element('code', 'muted id', printable(step.spanId)),
+  ];
 }

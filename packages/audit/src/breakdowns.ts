@@ -1,22 +1,51 @@
+import { formatCount } from '@thinkspan/helpers';
 import type { Findings } from './findings.js';
+import { dollars, percent } from './sentences.js';
 import type { Group } from './tally.js';
 
-/** The tables that a report shows, by their titles. Agents are named only where there are several. */
+export interface Breakdown {
+  title: string;
+  /** `where` holds the values that a group's rows have. */
+  groups: (Group & { where: Record<string, string> })[];
+}
+
+/** The tables that a report shows. Agents are named only where there are several. */
 export function breakdowns({
   byAgent,
   byModel,
   byProject,
   byClientVersion,
-}: Findings): [title: string, groups: Group[]][] {
+  byAttribute,
+}: Findings): Breakdown[] {
   const several = byAgent.length > 1;
-  const versions = byClientVersion.map((group) =>
-    several ? { ...group, name: `${group.agent} ${group.name}` } : group,
-  );
-  const tables: [string, Group[]][] = [
-    ['Agent', byAgent],
-    ['Model', byModel],
-    ['Project', byProject],
-    ['Client version', versions],
+  const table = (title: string, field: string, groups: Group[]): Breakdown => ({
+    title,
+    groups: groups.map((group) => ({ ...group, where: { [field]: group.name } })),
+  });
+  const versions = byClientVersion.map((group) => ({
+    ...group,
+    name: several ? `${group.agent} ${group.name}` : group.name,
+    where: { agent: group.agent, clientVersion: group.name },
+  }));
+  return [
+    ...(byAttribute ? [table(byAttribute.name, 'attribute', byAttribute.groups)] : []),
+    ...(several ? [table('Agent', 'agent', byAgent)] : []),
+    table('Model', 'model', byModel),
+    table('Project', 'project', byProject),
+    { title: 'Client version', groups: versions },
   ];
-  return several ? tables : tables.slice(1);
 }
+
+/** The figures of a group, by their headings. A `+` marks a price that leaves out unpriced tokens. */
+export const GROUP_COLUMNS: Record<string, (group: Group) => string> = {
+  Turns: ({ turns }) => formatCount(turns),
+  Readable: ({ readable }) => formatCount(readable),
+  Missing: ({ missing }) => formatCount(missing),
+  Coverage: ({ coverage }) => percent(coverage),
+  'Hidden tokens': ({ hiddenTokens, missing }) =>
+    hiddenTokens === 0 && missing > 0 ? '?' : formatCount(hiddenTokens),
+  Price: ({ hiddenTokens, hiddenCost: { usd, unpricedTokens } }) => {
+    if (hiddenTokens === 0) return '-';
+    return unpricedTokens === hiddenTokens ? 'unpriced' : `${dollars(usd)}${unpricedTokens > 0 ? '+' : ''}`;
+  },
+};

@@ -1,3 +1,4 @@
+import { NOT_RECORDED } from './not-recorded.js';
 import type { Row } from './row.js';
 import { compareText, Tally, type Group } from './tally.js';
 
@@ -13,8 +14,6 @@ export interface Change {
   before: number;
   after: number;
 }
-
-export const NOT_RECORDED = '(not recorded)';
 
 const SMALLEST_CHANGE = 0.3;
 const byVersion = new Intl.Collator('en', { numeric: true });

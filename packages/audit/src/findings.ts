@@ -5,16 +5,19 @@ import {
   VISIBILITY_NAMES,
   type Visibility,
 } from '@thinkspan/core';
-import { AGENT_NAMES } from '@thinkspan/logs';
+import type { Filters } from '@thinkspan/logs';
 import { countAction, noActions, type Actions } from './actions.js';
 import { CauseTally, type CauseFinding } from './causes.js';
-import { findChanges, NOT_RECORDED, Trends, type Change } from './changes.js';
-import type { Row } from './row.js';
-import { compareText, coverageOf, Tally, worstFirst, type Group } from './tally.js';
+import { findChanges, Trends, type Change } from './changes.js';
+import { NOT_RECORDED } from './not-recorded.js';
+import { agentOf, type Row } from './row.js';
+import { compareText, coverageOf, Tally, worstFirst, type Group, type HiddenCost } from './tally.js';
 
-/** The output of `audit --format json`. Add to it freely; a key that changes needs a new version. */
+/** The output of `audit --format json`, whose keys docs/audit.md describes. Add to it freely; a key that changes needs a new version. */
 export interface Findings {
   version: 1;
+  inputs: string[];
+  filters: Partial<Record<keyof Filters, string>>;
   turns: number;
   toolCalls: number;
   failedRequests: number;
@@ -27,6 +30,7 @@ export interface Findings {
   tokens: { input: number; output: number; reasoning: number };
   /** Billed reasoning in turns whose reasoning is missing, and how many of those turns have no count. */
   hidden: { tokens: number; turnsWithoutCount: number };
+  hiddenCost: HiddenCost;
   actions: Actions;
   /** Turns whose JSON answer states a reason. */
   statedTurns: number;
@@ -40,6 +44,8 @@ export interface Findings {
   byProject: Group[];
   byClientVersion: (Group & { agent: string })[];
   byDay: Group[];
+  byAttribute?: { name: string; groups: Group[] };
+  unmarked: { spans: number; turns: number };
   skippedLines: number;
   skippedFiles: number;
 }
@@ -55,7 +61,7 @@ export class Auditor {
   >;
   readonly #tokens = { input: 0, output: 0, reasoning: 0 };
   readonly #hidden = { tokens: 0, turnsWithoutCount: 0 };
-  readonly #by = { agent: new Tally(), project: new Tally() };
+  readonly #by = { agent: new Tally(), project: new Tally(), attribute: new Tally() };
   readonly #trends = new Trends();
   /** One agent's version says nothing of another's. */
   readonly #trendsOfAgent = new Map<string, Trends>();
@@ -64,12 +70,25 @@ export class Auditor {
   readonly #sensitiveNames = new Set<string>();
   readonly #actions = noActions();
   readonly #sessions = new Set<string>();
+  readonly #unmarked = { spans: 0, turns: 0 };
   #statedTurns = 0;
   #from = Infinity;
   #to = -Infinity;
 
+  /** `filters` are only named in the findings: the rows have passed them already. */
+  constructor(
+    private readonly filters: Filters = {},
+    private readonly attribute?: string,
+  ) {}
+
+  addUnmarked(isTurn: boolean): void {
+    this.#unmarked.spans++;
+    if (isTurn) this.#unmarked.turns++;
+  }
+
   add(row: Row): void {
     this.#counts[row.kind]++;
+    if (row.kind !== 'agent' && row.session !== undefined) this.#sessions.add(row.session);
     if (row.kind === 'turn') this.#addTurn(row);
     else if (row.kind === 'tool') this.#addTool(row);
   }
@@ -92,8 +111,8 @@ export class Auditor {
     }
     if (row.reasonChars !== undefined) this.#statedTurns++;
     if (row.cause) this.#causes.add(row.cause, row);
-    if (row.session !== undefined) this.#sessions.add(row.session);
-    const agent = AGENT_NAMES.find((name) => name === row.source) ?? 'apps';
+    const agent = agentOf(row);
+    if (this.attribute !== undefined) this.#by.attribute.add(row.attribute ?? NOT_RECORDED, row);
     this.#by.agent.add(agent, row);
     this.#by.project.add(row.project ?? NOT_RECORDED, row);
     this.#trends.add(row);
@@ -103,7 +122,9 @@ export class Auditor {
     this.#to = Math.max(this.#to, row.end);
   }
 
-  findings({ skippedLines, skippedFiles }: Skipped): Findings {
+  findings({ skippedLines, skippedFiles }: Skipped, inputs: string[] = []): Findings {
+    const { since, until, session, project, model: modelFilter } = this.filters;
+    const toIso = (time?: number) => (time === undefined ? undefined : new Date(time).toISOString());
     const total = (names: readonly Visibility[]) =>
       names.reduce((sum, name) => sum + this.#visibility[name], 0);
     const [readable, missing] = [total(READABLE_VISIBILITIES), total(MISSING_VISIBILITIES)];
@@ -113,6 +134,8 @@ export class Auditor {
       .sort(([left], [right]) => compareText(left, right));
     return {
       version: 1,
+      inputs,
+      filters: { since: toIso(since), until: toIso(until), session, project, model: modelFilter },
       turns: this.#counts.turn,
       toolCalls: this.#counts.tool,
       failedRequests: this.#counts.failure,
@@ -127,6 +150,7 @@ export class Auditor {
       coverage: coverageOf(readable, missing),
       tokens: this.#tokens,
       hidden: this.#hidden,
+      hiddenCost: this.#by.agent.hiddenCost,
       actions: this.#actions,
       statedTurns: this.#statedTurns,
       changes: ofAgents.flatMap(([agent, groups]) => findChanges(agent, groups)),
@@ -141,6 +165,11 @@ export class Auditor {
         .flatMap(([agent, { clientVersion }]) => clientVersion.map((group) => ({ ...group, agent })))
         .sort(worstFirst),
       byDay: day,
+      byAttribute:
+        this.attribute === undefined
+          ? undefined
+          : { name: this.attribute, groups: this.#by.attribute.groups() },
+      unmarked: this.#unmarked,
       skippedLines,
       skippedFiles,
     };

@@ -1,7 +1,7 @@
 export { Auditor, type Findings } from './findings.js';
 export { REPORTS, type Format } from './reports/index.js';
 export { toRow, type Row } from './row.js';
-export { Selection, type Filters } from './select.js';
+export { Selection } from './select.js';
 export { missingGate, unexplainedGate } from './gates.js';
 export { coverageSentence } from './sentences.js';
 export { ORIGINS, remedyFor } from './remedies.js';

@@ -10,11 +10,12 @@ import {
   type SpanRecord,
   type Visibility,
 } from '@thinkspan/core';
-import { asArray, asCount, asObject, asString, hasText, parseJson } from '@thinkspan/helpers';
-import { AGENT_NAMES } from '@thinkspan/logs';
+import { asCount, asString } from '@thinkspan/helpers';
+import { AGENT_NAMES, subjectOf, type Subject } from '@thinkspan/logs';
+import { contentOf, type RowContent } from './row-content.js';
 
 /** What the audit keeps of a span. Every finding and every report is made from rows. */
-export interface Row extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
+export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isPoorCopy' | 'line'> {
   /** An `agent` only gives the others their place. A `failure` is a request that got no response. */
   kind: 'turn' | 'tool' | 'failure' | 'agent';
   traceId: string;
@@ -25,11 +26,10 @@ export interface Row extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
   timing?: string;
   source?: string;
   api?: string;
-  session?: string;
-  /** The project's folder, or for an app its service. */
-  project?: string;
+  provider?: string;
   clientVersion?: string;
-  model?: string;
+  /** The value of the attribute that `--by` names. */
+  attribute?: string;
   /** The tool's or the agent's name. */
   name?: string;
   /** The response's id. For a tool, that of the turn that asked for it. */
@@ -48,9 +48,21 @@ export interface Row extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
   outputIsPartial?: boolean;
   reasoningTokens?: number;
   digests?: string[];
-  /** A turn's thinking text, or a tool's arguments. Present only when asked for. */
-  content?: string;
+  /** The price of the turn's reasoning, if that is missing and has one. */
+  hiddenUsd?: number;
 }
+
+export interface RowOptions {
+  settings: Settings;
+  /** The attribute to break down by. */
+  by?: string;
+}
+
+const LONGEST_VALUE = 200;
+
+/** The coding agent that a row is from, or `apps`. */
+export const agentOf = ({ source }: Pick<Row, 'source'>): string =>
+  AGENT_NAMES.find((name) => name === source) ?? 'apps';
 
 const KINDS = new Map<unknown, Row['kind']>([
   ['chat', 'turn'],
@@ -61,7 +73,7 @@ const KINDS = new Map<unknown, Row['kind']>([
 /** Returns `undefined` for a span of another kind, or one that Thinkspan has not marked. */
 export function toRow(
   { traceId, spanId, parentSpanId, start, end, attributes, failed, isPoorCopy, line }: SpanRecord,
-  settings: Settings,
+  { settings, by }: RowOptions,
 ): Row | undefined {
   const kind = KINDS.get(attributes[SEMCONV.OPERATION]);
   const marked = attributes[ATTR.VISIBILITY];
@@ -73,7 +85,7 @@ export function toRow(
   const gotNothing =
     (failed === true || cause === 'request_failed') && attributes[ATTR.TURN_INCOMPLETE] !== true;
   const source = asString(attributes[ATTR.SOURCE]);
-  const isFromLog = AGENT_NAMES.some((name) => name === source);
+  const { session, project, model } = subjectOf(attributes);
   const row: Row = {
     kind: kind === 'turn' && turnId === undefined && gotNothing ? 'failure' : kind,
     traceId,
@@ -86,10 +98,11 @@ export function toRow(
     timing: asString(attributes[ATTR.TIMING]),
     source,
     api: asString(attributes[ATTR.API]),
-    session: asString(attributes[SEMCONV.CONVERSATION_ID]),
-    project: asString(attributes[ATTR.PROJECT] ?? (isFromLog ? undefined : attributes[SEMCONV.SERVICE_NAME])),
+    provider: asString(attributes[SEMCONV.PROVIDER]),
+    session,
+    project,
     clientVersion: asString(attributes[ATTR.CLIENT_VERSION]),
-    model: asString(attributes[SEMCONV.RESPONSE_MODEL] ?? attributes[SEMCONV.REQUEST_MODEL]),
+    model,
     name: asString(attributes[kind === 'tool' ? SEMCONV.TOOL_NAME : SEMCONV.AGENT_NAME]),
     turnId,
     callId: asString(attributes[SEMCONV.TOOL_CALL_ID]),
@@ -114,16 +127,7 @@ export function toRow(
         ? (sensitiveByRule(name, settings.sensitiveTools) ?? mark)
         : isSensitive(name, source, settings.sensitiveTools);
   }
-  if (settings.captureContent)
-    row.content =
-      asString(attributes[SEMCONV.TOOL_ARGUMENTS]) ?? thinkingText(attributes[SEMCONV.OUTPUT_MESSAGES]);
-  return row;
-}
-
-function thinkingText(messages: unknown): string | undefined {
-  const text = asArray(parseJson(asString(messages) ?? ''))
-    .flatMap((message) => asArray(asObject(message).parts).map(asObject))
-    .flatMap(({ type, content }) => (type === 'reasoning' ? (asString(content) ?? []) : []))
-    .join('\n\n');
-  return hasText(text) ? text : undefined;
+  if (by !== undefined && Object.hasOwn(attributes, by))
+    row.attribute = attributes[by]?.toString().slice(0, LONGEST_VALUE);
+  return settings.captureContent ? Object.assign(row, contentOf(attributes)) : row;
 }

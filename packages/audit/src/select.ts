@@ -1,27 +1,19 @@
 import { IdSet } from '@thinkspan/helpers';
-import { MAX_HELD_COPIES } from '@thinkspan/logs';
+import { isInRange, matchesSubject, MAX_HELD_COPIES, type Filters } from '@thinkspan/logs';
 import type { Row } from './row.js';
-
-export interface Filters {
-  /** Epoch milliseconds, compared with the end of a turn or call. */
-  since?: number;
-  until?: number;
-  /** The start of a session's id. */
-  session?: string;
-  project?: string;
-  /** A part of a model's name. */
-  model?: string;
-}
 
 /** Lets each response and call through once, however often it was stored, if the filters take it. */
 export class Selection {
   readonly #filters: Filters;
   readonly #onRow: (row: Row) => void;
+  readonly #onlyLogs: boolean;
   readonly #seen = new IdSet();
   readonly #poorCopies: Row[] = [];
   readonly #secondHand: Row[] = [];
 
-  constructor(filters: Filters, onRow: (row: Row) => void) {
+  /** Logs give every copy of a record the same span id, so with `onlyLogs` there is less to remember. */
+  constructor(filters: Filters, onRow: (row: Row) => void, onlyLogs = false) {
+    this.#onlyLogs = onlyLogs;
     this.#filters = filters;
     this.#onRow = onRow;
   }
@@ -40,7 +32,10 @@ export class Selection {
   }
 
   #offer(row: Row, isSecondHand = false): void {
-    if (this.#isNew(row, isSecondHand) && (row.kind === 'agent' || matches(row, this.#filters)))
+    if (
+      this.#isNew(row, isSecondHand) &&
+      (row.kind === 'agent' || (isInRange(row.end, this.#filters) && matchesSubject(row, this.#filters)))
+    )
       this.#onRow(row);
   }
 
@@ -51,23 +46,11 @@ export class Selection {
   #isNew(row: Row, isSecondHand: boolean): boolean {
     const { kind, turnId, callId, spanId, source = '', start, end, visibility, outputTokens } = row;
     if (!this.#seen.add(spanId)) return false;
-    if (turnId === undefined || (kind === 'tool' ? callId === undefined : kind !== 'turn')) return true;
+    if (this.#onlyLogs || turnId === undefined || (kind === 'tool' ? callId === undefined : kind !== 'turn'))
+      return true;
     const id = `${kind} ${turnId} ${callId ?? ''}`;
     if (isSecondHand) return !this.#seen.has(id);
     if (!this.#seen.add([id, start, end, visibility, outputTokens].join())) return false;
     return this.#seen.add(id) ? this.#seen.add(`${source} ${id}`) : this.#seen.has(`${source} ${id}`);
   }
-}
-
-function matches(
-  row: Row,
-  { since = -Infinity, until = Infinity, session, project, model }: Filters,
-): boolean {
-  return (
-    row.end >= since &&
-    row.end < until &&
-    (session === undefined || row.session?.startsWith(session) === true) &&
-    (project === undefined || row.project === project) &&
-    (model === undefined || row.model?.toLowerCase().includes(model.toLowerCase()) === true)
-  );
 }

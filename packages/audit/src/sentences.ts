@@ -3,6 +3,7 @@
 import { counted, formatCount } from '@thinkspan/helpers';
 import type { Change } from './changes.js';
 import type { Findings } from './findings.js';
+import { NOT_RECORDED } from './not-recorded.js';
 
 /** Rounds, but never to 0% or 100% unless that is exact. */
 export function percent(share: number | null): string {
@@ -11,7 +12,29 @@ export function percent(share: number | null): string {
   return share < 1 && share > 0.999 ? '>99.9%' : `${String(Math.round(share * 1000) / 10)}%`;
 }
 
-export function coverageSentence({ turns, readable, missing, coverage, visibility }: Findings): string {
+export function dollars(usd: number): string {
+  return usd > 0 && usd < 0.01
+    ? '<$0.01'
+    : usd.toLocaleString('en-US', { style: 'currency', currency: 'USD' });
+}
+
+const filterFlags = ({ filters }: Findings) =>
+  Object.entries<string | undefined>(filters).flatMap(([name, value]) =>
+    value === undefined ? [] : `--${name} ${value}`,
+  );
+
+export function sourceSentence(findings: Findings): string {
+  const { inputs } = findings;
+  const flags = filterFlags(findings);
+  const named = inputs.length > 4 ? [...inputs.slice(0, 3), counted(inputs.length - 3, 'more path')] : inputs;
+  return `Read from ${named.join(', ')}, ${flags.length > 0 ? `with only ${flags.join(' ')}` : 'with no filter'}.`;
+}
+
+export function coverageSentence(findings: Findings): string {
+  const { turns, readable, missing, coverage, visibility, unmarked } = findings;
+  if (turns === 0 && filterFlags(findings).length > 0) return 'No turns were found with these filters.';
+  if (turns === 0 && unmarked.spans > 0 && findings.toolCalls + findings.failedRequests === 0)
+    return `Found ${counted(unmarked.spans, 'span')} with no marks of Thinkspan's, and so no turn to judge.`;
   if (turns === 0) return 'No turns were found.';
   if (coverage === null) return `No turn is known to have reasoned, so there is no coverage to measure.`;
   const reasoned = counted(readable + missing, 'turn');
@@ -33,21 +56,36 @@ export function scopeSentence({ turns, toolCalls, failedRequests, sessions, peri
 
 /** What else a reader must know, each as a sentence. */
 export function remarks(findings: Findings): string[] {
-  const { missing, hidden, changes, skippedLines, skippedFiles } = findings;
+  const { missing, hidden, unmarked, byAttribute, skippedLines, skippedFiles } = findings;
   const uncounted = `for ${counted(hidden.turnsWithoutCount, 'turn')} the count is not known`;
   const tokens =
     hidden.tokens === 0
       ? `Hidden reasoning is billed, but ${uncounted}.`
       : `Billed with no readable account: ${counted(hidden.tokens, 'reasoning token')}${hidden.turnsWithoutCount > 0 ? `, and ${uncounted}` : ''}.`;
-  const earlier = changes.length - 2;
   return [
     ...actionSentences(findings),
-    earlier > 0 && `Coverage changed ${counted(changes.length, 'time')}. The last two:`,
-    ...changes.slice(-2).map((change) => changeSentence(change, findings.byAgent.length > 1)),
     missing > 0 && tokens,
+    hidden.tokens > 0 && costSentence(findings),
+    findings.turns > 0 &&
+      unmarked.turns > 0 &&
+      `Left out: ${counted(unmarked.turns, 'chat span')} with no marks.`,
+    (findings.turns > 0 ? unmarked.turns : unmarked.spans) > 0 &&
+      "To mark an app's turns, import thinkspan/register in it.",
+    byAttribute?.groups.every(({ name }) => name === NOT_RECORDED) === true &&
+      `No turn has the attribute ${byAttribute.name}. Logs get resource attributes only when they are exported.`,
     skippedLines > 0 && `${counted(skippedLines, 'line')} could not be read.`,
     skippedFiles > 0 && `${counted(skippedFiles, 'file')} could not be read.`,
   ].filter((sentence) => sentence !== false);
+}
+
+function costSentence({ hidden, hiddenCost: { usd, unpricedTokens } }: Findings): string {
+  const unpriced = `${counted(unpricedTokens, 'token')} had no price: see THINKSPAN_PRICES.`;
+  if (unpricedTokens === hidden.tokens) return `Their cost is not known, as ${unpriced}`;
+  return `At list price that is ${dollars(usd)}, which is a lower bound.${unpricedTokens > 0 ? ` ${unpriced}` : ''}`;
+}
+
+export function changeSentences({ changes, byAgent }: Findings): string[] {
+  return changes.map((change) => changeSentence(change, byAgent.length > 1));
 }
 
 function actionSentences({ actions, toolCalls, statedTurns }: Findings): (string | false)[] {

@@ -1,6 +1,12 @@
 import { READABLE_VISIBILITIES, VISIBILITIES } from '@thinkspan/core';
 import type { Row } from './row.js';
 
+/** The list price of hidden reasoning tokens, and how many of them have none. */
+export interface HiddenCost {
+  usd: number;
+  unpricedTokens: number;
+}
+
 /** The turns that share a model, a project, a version or a time. */
 export interface Group {
   name: string;
@@ -9,6 +15,8 @@ export interface Group {
   missing: number;
   /** From 0 to 1, or null when no turn reasoned. */
   coverage: number | null;
+  hiddenTokens: number;
+  hiddenCost: HiddenCost;
   firstSeen: string;
 }
 
@@ -21,26 +29,50 @@ export function compareText(left: string, right: string): number {
   return Number(left > right) - Number(left < right);
 }
 
+/** Whole numbers give the same sum in any order. */
+const NANO = 1e9;
+
+const noCounts = (first: number) => ({
+  turns: 0,
+  readable: 0,
+  missing: 0,
+  hiddenTokens: 0,
+  nanoUsd: 0,
+  unpricedTokens: 0,
+  first,
+});
+
 /** Counts turns under a name. */
 export class Tally {
-  readonly #counts = new Map<string, { turns: number; readable: number; missing: number; first: number }>();
+  readonly #counts = new Map<string, ReturnType<typeof noCounts>>();
 
-  add(name: string, { visibility, end }: Row): void {
+  add(name: string, { visibility, end, reasoningTokens = 0, hiddenUsd }: Row): void {
     let counts = this.#counts.get(name);
-    if (!counts) this.#counts.set(name, (counts = { turns: 0, readable: 0, missing: 0, first: end }));
+    if (!counts) this.#counts.set(name, (counts = noCounts(end)));
     counts.turns++;
-    if (VISIBILITIES[visibility].missing) counts.missing++;
-    else if (READABLE_VISIBILITIES.includes(visibility)) counts.readable++;
     counts.first = Math.min(counts.first, end);
+    if (READABLE_VISIBILITIES.includes(visibility)) counts.readable++;
+    if (!VISIBILITIES[visibility].missing) return;
+    counts.missing++;
+    counts.hiddenTokens += reasoningTokens;
+    if (hiddenUsd === undefined) counts.unpricedTokens += reasoningTokens;
+    else counts.nanoUsd += Math.round(hiddenUsd * NANO);
+  }
+
+  get hiddenCost(): HiddenCost {
+    const sum = (key: 'nanoUsd' | 'unpricedTokens') =>
+      [...this.#counts.values()].reduce((total, each) => total + each[key], 0);
+    return { usd: sum('nanoUsd') / NANO, unpricedTokens: sum('unpricedTokens') };
   }
 
   /** Those with the most missing reasoning first. */
   groups(): Group[] {
     return [...this.#counts]
-      .map(([name, { first, ...counts }]) => ({
+      .map(([name, { first, nanoUsd, unpricedTokens, ...counts }]) => ({
         name,
         ...counts,
         coverage: coverageOf(counts.readable, counts.missing),
+        hiddenCost: { usd: nanoUsd / NANO, unpricedTokens },
         firstSeen: new Date(first).toISOString(),
       }))
       .sort(worstFirst);

@@ -1,6 +1,10 @@
+import { attempt } from '@thinkspan/helpers';
 import { InvalidArgumentError } from 'commander';
 
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+export const DAY_MS = 86_400_000;
+/** Fixed, so that two equal ages are the same moment. */
+const NOW = Date.now();
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/;
 
 export const WHEN =
@@ -9,11 +13,17 @@ export const WHEN =
 /** Only forms with one meaning are taken: `Date.parse` would guess at 01/02/2026, and roll 02-30 over. */
 export function parseWhen(text: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(text) ?? [];
-  if (amount) return Date.now() - Number(amount) * (UNIT_MS[unit] ?? 0);
+  if (amount) return Math.max(0, NOW - Number(amount) * (UNIT_MS[unit] ?? 0));
   const [, day, time = '00:00', zone = 'Z'] = ISO_TIME.exec(text) ?? [];
   const parsed = Date.parse(`${day ?? ''}T${time}${zone}`);
   if (day && !Number.isNaN(parsed) && new Date(day).toISOString().startsWith(day)) return parsed;
   throw new InvalidArgumentError(`Give ${WHEN}.`);
+}
+
+export function parseDay(text: string): number {
+  const day = /^\d{4}-\d\d-\d\d$/.test(text) ? attempt(() => parseWhen(text)) : undefined;
+  if (day === undefined) throw new InvalidArgumentError('Give a date such as 2026-01-31.');
+  return day;
 }
 
 export function parsePercent(text: string): number {

@@ -4,11 +4,12 @@ import { SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
 import { AGENT_NAMES } from '@thinkspan/logs';
 import { Command, CommanderError, Option } from 'commander';
-import { parsePercent, parseWhen, WHEN } from './arguments.js';
+import { parsePercent } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
 import type { ExportFlags } from './commands/export.js';
 import type { FlushFlags } from './commands/flush.js';
 import type { InstallFlags } from './commands/hook.js';
+import { addFilterOptions } from './filters.js';
 import type { AgentFlag } from './paths.js';
 import { warn } from './terminal.js';
 
@@ -18,14 +19,17 @@ const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, 
 const agentOption = () =>
   new Option('--agent <name>', 'the coding agent (default: claude-code)').choices([...AGENT_NAMES, 'all']);
 
+const examples = (...commands: string[]) =>
+  `\nExamples:\n${commands.map((each) => `  thinkspan ${each}`).join('\n')}`;
+
 const program = new Command('thinkspan')
   .description("Shows how much of a model's reasoning your records really hold.")
   .version(SCOPE.version)
+  .addHelpText('after', examples('audit', 'doctor', 'hook install --endpoint http://localhost:4318'))
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
 
-program
-  .command('audit')
+addFilterOptions(program.command('audit'))
   .description('report how much reasoning a record holds, and how to get more')
   .argument('[path...]', PATHS)
   .addOption(agentOption())
@@ -43,19 +47,23 @@ program
     'exit with 1 if more of the sensitive tool calls had no readable reasoning',
     parsePercent,
   )
-  .option('--since <when>', WHEN, parseWhen)
-  .option('--until <when>', 'as --since, and not including that moment', parseWhen)
-  .option('--session <id>', "a session's id, or its start")
-  .option('--project <name>', "a project's folder name, or an app's service name")
-  .option('--model <text>', "a part of a model's name")
-  .option('--content', 'put summaries and tool arguments in the HTML report')
+  .option('--by <attribute>', 'also break down by this resource or span attribute')
+  .option('--content', 'put prompts, summaries, arguments and results in the HTML report')
   .option('--journal', JOURNAL)
+  .addHelpText(
+    'after',
+    examples(
+      'audit --agent all --since 7d',
+      'audit --day 2026-01-31 --format html --out day.html',
+      'audit spans.jsonl --by team',
+      'audit --journal --max-missing 5',
+    ),
+  )
   .action(async (paths: string[], flags: AuditFlags) => {
     process.exitCode = await (await import('./commands/audit.js')).auditCommand(paths, flags);
   });
 
-program
-  .command('export')
+addFilterOptions(program.command('export'))
   .description("send agents' logs or stored spans to a backend, as traces")
   .argument('[path...]', PATHS)
   .addOption(agentOption())
@@ -66,10 +74,13 @@ program
       'append OTLP/JSON lines to a file instead, or - for standard output',
     ).conflicts('endpoint'),
   )
-  .option('--since <when>', `only prompts made since ${WHEN}`, parseWhen)
   .option('--follow', 'keep up with running and new sessions')
   .option('--resend', 'also send what this destination already has')
   .option('--journal', JOURNAL)
+  .addHelpText(
+    'after',
+    examples('export --since 7d --project shop', 'export --agent codex --follow', 'export --out spans.jsonl'),
+  )
   .action(async (paths: string[], flags: ExportFlags) => {
     process.exitCode = await (await import('./commands/export.js')).exportCommand(paths, flags);
   });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, sep } from 'node:path';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 import { UsageError } from '@thinkspan/helpers';
 import { formatsOf, type AgentName, type LogFormat } from '@thinkspan/logs';
@@ -37,6 +38,10 @@ export function futurePaths(
 /** The paths to read: those that were named, the journal if asked for, or else the agent's own folders. */
 export function choosePaths(named: string[], flags: AgentFlag & { journal?: boolean }): string[] {
   const journal = flags.journal ? [journalRoot(thinkspanHome(process.env))] : [];
+  if (journal[0] !== undefined && !existsSync(journal[0]))
+    throw new UsageError(
+      `There is no journal in ${journal[0]}. Run an app that imports thinkspan/register, or set THINKSPAN_HOME as it does.`,
+    );
   if (named.length > 0 || (flags.journal && !flags.agent)) return [...named, ...journal];
   const formats = formatsOf(flags.agent);
   const [folders, others] = [formats.flatMap(foldersOf), otherAgents(flags)];
@@ -46,4 +51,9 @@ export function choosePaths(named: string[], flags: AgentFlag & { journal?: bool
   throw new UsageError(
     `Found no logs of ${titles(formats)}: ${looked}. Name a path, or use --journal for your own apps' spans.`,
   );
+}
+
+/** A report is passed on, and need not name its author's home. */
+export function shortPath(path: string): string {
+  return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 }

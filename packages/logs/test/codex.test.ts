@@ -187,7 +187,9 @@ describe('subagents and forks', () => {
 
   test("a replay is passed over even without the parent's own first line", () => {
     const parent = new Rollout({ version: '0.140.0' }).exchange();
-    const fork = new Rollout({ version: '0.140.0', start: parent.now, forked_from_id: parent.id }).replay(parent);
+    const fork = new Rollout({ version: '0.140.0', start: parent.now, forked_from_id: parent.id }).replay(
+      parent,
+    );
     fork.records.splice(1, 1);
     fork.prompt().turn([reasoning(), answer()], { tokens: 7 }).complete();
     expect(valuesOf(spansOfLogs(parent, fork), 'chat', TOKENS)).toEqual([40, 0, 7]);

@@ -90,7 +90,9 @@ test('a message stream with no times is dated by its file', () => {
     parent_tool_use_id: null,
     uuid: 'u',
   };
-  const years = spansOf(toLines([line]), {}, { endedAt: Infinity }).map(({ start }) => start > Date.parse('2026-01-01'));
+  const years = spansOf(toLines([line]), {}, { endedAt: Infinity }).map(
+    ({ start }) => start > Date.parse('2026-01-01'),
+  );
   expect(years).toEqual([true, true]);
 });
 

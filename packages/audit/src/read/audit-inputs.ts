@@ -1,37 +1,48 @@
-import { Namesakes, sessionIdsOf, type Inputs } from '@thinkspan/logs';
-import type { Settings } from '@thinkspan/core';
+import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
 import type { OnProblem } from '@thinkspan/helpers';
+import { Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/logs';
 import { Auditor } from '../findings.js';
-import { toRow, type Row } from '../row.js';
-import { Selection, type Filters } from '../select.js';
+import { toRow, type Row, type RowOptions } from '../row.js';
+import { Selection } from '../select.js';
+import { Prices } from './prices.js';
 import { readSessions } from './read-sessions.js';
 
-export interface AuditOptions {
-  settings: Settings;
+export interface AuditOptions extends RowOptions {
   filters: Filters;
+  /** The file of the user's own prices. */
+  pricesPath?: string;
   onProblem: OnProblem;
   onRow?: (row: Row) => void;
 }
 
 export async function auditInputs(
   { sessions, spanFiles }: Inputs,
-  { settings, filters, onProblem, onRow }: AuditOptions,
+  { settings, by, filters, pricesPath, onProblem, onRow }: AuditOptions,
 ): Promise<Auditor> {
-  const auditor = new Auditor();
-  const selection = new Selection(filters, (row) => {
-    auditor.add(row);
-    onRow?.(row);
-  });
+  const auditor = new Auditor(filters, by);
+  const prices = new Prices(pricesPath);
+  const selection = new Selection(
+    filters,
+    (row) => {
+      if (row.reasoningTokens && VISIBILITIES[row.visibility].missing)
+        row.hiddenUsd = prices.ofReasoning(row);
+      auditor.add(row);
+      onRow?.(row);
+    },
+    spanFiles.length === 0,
+  );
   const namesakes = new Namesakes();
-  await readSessions(sessions, { settings, onProblem, sessionIds: sessionIdsOf(sessions) }, (row) => {
+  await readSessions(sessions, { settings, by, onProblem, sessionIds: sessionIdsOf(sessions) }, (row) => {
     namesakes.separate(row);
     selection.add(row);
   });
   for (const path of spanFiles) {
     const { readSpanFile, toRecord } = await import('@thinkspan/exporter/stored');
     for (const span of readSpanFile(path, onProblem)) {
-      const row = toRow(toRecord(span), settings);
+      const row = toRow(toRecord(span), { settings, by });
       if (row) selection.add(row);
+      else if (span.attributes[ATTR.SOURCE] === undefined)
+        auditor.addUnmarked(span.attributes[SEMCONV.OPERATION] === 'chat');
     }
   }
   selection.finish();

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import type { Row } from '../row.js';
+import type { Row, RowOptions } from '../row.js';
 import type { ReadOptions, Session } from '@thinkspan/logs';
 import { sessionRows, type Done, type Task } from './session-rows.js';
 
@@ -16,7 +16,7 @@ const THREADS = Math.min(availableParallelism(), 3);
 /** Gives the rows of sessions in their order, on which the owner of a copied turn depends. Much input is read on threads. */
 export async function readSessions(
   sessions: Session[],
-  options: ReadOptions,
+  options: ReadOptions & RowOptions,
   onRow: (row: Row) => void,
 ): Promise<void> {
   const readHere = (some: Session[]) => {

@@ -1,10 +1,10 @@
-import { toRow, type Row } from '../row.js';
+import { toRow, type Row, type RowOptions } from '../row.js';
 import { SessionReader, type ReadOptions, type Session } from '@thinkspan/logs';
 import type { Problem } from '@thinkspan/helpers';
 
 export interface Task {
   sessions: Session[];
-  options: Omit<ReadOptions, 'onProblem'>;
+  options: Omit<ReadOptions, 'onProblem'> & RowOptions;
 }
 
 export interface Done {
@@ -13,9 +13,9 @@ export interface Done {
 }
 
 /** All that a session holds now, the open turn of a running one included. */
-export function* sessionRows(session: Session, options: ReadOptions): Generator<Row, void> {
+export function* sessionRows(session: Session, options: ReadOptions & RowOptions): Generator<Row, void> {
   for (const record of new SessionReader(options).read(session, { endedAt: Infinity })) {
-    const row = toRow(record, options.settings);
+    const row = toRow(record, options);
     if (row) yield row;
   }
 }

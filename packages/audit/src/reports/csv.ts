@@ -31,6 +31,8 @@ const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
   sensitive: (row) => row.sensitive?.toString(),
   reason_stated: (row) => String(row.reasonChars !== undefined),
   reason_chars: (row) => row.reasonChars,
+  hidden_usd: (row) => (row.hiddenUsd === undefined ? undefined : Number(row.hiddenUsd.toFixed(6))),
+  attribute: (row) => row.attribute,
 };
 
 const ROWS_A_WRITE = 1000;

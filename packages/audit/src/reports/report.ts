@@ -6,6 +6,8 @@ export interface ReportOptions {
   /** The terminal's width, and whether it takes colour. */
   columns: number;
   colour: boolean;
+  /** Whether rows have content. */
+  content: boolean;
   /** Reads a built file of the HTML page. */
   readAsset: (name: 'report.js' | 'report.css') => string;
 }

@@ -3,17 +3,18 @@ import { counted, formatCount, printable } from '@thinkspan/helpers';
 import Table from 'cli-table3';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
-import { breakdowns } from '../breakdowns.js';
+import { breakdowns, GROUP_COLUMNS } from '../breakdowns.js';
 import { remedyLines } from '../causes.js';
 import type { Findings } from '../findings.js';
-import { coverageSentence, percent, remarks, scopeSentence } from '../sentences.js';
-import type { Group } from '../tally.js';
+import { changeSentences, coverageSentence, remarks, scopeSentence, sourceSentence } from '../sentences.js';
 import type { Report, ReportOptions } from './report.js';
 
 /** So that the report fits one screen. The other formats list everything. */
 const GROUPS_SHOWN = 3;
 const TOOLS_SHOWN = 8;
-const NUMBER_WIDTH = 10;
+const CHANGES_SHOWN = 4;
+/** Below this width, the columns that coverage sums up give way. */
+const ROOM_FOR_ALL = 80;
 const NO_BORDERS = {
   top: '',
   'top-mid': '',
@@ -52,10 +53,20 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
       if (unexplainedTools.length > TOOLS_SHOWN)
         tools.push(`${formatCount(unexplainedTools.length - TOOLS_SHOWN)} more`);
 
+      const changes = changeSentences(findings);
+      if (changes.length > CHANGES_SHOWN)
+        changes.splice(
+          0,
+          changes.length - CHANGES_SHOWN,
+          `Coverage changed ${counted(changes.length, 'time')}, as --format html lists. The last:`,
+        );
+
       const sections = [
         [
           wrap(bold(coverageSentence(findings))),
-          ...remarks(findings).map((sentence) => wrap(printable(sentence))),
+          ...[sourceSentence(findings), ...remarks(findings), ...changes].map((sentence) =>
+            wrap(printable(sentence)),
+          ),
         ],
         turns + findings.failedRequests > 0
           ? [
@@ -86,24 +97,35 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
 }
 
 function breakdown(findings: Findings, width: number, { bold }: Colours): string {
-  const headings = ['Turns', 'Readable', 'Missing', 'Coverage'];
+  const columns = Object.entries(GROUP_COLUMNS).filter(
+    ([heading]) => width >= ROOM_FOR_ALL || !['Readable', 'Missing'].includes(heading),
+  );
+  const rows = breakdowns(findings).flatMap(({ title, groups }, index) => {
+    // What the user asked to break down by is shown whole.
+    const shown = index === 0 && findings.byAttribute ? groups : groups.slice(0, GROUPS_SHOWN);
+    const note =
+      shown.length < groups.length ? ` (worst ${String(shown.length)} of ${formatCount(groups.length)})` : '';
+    return [
+      [
+        bold(printable(title)) + note,
+        ...columns.map(([heading]) => (index === 0 ? heading.replace(' ', '\n') : '')),
+      ],
+      ...shown.map((group) => [`  ${printable(group.name)}`, ...columns.map(([, read]) => read(group))]),
+    ];
+  });
+  const widths = columns.map(
+    (_, index) =>
+      rows.reduce(
+        (most, row) => Math.max(most, ...(row[index + 1] ?? '').split('\n').map(({ length }) => length)),
+        0,
+      ) + 1,
+  );
   const table = new Table({
     chars: NO_BORDERS,
     style: { head: [], border: [], compact: true, 'padding-left': 0, 'padding-right': 0 },
-    colWidths: [width - headings.length * NUMBER_WIDTH, ...headings.map(() => NUMBER_WIDTH)],
-    colAligns: ['left', ...headings.map(() => 'right' as const)],
+    colWidths: [widths.reduce((rest, each) => rest - each, width), ...widths],
+    colAligns: ['left', ...widths.map(() => 'right' as const)],
   });
-  const add = (title: string, groups: Group[]) => {
-    const shown =
-      groups.length > GROUPS_SHOWN ? ` (worst ${String(GROUPS_SHOWN)} of ${formatCount(groups.length)})` : '';
-    table.push([
-      bold(title) + shown,
-      ...headings.map((heading) => (table.length === 0 ? bold(heading) : '')),
-    ]);
-    for (const { name, turns, readable, missing, coverage } of groups.slice(0, GROUPS_SHOWN)) {
-      table.push([`  ${printable(name)}`, ...[turns, readable, missing].map(formatCount), percent(coverage)]);
-    }
-  };
-  for (const [title, groups] of breakdowns(findings)) add(title, groups);
+  for (const row of rows) table.push(row);
   return table.toString().replace(/ +$/gm, '');
 }

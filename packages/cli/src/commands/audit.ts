@@ -1,19 +1,21 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { missingGate, REPORTS, unexplainedGate, type Filters, type Format } from '@thinkspan/audit';
+import { missingGate, REPORTS, unexplainedGate, type Format } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { findInputs, isLog, kindOf, requireAny } from '@thinkspan/logs';
-import { choosePaths, type AgentFlag } from '../paths.js';
-import { endProgress, outputStyle, PLAIN, Problems, showProgress, tell } from '../terminal.js';
+import { readFilters, type FilterFlags } from '../filters.js';
+import { choosePaths, shortPath, type AgentFlag } from '../paths.js';
+import { endProgress, outputStyle, PLAIN, Problems, showProgress, tell, warn } from '../terminal.js';
 
-export interface AuditFlags extends Filters, AgentFlag {
+export interface AuditFlags extends FilterFlags, AgentFlag {
   format: Format;
   out?: string;
   maxMissing?: number;
   maxUnexplained?: number;
+  by?: string;
   content?: boolean;
   journal?: boolean;
 }
@@ -21,6 +23,7 @@ export interface AuditFlags extends Filters, AgentFlag {
 export async function auditCommand(named: string[], flags: AuditFlags): Promise<number> {
   const { format, maxMissing, maxUnexplained, content = false } = flags;
   if (content && format !== 'html') throw new UsageError('--content goes with --format html.');
+  const filters = readFilters(flags);
   const paths = choosePaths(named, flags);
   const problems = new Problems();
   const inputs = findInputs(paths, problems.report);
@@ -29,21 +32,30 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
   const out = flags.out === '-' ? undefined : flags.out;
   const report = (await REPORTS[format]())({
     ...(out === undefined ? { ...outputStyle(), write: writeOutput } : { ...PLAIN, write: fileWriter(out) }),
+    content,
     readAsset: (name) => readFileSync(join(import.meta.dirname, name), 'utf8'),
   });
   let rows = 0;
+  let withContent = 0;
   const auditor = await auditInputs(inputs, {
     // A report holds content only when the command asks, whatever the environment says.
     settings: { ...readSettings(process.env), captureContent: content },
-    filters: flags,
+    filters,
+    by: flags.by,
+    pricesPath: process.env.THINKSPAN_PRICES,
     onProblem: problems.report,
     onRow(row) {
       report.add?.(row);
+      if (row.content ?? row.prompt ?? row.result) withContent++;
       if (++rows % 1000 === 0) showProgress(`${counted(rows, 'span')} read`);
     },
   });
-  const findings = auditor.findings(problems);
+  const findings = auditor.findings(problems, paths.map(shortPath));
   report.finish(findings);
+  if (content && withContent === 0)
+    warn(
+      'the record holds no content. Audit the logs themselves, or set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true where spans are made.',
+    );
   if (out !== undefined) tell(`Wrote ${out}`);
 
   const gates = [

@@ -18,22 +18,23 @@ import { counted, formatCount } from '@thinkspan/helpers';
 import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { findInputs, requireAny } from '@thinkspan/logs';
 import { InputExporter, watchFiles } from '@thinkspan/logs/export';
+import { readFilters, type FilterFlags } from '../filters.js';
 import { choosePaths, futurePaths, type AgentFlag } from '../paths.js';
 import { Problems, showProgress, tell, warn } from '../terminal.js';
 
-export interface ExportFlags extends AgentFlag {
+export interface ExportFlags extends AgentFlag, FilterFlags {
   endpoint?: string;
   out?: string;
-  since?: number;
   follow?: boolean;
   resend?: boolean;
   journal?: boolean;
 }
 
 export async function exportCommand(named: string[], flags: ExportFlags): Promise<number> {
-  const paths = choosePaths(named, flags).map((path) => resolve(path));
+  const filters = readFilters(flags);
   // An app that has yet to run has no journal to watch.
   if (flags.follow && flags.journal) mkdirSync(journalRoot(thinkspanHome(process.env)), PRIVATE_FOLDER);
+  const paths = choosePaths(named, flags).map((path) => resolve(path));
   const problems = new Problems();
   const stop = flags.follow ? stopSignal() : undefined;
   const watch = stop && (await watchFiles([...paths, ...futurePaths(named, flags)], problems.report));
@@ -62,7 +63,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     try {
       const exporter = new InputExporter(inputs, output, {
         settings: readSettings(process.env),
-        since: flags.since,
+        filters,
         onProblem: problems.report,
         takes: (path) => !isOutput(path) && (meantFor?.takes(path) ?? true),
         follows: watch !== undefined,

@@ -36,7 +36,8 @@ export class OtlpDecoder {
 
   /** Returns `undefined` when `request` is not a trace request, or holds a span without valid ids. */
   decode(request: unknown): ReadableSpan[] | undefined {
-    const { resourceSpans } = asObject(request);
+    // Jaeger's API wraps its answer in a result.
+    const { resourceSpans } = asObject(asObject(request).result ?? request);
     if (!Array.isArray(resourceSpans)) return undefined;
     const spans = objects(resourceSpans).flatMap((group) => {
       const resource = this.#resource(group);

@@ -35,10 +35,9 @@ export function toSpan(record: SpanRecord, resource: Resource): ReadableSpan {
   };
 }
 
-/** A span as plain data. Its service is kept among its attributes. */
+/** A span as plain data. Its resource's attributes are kept among its own. */
 export function toRecord(span: ReadableSpan): SpanRecord {
   const { traceId, spanId } = span.spanContext();
-  const service = span.resource.attributes[SEMCONV.SERVICE_NAME];
   return {
     traceId,
     spanId,
@@ -46,7 +45,7 @@ export function toRecord(span: ReadableSpan): SpanRecord {
     name: span.name,
     start: toMillis(span.startTime),
     end: toMillis(span.endTime),
-    attributes: { [SEMCONV.SERVICE_NAME]: service, ...span.attributes } as Attributes,
+    attributes: { ...span.resource.attributes, ...span.attributes } as Attributes,
     failed: span.status.code === SpanStatusCode.ERROR,
   };
 }

@@ -1,7 +1,10 @@
+import { readFileSync, statSync } from 'node:fs';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { hasText, messageOf, parseJson, type OnProblem } from '@thinkspan/helpers';
 import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from './decode.js';
+
+const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
 
 /** How far a file that is followed has been read. */
 export interface Place {
@@ -20,6 +23,10 @@ export function* readSpanFile(
   try {
     for (const { bytes, end, terminated } of readLines(path, at.offset)) {
       const text = bytes && decodeText(bytes);
+      if (at.offset === 0 && terminated && text?.trim() === '{') {
+        yield* readDocument(path, decoder);
+        return;
+      }
       const spans = text === undefined ? undefined : hasText(text) ? decoder.decode(parseJson(text)) : [];
       if (spans) yield* spans;
       if (place && !terminated) return;
@@ -36,4 +43,16 @@ export function* readSpanFile(
     // A journal moves a segment that it has delivered, and a follower then finds it in its new place.
     if (!place || errorCode(error) !== 'ENOENT') onProblem({ path, reason: messageOf(error) });
   }
+}
+
+/** One request that is laid out for reading, as `jq` leaves it. */
+function readDocument(path: string, decoder: OtlpDecoder): ReadableSpan[] {
+  if (statSync(path).size > MAX_DOCUMENT_BYTES)
+    throw new Error('it is one JSON document, and larger than the limit of 256 MiB');
+  const spans = decoder.decode(parseJson(decodeText(readFileSync(path))));
+  if (!spans)
+    throw new Error(
+      'it is not one whole OTLP/JSON trace request. If it holds several, `jq -c` can convert it',
+    );
+  return spans;
 }

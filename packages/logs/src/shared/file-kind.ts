@@ -25,12 +25,14 @@ export function kindOf(path: string): FileKind {
     if (!hasText(text)) continue;
     if (text.includes('}\r{'))
       return { unusable: 'its lines end in a bare carriage return. Save it with LF or CRLF' };
-    if (text.startsWith('{"resourceSpans"')) return 'spans';
+    // Jaeger's API wraps its answer in a result.
+    if (/^\{("result":\{)?"resourceSpans"/.test(text)) return 'spans';
+    if (tried <= 2 && first && opensDocument(first) && /^\s+"resourceSpans":/.test(text)) return 'spans';
     const field =
       first && opensDocument(first) && leadingFields.length === tried - 1 && LEADING_FIELD.exec(text)?.[1];
     if (field) leadingFields.push(field);
     const record = parseJson(field ? `{${leadingFields.join()}}` : text);
-    if (asObject(record).resourceSpans) return 'spans';
+    if (asObject(asObject(record).result ?? record).resourceSpans) return 'spans';
     const format = formatsOf('all').find(
       (each) => (field ? each.hasDocuments : true) && each.recognizes(asObject(record)),
     );
@@ -45,6 +47,8 @@ export function kindOf(path: string): FileKind {
 function whyUnusable(firstLine: string): string {
   if (firstLine.includes('\0'))
     return 'it is not UTF-8 text. If it is UTF-16, or compressed other than with zstd, convert it first';
+  if (firstLine.startsWith('{"error":')) return `it is a server's error: ${firstLine.slice(0, 200).trim()}`;
+  if (firstLine.startsWith('{"data":')) return 'it is not OTLP. From Jaeger, fetch /api/v3/traces';
   if (/^\s*(\[|\{\s*$)/.test(firstLine))
     return 'it does not have one JSON object on each line. `jq -c` can convert it';
   return `it is neither OTLP/JSON lines nor a log of ${agentTitles()}`;

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import type { SpanExport } from '@thinkspan/exporter';
-import { readSpanFile, type Place } from '@thinkspan/exporter/stored';
+import { readSpanFile, toRecord, type Place } from '@thinkspan/exporter/stored';
 import { attempt } from '@thinkspan/helpers';
 import { isLog, kindOf } from './file-kind.js';
+import { isInRange, SpanFilter } from './filters.js';
 import type { Inputs } from './find-inputs.js';
 import type { ReadOptions } from './log-format.js';
 import { SessionExporter } from './session-exporter.js';
@@ -19,12 +20,14 @@ export class InputExporter {
   readonly #output: SpanExport;
   readonly #options: ExportOptions;
   readonly #sessions: SessionExporter;
+  readonly #filter: SpanFilter;
   readonly #places = new Map<string, Place>();
 
   constructor(inputs: Inputs, output: SpanExport, options: ExportOptions) {
     this.#inputs = inputs;
     this.#output = output;
     this.#options = options;
+    this.#filter = new SpanFilter(options.filters);
     this.#sessions = new SessionExporter(output, options, inputs.sessions);
   }
 
@@ -58,14 +61,15 @@ export class InputExporter {
   }
 
   async #exportSpans(path: string): Promise<void> {
-    const { takes, follows, onProblem, since = 0 } = this.#options;
+    const { takes, follows, onProblem, filters } = this.#options;
     if (!takes(path)) return;
     const known = this.#places.get(path);
     const hasShrunk = known && (statSync(path, { throwIfNoEntry: false })?.size ?? 0) < known.offset;
     const place = known && !hasShrunk ? known : { offset: 0, line: 0 };
     if (follows) this.#places.set(path, place);
     for (const span of readSpanFile(path, onProblem, follows ? place : undefined)) {
-      if (span.endTime[0] * 1000 + span.endTime[1] / 1e6 < since) continue;
+      const record = toRecord(span);
+      if (!isInRange(record.end, filters) || !this.#filter.takes(record)) continue;
       if (this.#output.wants(span.spanContext().spanId) && this.#output.add(span)) await this.#output.flush();
     }
   }

@@ -1,5 +1,6 @@
 import type { Environment, Remedies, Settings, SpanRecord } from '@thinkspan/core';
 import type { JsonObject, OnProblem } from '@thinkspan/helpers';
+import type { Filters } from './filters.js';
 import type { Run } from './run.js';
 
 /** One agent's way to keep its logs. */
@@ -37,8 +38,8 @@ export interface Session {
 export interface ReadOptions {
   settings: Settings;
   onProblem: OnProblem;
-  /** Leaves out the prompts made before this time, with all their work, so that no trace is cut in two. */
-  since?: number;
+  /** Their times are compared with the prompt's, so that its work stays together. */
+  filters?: Filters;
   /** The sessions that are read too. What was copied from one of them is left to it. */
   sessionIds?: ReadonlySet<string>;
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { SpanRecord } from '@thinkspan/core';
 import { formatNamed } from '../table.js';
+import { isInRange, SpanFilter } from './filters.js';
 import { LogFile } from './log-file.js';
 import type { FileParser, ReadOptions, Session, SessionParser } from './log-format.js';
 import { IDLE_MS, QUIET_MS } from './timing.js';
@@ -30,6 +31,7 @@ export class SessionReader {
   dueAt = Infinity;
 
   readonly #options: ReadOptions;
+  readonly #filter: SpanFilter;
   readonly #files = new Map<string, OpenFile>();
   readonly #ready: SpanRecord[] = [];
   #parser: SessionParser | undefined;
@@ -38,6 +40,7 @@ export class SessionReader {
 
   constructor(options: ReadOptions) {
     this.#options = options;
+    this.#filter = new SpanFilter(options.filters);
   }
 
   get isBusy(): boolean {
@@ -103,7 +106,7 @@ export class SessionReader {
   }
 
   #openParser({ agent }: Session): SessionParser {
-    const { settings, sessionIds, since = -Infinity } = this.#options;
+    const { settings, sessionIds, filters } = this.#options;
     const format = formatNamed(agent);
     return format.open({
       format,
@@ -111,7 +114,7 @@ export class SessionReader {
       sessionIds,
       project: undefined,
       emit: (run, span) => {
-        if (run.promptedAt >= since) this.#ready.push(span);
+        if (isInRange(run.promptedAt, filters) && this.#filter.takes(span)) this.#ready.push(span);
       },
     });
   }

@@ -25,8 +25,10 @@ export function coverageChart(rows: Row[], period: { from: string; to: string })
     3_153_600_000,
   ];
   const stepOf = (time: number) => Math.floor(time / 1000 / seconds);
-  const label = (step: number) =>
-    new Date(step * seconds * 1000)
+  // The first bar's own start can be before anything happened.
+  const label = (step: number) => labelOf(Math.max(step * seconds * 1000, from));
+  const labelOf = (time: number) =>
+    new Date(time)
       .toISOString()
       .slice(0, seconds >= 86_400 ? 10 : seconds >= 60 ? 16 : 19)
       .replace('T', ' ');
@@ -51,11 +53,11 @@ export function coverageChart(rows: Row[], period: { from: string; to: string })
 <svg role="img" aria-label="Coverage over time. The table that follows has the same figures.">
 <pattern id="hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="2.5" height="6"/></pattern>
 ${bars}</svg>
-<div class="axis-x" aria-hidden="true"><span>${label(stepOf(from))}</span><span>${label(stepOf(to))}</span></div>
+<div class="axis-x" aria-hidden="true"><span>${labelOf(from)}</span><span>${labelOf(to)}</span></div>
 </div>
 <figcaption>One bar for each ${unit}, in UTC. Solid is readable, hatched is missing, and a gap means that no turn reasoned.</figcaption>
 </figure>
-<details><summary>The chart as a table</summary><table>
+<details class="fold"><summary>The chart as a table</summary><table>
 <tr><th>From<th>Readable<th>Missing<th>Coverage</tr>
 ${groups.map((group) => markup`<tr><td>${label(Number(group.name))}<td>${group.readable}<td>${group.missing}<td>${percent(group.coverage)}</tr>`)}
 </table></details>`;

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { formatCount, UsageError } from '@thinkspan/helpers';
 import type { Row } from '../../row.js';
 import type { Report, ReportOptions } from '../report.js';
+import { MAX_SHOWN_CHARS } from '../../row-content.js';
 import { coverageChart } from './chart.js';
 import { Markup, markup } from './markup.js';
 import { details, headline, LIMITS } from './summary.js';
@@ -9,12 +10,17 @@ import { toTimelines } from './timeline.js';
 
 /** A page of this many is about 200 MB, which is near what a browser will open. */
 const MAX_STEPS = 500_000;
+const MAX_CONTENT_CHARS = 100_000_000;
+const NO_ROOM = '[left out: the page holds at most 100 million characters of content]';
 
-export function htmlReport({ write, readAsset }: ReportOptions): Report {
+export function htmlReport({ write, readAsset, content }: ReportOptions): Report {
   const rows: Row[] = [];
   let steps = 0;
+  let chars = 0;
   return {
     add(row) {
+      for (const key of ['content', 'prompt', 'result'] as const)
+        if (row[key] && (chars += row[key].length) > MAX_CONTENT_CHARS) row[key] = NO_ROOM;
       rows.push(row);
       if (row.kind === 'agent' || ++steps <= MAX_STEPS) return;
       throw new UsageError(
@@ -38,23 +44,28 @@ ${headline(findings)}
 ${chart ? markup`<h2>Coverage over time</h2>${chart}` : false}
 ${details(findings)}
 ${LIMITS}
+<section id="sessions">
 <h2>Sessions</h2>
-<p class="controls"><label><input type="checkbox" id="only-missing"> Only missing reasoning</label>
-<label>Session or project <input type="search" id="search"></label></p>
-<noscript>The timelines need JavaScript.</noscript>
-<p id="count" class="muted" role="status"></p>
-<div id="sessions"></div>
+<p class="muted">Open a session for its steps, and a step for its details. ${content ? `Prompts and results are cut at ${formatCount(MAX_SHOWN_CHARS)} characters.` : 'This report has no prompts, summaries, arguments or results. To add them, run the audit with --content.'}</p>
+<div class="controls">
+<label>Search <input type="search" id="search" placeholder="An id, tool, model or date" autocomplete="off"></label>
+<label>Sensitivity <select id="sensitive" autocomplete="off"></select></label>
+<label>Tool <select id="tool" autocomplete="off"></select></label>
+<label>Visibility <select id="visibility" autocomplete="off"></select></label>
+<div id="fixed"></div>
+</div>
+<noscript>The sessions need JavaScript.</noscript>
+<p id="count" role="status"></p>
+<p class="in-print">This print has the steps of open sessions only, and the details of open steps only.</p>
+<div id="list" data-content="${String(content)}"></div>
+</section>
 </main>
 `.text,
       );
-      // The steps of a session are parsed when it is opened, which keeps a large report quick to load.
-      for (const { steps: own, ...about } of toTimelines(rows)) {
-        const json = JSON.stringify(own).replaceAll('<', String.raw`\u003c`);
+      for (const timeline of toTimelines(rows))
         write(
-          markup`<script type="application/json" data-about="${JSON.stringify({ ...about, size: own.length })}">${new Markup(json)}</script>\n`
-            .text,
+          `<script type="application/json">${JSON.stringify(timeline).replaceAll('<', String.raw`\u003c`)}</script>\n`,
         );
-      }
       write(`<script>${script}</script>\n`);
     },
   };

@@ -1,39 +1,63 @@
 import { VISIBILITIES, VISIBILITY_NAMES } from '@thinkspan/core';
 import { counted, formatCount } from '@thinkspan/helpers';
-import { breakdowns } from '../../breakdowns.js';
-import { remedyLines } from '../../causes.js';
+import { breakdowns, GROUP_COLUMNS } from '../../breakdowns.js';
+import { remedyLines, type CauseFinding } from '../../causes.js';
 import type { Findings } from '../../findings.js';
-import { coverageSentence, percent, remarks, scopeSentence } from '../../sentences.js';
-import type { Group } from '../../tally.js';
+import {
+  changeSentences,
+  coverageSentence,
+  percent,
+  remarks,
+  scopeSentence,
+  sourceSentence,
+} from '../../sentences.js';
 import { markup, type Markup } from './markup.js';
 
 const ROWS_IN_VIEW = 8;
 
+/** A link to the steps that these values of the page's filters choose. */
+const toSteps = (where: Record<string, string>, text: string | Markup) =>
+  markup`<a href="#${new URLSearchParams(where).toString()}">${text}</a>`;
+
+const causeItem = ({ cause, turns, remedies }: CauseFinding) =>
+  markup`<dt>${toSteps({ cause }, cause)}, ${counted(turns, 'turn')}${remedyLines(remedies).map((line) => markup`<dd>${line}`)}`;
+
+/** The finding, what to change, and the way to the sessions, all on the first screen. */
 export function headline(findings: Findings): Markup {
-  const { visibility, turns } = findings;
+  const { visibility, turns, causes, actions } = findings;
+  const unexplained = actions.total - actions.readable;
+  const marks = VISIBILITY_NAMES.filter((name) => visibility[name] > 0).map(
+    (name) =>
+      markup`<tr><td>${toSteps({ visibility: name }, markup`<span class="mark ${name}">${name}</span>`)}<td>${formatCount(visibility[name])}<td>${percent(visibility[name] / turns)}<td>${VISIBILITIES[name].holds}</tr>`,
+  );
   return markup`<h1>${coverageSentence(findings)}</h1>
-<p class="muted">Thinkspan audit of ${scopeSentence(findings)}</p>
+<p class="muted">Thinkspan audit of ${scopeSentence(findings)} ${sourceSentence(findings)}</p>
+<nav><a href="#sessions">Go to the sessions</a>
+${unexplained > 0 && toSteps({ sensitive: 'ran', visibility: 'unreadable' }, `${counted(unexplained, 'sensitive call')} with no readable reasoning`)}</nav>
+${causes.length > 0 && markup`<h2>What to change</h2><dl>${causes.map(causeItem)}</dl>`}
+<h2>Findings</h2>
 ${remarks(findings).map((sentence) => markup`<p>${sentence}</p>`)}
-<table class="marks"><tr><th>On record<th>Turns<th>Share<th>What the record holds</tr>
-${VISIBILITY_NAMES.map((name) => markup`<tr><td><span class="mark ${name}">${name}</span><td>${formatCount(visibility[name])}<td>${percent(turns > 0 ? visibility[name] / turns : null)}<td>${VISIBILITIES[name].holds}</tr>`)}
-</table>`;
+${changeSentences(findings).map((sentence) => markup`<p>${sentence}</p>`)}
+${turns > 0 && markup`<table class="marks"><tr><th>On record<th>Turns<th>Share<th>What the record holds</tr>${marks}</table>`}`;
 }
 
 export function details(findings: Findings): Markup {
-  const { causes, unexplainedTools } = findings;
-  const tools = unexplainedTools.map(({ name, calls, sensitive }) => [
-    name,
+  const tools = findings.unexplainedTools.map(({ name, calls, sensitive }) => [
+    toSteps({ tool: name, visibility: 'missing' }, name),
     sensitive ? 'yes' : 'no',
     formatCount(calls),
   ]);
-  return markup`${
-    causes.length > 0 &&
-    markup`<h2>Causes, and what to change</h2>
-<dl>${causes.map(({ cause, turns, remedies }) => markup`<dt><code>${cause}</code> ${counted(turns, 'turn')}${remedyLines(remedies).map((line) => markup`<dd>${line}`)}`)}</dl>`
-  }
-${tools.length > 0 && markup`<h2>Tools that ran with reasoning missing</h2>${table(['Tool', 'Sensitive', 'Calls'], tools)}`}
-<h2>Breakdown</h2>
-${breakdowns(findings).map(([title, groups]) => groupTable(title, groups))}`;
+  const tables = breakdowns(findings).map(({ title, groups }) =>
+    table(
+      [title, ...Object.keys(GROUP_COLUMNS)],
+      groups.map((group) => [
+        toSteps(group.where, group.name),
+        ...Object.values(GROUP_COLUMNS).map((read) => read(group)),
+      ]),
+    ),
+  );
+  return markup`${tools.length > 0 && markup`<h2>Tools that ran with reasoning missing</h2>${table(['Tool', 'Sensitive', 'Calls'], tools)}`}
+${findings.turns > 0 && markup`<h2>Breakdown</h2>${tables}`}`;
 }
 
 export const LIMITS = markup`<h2>What this record can and cannot prove</h2>
@@ -45,18 +69,12 @@ export const LIMITS = markup`<h2>What this record can and cannot prove</h2>
 <li>A time marked as inferred comes from neighbouring events, and can include waiting.
 </ul>`;
 
-function groupTable(title: string, groups: Group[]): Markup {
-  const rows = groups.map(({ name, turns, readable, missing, coverage }) => [
-    name,
-    ...[turns, readable, missing].map(formatCount),
-    percent(coverage),
-  ]);
-  return table([title, 'Turns', 'Readable', 'Missing', 'Coverage'], rows);
-}
-
-function table(headings: string[], rows: string[][]): Markup {
-  const part = (some: string[][]) =>
-    markup`<table><tr>${headings.map((heading) => markup`<th>${heading}`)}</tr>${some.map((cells) => markup`<tr>${cells.map((cell) => markup`<td>${cell}`)}</tr>`)}</table>`;
+/** On a narrow screen a row becomes a block, in which each cell shows its own heading. */
+function table(headings: string[], rows: (string | Markup)[][]): Markup {
+  const row = (cells: (string | Markup)[]) =>
+    markup`<tr>${cells.map((cell, index) => markup`<td data-heading="${headings[index] ?? ''}">${cell}`)}</tr>`;
+  const part = (some: typeof rows) =>
+    markup`<table class="groups"><tr>${headings.map((heading) => markup`<th>${heading}`)}</tr>${some.map(row)}</table>`;
   const rest = rows.slice(ROWS_IN_VIEW);
-  return markup`${part(rows.slice(0, ROWS_IN_VIEW))}${rest.length > 0 && markup`<details><summary>${formatCount(rest.length)} more</summary>${part(rest)}</details>`}`;
+  return markup`${part(rows.slice(0, ROWS_IN_VIEW))}${rest.length > 0 && markup`<details class="fold"><summary>${formatCount(rest.length)} more</summary>${part(rest)}</details>`}`;
 }

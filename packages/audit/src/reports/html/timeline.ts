@@ -1,9 +1,9 @@
-import { VISIBILITIES } from '@thinkspan/core';
 import { remedyFor } from '../../remedies.js';
-import type { Row } from '../../row.js';
+import { agentOf, type Row } from '../../row.js';
 
 /** A row in its place on the page. What its session says for it is left out. */
-export type Step = Omit<Row, 'session' | 'project' | 'parentSpanId' | 'source' | 'api'> & {
+export type Step = Omit<Row, 'session' | 'parentSpanId' | 'source' | 'api' | 'provider'> & {
+  agent: string;
   depth: number;
   /** An index into the timeline's `remedies`. */
   remedy?: number;
@@ -11,10 +11,7 @@ export type Step = Omit<Row, 'session' | 'project' | 'parentSpanId' | 'source' |
 
 export interface Timeline {
   session?: string;
-  project?: string;
   start: number;
-  turns: number;
-  missing: number;
   remedies: string[];
   steps: Step[];
 }
@@ -22,24 +19,26 @@ export interface Timeline {
 /** One timeline for each session, newest first. An app that names no session has one for its service. */
 export function toTimelines(rows: Row[]): Timeline[] {
   const timelines = new Map<string, Timeline>();
-  for (const [{ session, project, parentSpanId, source, api, line, ...row }, depth] of inTreeOrder(rows)) {
-    const key = JSON.stringify(session ?? [project]);
+  for (const [
+    { session, parentSpanId, source, api, provider, line, isPoorCopy, ...row },
+    depth,
+  ] of inTreeOrder(rows)) {
+    const key = JSON.stringify(session ?? [row.project]);
     const timeline = timelines.get(key) ?? {
       session,
-      project,
       start: row.start,
-      turns: 0,
-      missing: 0,
       remedies: [],
       steps: [],
     };
     timelines.set(key, timeline);
     const remedy = row.cause && remedyFor(row.cause, { api, source }).remedy;
     if (remedy && !timeline.remedies.includes(remedy)) timeline.remedies.push(remedy);
-    timeline.steps.push({ ...row, depth, remedy: remedy ? timeline.remedies.indexOf(remedy) : undefined });
-    if (row.kind !== 'turn') continue;
-    timeline.turns++;
-    if (VISIBILITIES[row.visibility].missing) timeline.missing++;
+    timeline.steps.push({
+      ...row,
+      agent: agentOf({ source }),
+      depth,
+      remedy: remedy ? timeline.remedies.indexOf(remedy) : undefined,
+    });
   }
   return [...timelines.values()].sort((left, right) => right.start - left.start);
 }
@@ -60,6 +59,9 @@ function* inTreeOrder(rows: Row[]): Generator<[Row, number]> {
     siblings.push(row);
   }
 
+  // Filters let every agent's span through, and its prompt must not outlast the steps that they took away.
+  const leadsToSteps = ({ spanId }: Row) =>
+    children.get(spanId)?.some(({ kind }) => kind !== 'agent') === true;
   const take = (parent: string, depth: number) => {
     const taken = children.get(parent) ?? [];
     children.delete(parent);
@@ -70,9 +72,10 @@ function* inTreeOrder(rows: Row[]): Generator<[Row, number]> {
     const stack = take(root, 0);
     for (let next = stack.pop(); next; next = stack.pop()) {
       const [row, depth] = next;
-      const isShown = row.kind !== 'agent' || (depth > 0 && children.has(row.spanId));
-      if (isShown) yield next;
-      for (const child of take(row.spanId, isShown ? depth + 1 : depth)) stack.push(child);
+      // A prompt's own span is shown only for its text, and does not indent its work.
+      const isRoot = row.kind === 'agent' && depth === 0;
+      if (row.kind !== 'agent' || (leadsToSteps(row) && (!isRoot || row.prompt))) yield next;
+      for (const child of take(row.spanId, isRoot ? depth : depth + 1)) stack.push(child);
     }
   }
 }

@@ -1,0 +1,120 @@
+// Which steps a view shows, and how many each further choice would.
+
+import { READABLE_VISIBILITIES, VISIBILITIES } from '@thinkspan/core/visibility';
+import { NOT_RECORDED } from '../src/not-recorded.js';
+import type { Step, Timeline } from '../src/reports/html/timeline.js';
+import { FIELDS, FILTER_NAMES, type Facet, type Field } from './view.js';
+
+/** For each facet, the values under which a step is found. */
+const FACETS: Record<Facet, (step: Step) => string[]> = {
+  sensitive: ({ sensitive, outcome }) =>
+    sensitive === undefined ? [] : [sensitive ? (outcome === 'denied' ? 'denied' : 'ran') : 'no'],
+  tool: ({ kind, name = NOT_RECORDED }) => (kind === 'tool' ? [name] : []),
+  visibility: ({ visibility }) => {
+    if (READABLE_VISIBILITIES.includes(visibility)) return [visibility];
+    return VISIBILITIES[visibility].missing
+      ? [visibility, 'missing', 'unreadable']
+      : [visibility, 'unreadable'];
+  },
+};
+
+export const FACET_NAMES = Object.keys(FACETS) as Facet[];
+
+export interface Found {
+  isFiltered: boolean;
+  /** The sessions that have a match, with their matching steps. */
+  matches: Map<Timeline, Step[]>;
+  /** For each value of each facet, the steps that it would show beside the other filters. */
+  counts: Record<Facet, Map<string, number>>;
+}
+
+export function findSteps(timelines: Timeline[], view: URLSearchParams): Found {
+  const words = (view.get('search') ?? '').toLowerCase().split(/\s+/).filter(Boolean);
+  const fixed = (Object.keys(FIELDS) as Field[]).flatMap((field) =>
+    view.getAll(field).map((value) => ({ field, value })),
+  );
+  const chosen = FACET_NAMES.flatMap((facet) => view.getAll(facet).map((value) => ({ facet, value })));
+  const found: Found = {
+    isFiltered: FILTER_NAMES.some((name) => view.has(name)),
+    matches: new Map(),
+    counts: { sensitive: new Map(), tool: new Map(), visibility: new Map() },
+  };
+  for (const timeline of timelines) {
+    const steps = timeline.steps.filter((step) => {
+      if (step.kind === 'agent') return false;
+      if (
+        fixed.some(
+          ({ field, value }) =>
+            ((field === 'session' ? timeline[field] : step[field]) ?? NOT_RECORDED) !== value,
+        )
+      )
+        return false;
+      if (!words.every((word) => textOf(step, timeline).includes(word))) return false;
+      const failed = chosen.filter(({ facet, value }) => !FACETS[facet](step).includes(value));
+      for (const facet of FACET_NAMES) {
+        if (failed.some((each) => each.facet !== facet)) continue;
+        for (const value of FACETS[facet](step))
+          found.counts[facet].set(value, (found.counts[facet].get(value) ?? 0) + 1);
+      }
+      return failed.length === 0;
+    });
+    if (steps.length > 0) found.matches.set(timeline, steps);
+  }
+  return found;
+}
+
+const texts = new Map<Step, string>();
+
+function textOf(step: Step, { session }: Timeline): string {
+  let text = texts.get(step);
+  if (text === undefined) {
+    const {
+      project,
+      model,
+      name,
+      turnId,
+      callId,
+      spanId,
+      traceId,
+      clientVersion,
+      attribute,
+      cause,
+      outcome,
+    } = step;
+    const time = new Date(step.start).toISOString();
+    text = [
+      session,
+      project,
+      model,
+      name,
+      turnId,
+      callId,
+      spanId,
+      traceId,
+      clientVersion,
+      attribute,
+      cause,
+      outcome,
+      time,
+    ]
+      .join('\n')
+      .toLowerCase();
+    texts.set(step, text);
+  }
+  return text;
+}
+
+/** The calls, subagents and prompts that a match is nested in stay, to show where it happened. */
+export function withAncestors(all: Step[], matching: ReadonlySet<Step>): Step[] {
+  let neededAbove = 0;
+  let trace: string | undefined;
+  return all
+    .toReversed()
+    .filter((step) => {
+      const isPrompt = step.kind === 'agent' && step.depth === 0 && step.traceId === trace;
+      const keep = matching.has(step) || step.depth < neededAbove || isPrompt;
+      if (keep) [neededAbove, trace] = [step.depth, step.traceId];
+      return keep;
+    })
+    .reverse();
+}

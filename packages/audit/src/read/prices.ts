@@ -1,0 +1,78 @@
+// What hidden reasoning cost. Vendors bill reasoning as output.
+
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type * as GenaiPrices from '@pydantic/genai-prices';
+import { asObject, isObject, matchesWildcard, parseJson, UsageError } from '@thinkspan/helpers';
+import { decodeText } from '@thinkspan/helpers/files';
+import type { Row } from '../row.js';
+
+const MILLION = 1e6;
+/** List prices change at multiples of these, so that one lookup serves many turns. */
+const INPUT_STEP = 8000;
+const TIME_STEP_MS = 1_800_000;
+/** The price list's names for providers whose names in the conventions it does not know. */
+const PROVIDERS: Record<string, string | undefined> = { 'aws.bedrock': 'aws' };
+
+type OwnPrices = [model: string, usdAMillion: number][];
+
+export class Prices {
+  readonly #own: OwnPrices;
+  readonly #listed = new Map<string, number | undefined>();
+  readonly #changesWithTime = new Set<string>();
+  #library: typeof GenaiPrices | undefined;
+
+  /** `path` is that of the user's own prices. */
+  constructor(path: string | undefined) {
+    this.#own = path ? readOwnPrices(path) : [];
+  }
+
+  /** In US dollars, or `undefined` for a model with no price. */
+  ofReasoning(row: Row): number | undefined {
+    const { model = '', reasoningTokens = 0 } = row;
+    const rate = this.#own.find(([pattern]) => matchesWildcard(pattern, model))?.[1] ?? this.#listRate(row);
+    return rate === undefined ? undefined : (rate * reasoningTokens) / MILLION;
+  }
+
+  #listRate({ model, provider = '', inputTokens = 0, end }: Row): number | undefined {
+    if (!model) return undefined;
+    const input = Math.ceil(inputTokens / INPUT_STEP) * INPUT_STEP;
+    const keyOf = () =>
+      [model, provider, input, this.#changesWithTime.has(model) && Math.floor(end / TIME_STEP_MS)].join();
+    if (this.#listed.has(keyOf())) return this.#listed.get(keyOf());
+
+    // The list is large, and many audits have nothing to price.
+    const { calcPrice } = (this.#library ??= createRequire(import.meta.url)(
+      '@pydantic/genai-prices',
+    ) as typeof GenaiPrices);
+    const lookUp = (providerId?: string) =>
+      calcPrice({ input_tokens: input, output_tokens: MILLION }, model, {
+        providerId,
+        timestamp: new Date(end),
+      });
+    const price = (provider ? lookUp(PROVIDERS[provider] ?? provider) : null) ?? lookUp();
+    if (Array.isArray(price?.model.prices)) this.#changesWithTime.add(model);
+    // An entry with no output price gives zero, which does not mean free.
+    const rate = price && price.output_price > 0 ? price.output_price : undefined;
+    this.#listed.set(keyOf(), rate);
+    return rate;
+  }
+}
+
+/** With the pattern that spells out the most in front. */
+function readOwnPrices(path: string): OwnPrices {
+  const wrong = (what: string) =>
+    new UsageError(
+      `THINKSPAN_PRICES: in ${path}, ${what}. Write {"my-model": {"output_mtok": 2.5}}, in US dollars.`,
+    );
+  const prices = parseJson(decodeText(readFileSync(path)));
+  if (!isObject(prices)) throw wrong('there is no JSON object in UTF-8');
+  return Object.entries(prices)
+    .map(([model, entry]): OwnPrices[number] => {
+      const price = asObject(entry).output_mtok;
+      if (typeof price !== 'number' || !Number.isFinite(price) || price < 0)
+        throw wrong(`"${model}" has no output_mtok of 0 or more`);
+      return [model, price];
+    })
+    .sort(([left], [right]) => right.replaceAll('*', '').length - left.replaceAll('*', '').length);
+}
