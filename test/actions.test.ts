@@ -15,6 +15,7 @@ for (const [blocks, call, result] of [
   [[thinking()], toolUse('Monitor', { reason: 'Stated.' })],
   [[], toolUse('Write')],
   [[], toolUse('Edit')],
+  [[], toolUse('frobnicate')],
   [[thinking()], toolUse('Bash'), { toolDenialKind: 'user-rejected' }],
   [[thinking()], toolUse('TodoWrite')],
 ])
@@ -29,6 +30,7 @@ test('the audit counts sensitive calls by their reasoning, and stated reasons ap
     coverage: 0.25,
     actions: { total: 4, readable: 1, missing: 1, none: 2, unknown: 0, stated: 1 },
     statedTurns: 1,
+    unrecognizedTools: [{ name: 'frobnicate', calls: 1 }],
   });
   expect((await thinkspan(['audit', folder])).stdout.replaceAll('\n', ' ')).toContain(
     '4 sensitive tool calls ran: 1 with readable reasoning, 1 with hidden reasoning, 2 with none. Of 3 calls with no readable reasoning, 1 states a reason.',
@@ -74,7 +76,7 @@ test('the guard is installed with its setting, survives a plain install, and is 
     code: 0,
     stderr: expect.stringContaining('ask for no summaries'),
   });
-  expect((await install()).stdout).toContain('The guard asks');
+  expect((await thinkspan(['hook', 'install'], { env })).stdout).toMatch(/TOOLS=TodoWrite\nThe guard asks/);
   expect(await install('--guard', 'ask', '--agent', 'codex')).toMatchObject({ code: 2 });
 
   const [{ hooks }, ...others] = JSON.parse(settings()).hooks.PreToolUse;

@@ -100,7 +100,7 @@ test.each([
 
 test('a report names its inputs and filters', async () => {
   expect(await findings([folder, '--model', 'own', '--day', '2026-03-02'])).toMatchObject({
-    inputs: [folder],
+    inputs: [folder.replace(process.env.HOME, '~')],
     filters: { model: 'own', since: '2026-03-02T00:00:00.000Z', until: '2026-03-03T00:00:00.000Z' },
   });
   expect(await said(folder, '--model', 'absent')).toMatch(

@@ -98,10 +98,8 @@ test('input that is large enough to be read on threads gives the same rows and p
 test('the terminal report is plain when piped, and fits 80 columns', async () => {
   const { code, stdout, stderr } = await thinkspan(['audit', story], { env: { CI: '1' } });
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  expect(stdout.split('\n').slice(0, 2)).toEqual([
-    'Of 5 turns that reasoned, 2 left a readable summary: coverage is 40%.',
-    'Summaries stop at version 2.1.10, on 2026-03-02 (100% to 0%).',
-  ]);
+  expect(stdout.split('\n')[0]).toBe('Of 5 turns that reasoned, 2 left a readable summary: coverage is 40%.');
+  expect(stdout).toContain('\nSummaries stop at version 2.1.10, on 2026-03-02 (100% to 0%).\n');
   expect(stdout.replace(/\s+/g, ' ')).toContain(remedies.unrecorded);
   expect(stdout).toMatch(/^([ -~]{0,80}\n)+$/);
 });
@@ -250,7 +248,7 @@ describe('a mistake gets a message that names its cause', () => {
     [['pretty.json'], 'does not have one JSON object on each line'],
     [['wide.jsonl'], 'it is not UTF-8 text'],
     [['old-mac.jsonl'], 'bare carriage return'],
-    [['--journal'], 'no such file or folder'],
+    [['--journal'], 'There is no journal'],
     [['--fromat', 'csv'], "unknown option '--fromat'"],
     [['--format', 'pdf'], 'Allowed choices are table, json, csv, html'],
     [['--since', '01/02/2026'], 'such as 2026-01-31'],

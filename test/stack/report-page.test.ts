@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { CAUSES } from '@thinkspan/core';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { text, thinking, toolUse } from '../../examples/scripted-api.js';
@@ -87,7 +86,7 @@ test('the filter and the details work by keyboard', async () => {
 
   await press('Tab', 'Tab', 'Tab', 'Enter');
   const facts = await page.locator('.facts').innerText();
-  expect(facts).toContain(CAUSES.unrecorded.remedy);
+  expect(facts).toContain('Update Claude Code.');
   expect(facts).toMatch(/reasoning 40.*Response id\smsg_\w+\sSignature digests\s[0-9a-f]{64}/s);
 });
 

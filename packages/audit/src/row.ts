@@ -1,7 +1,7 @@
 import {
   ATTR,
   CAUSE_NAMES,
-  isSensitive,
+  judgeName,
   SEMCONV,
   sensitiveByRule,
   VISIBILITY_NAMES,
@@ -39,6 +39,8 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isPoorCopy' 
   cause?: Cause;
   outcome?: string;
   sensitive?: boolean;
+  /** The tool is taken as harmless only because its name says nothing. */
+  unrecognized?: boolean;
   /** The length of a stated reason, if there is one. */
   reasonChars?: number;
   incomplete: boolean;
@@ -122,10 +124,10 @@ export function toRow(
   if (kind === 'tool') {
     // Today's rules come before the mark, which older spans lack.
     const [name = '', mark] = [row.name, attributes[ATTR.TOOL_SENSITIVE]];
+    const byName = judgeName(name, source, settings.sensitiveTools);
     row.sensitive =
-      typeof mark === 'boolean'
-        ? (sensitiveByRule(name, settings.sensitiveTools) ?? mark)
-        : isSensitive(name, source, settings.sensitiveTools);
+      typeof mark === 'boolean' ? (sensitiveByRule(name, settings.sensitiveTools) ?? mark) : byName === true;
+    if (!row.sensitive && byName === undefined) row.unrecognized = true;
   }
   if (by !== undefined && Object.hasOwn(attributes, by))
     row.attribute = attributes[by]?.toString().slice(0, LONGEST_VALUE);

@@ -88,7 +88,12 @@ export function changeSentences({ changes, byAgent }: Findings): string[] {
   return changes.map((change) => changeSentence(change, byAgent.length > 1));
 }
 
-function actionSentences({ actions, toolCalls, statedTurns }: Findings): (string | false)[] {
+function actionSentences({
+  actions,
+  toolCalls,
+  statedTurns,
+  unrecognizedTools,
+}: Findings): (string | false)[] {
   const { total, readable, missing, none, unknown, stated } = actions;
   const parts = `${formatCount(readable)} with readable reasoning, ${formatCount(missing)} with hidden reasoning, ${formatCount(none)} with none`;
   return [
@@ -97,6 +102,8 @@ function actionSentences({ actions, toolCalls, statedTurns }: Findings): (string
       `${counted(total, 'sensitive tool call')} ran: ${parts}${unknown > 0 ? `, ${formatCount(unknown)} unknown` : ''}.`,
     stated > 0 &&
       `Of ${counted(total - readable, 'call')} with no readable reasoning, ${formatCount(stated)} ${stated === 1 ? 'states' : 'state'} a reason.`,
+    unrecognizedTools[0] !== undefined &&
+      `Taken as harmless: ${counted(unrecognizedTools.length, 'tool')} that Thinkspan cannot judge by name, such as ${unrecognizedTools[0].name}. See THINKSPAN_SENSITIVE_TOOLS.`,
     statedTurns > 0 && `A reason is stated in ${counted(statedTurns, 'JSON answer')}. That is not reasoning.`,
   ];
 }

@@ -41,14 +41,21 @@ const KNOWN = new Map<string, boolean>([
 /** Longer than any API allows. It bounds the work on a name. */
 const LONGEST_NAME = 512;
 
-/** `source` is the span's, and `rules` are the entries of `THINKSPAN_SENSITIVE_TOOLS`. */
-export function isSensitive(name: string, source: string | undefined, rules: readonly string[]): boolean {
+/** `source` is the span's, and `rules` are the entries of `THINKSPAN_SENSITIVE_TOOLS`. It is `undefined` for a name that says nothing. */
+export function judgeName(
+  name: string,
+  source: string | undefined,
+  rules: readonly string[],
+): boolean | undefined {
+  const isOwnMessage = BETWEEN_AGENTS.has(`${source ?? ''} ${name}`);
   return (
     sensitiveByRule(name, rules) ??
     KNOWN.get(name) ??
-    (!BETWEEN_AGENTS.has(`${source ?? ''} ${name}`) && soundsSensitive(name.slice(0, LONGEST_NAME)))
+    (!isOwnMessage && soundsSensitive(name.slice(0, LONGEST_NAME)))
   );
 }
+
+export const isSensitive = (...args: Parameters<typeof judgeName>): boolean => judgeName(...args) ?? false;
 
 /** What the user's rules say, if any matches. The one that spells out the most wins, and of equals the last. */
 export function sensitiveByRule(name: string, rules: readonly string[]): boolean | undefined {

@@ -21,9 +21,12 @@ export interface CallReasoning {
 export function reasoningOf(toolCall: object): CallReasoning {
   const call = readAnyToolCall(toolCall);
   const { sensitive, reasonChars } = judgeCall(call, 'app', runtime().recorder.settings);
+  const seen = findSeen(call);
   const { visibility, cause } =
-    findSeen(call)?.scope.turn.asking?.verdict ?? classify({ blocks: [], cutShort: 'not_observed' });
-  return { visibility, cause, sensitive, stated: reasonChars !== undefined };
+    seen?.scope.turn.asking?.verdict ?? classify({ blocks: [], cutShort: 'not_observed' });
+  // A stream's first event has the call without its arguments.
+  const stated = (reasonChars ?? seen?.span?.call.reasonChars) !== undefined;
+  return { visibility, cause, sensitive: sensitive || call.name === 'unknown', stated };
 }
 
 /** Records that the app refused to run a call, so that it does not count as an action. */

@@ -146,7 +146,7 @@ test('reasoningOf does not vouch for a call that was not seen, even if its id wa
     request: { model: 'm', messages: [] },
     body: message([thinking('Why.'), seen]),
   });
-  for (const call of [toolUse('Bash'), { ...seen, name: 'Bash' }])
+  for (const call of [toolUse('Bash'), { ...seen, name: 'Bash' }, {}])
     expect(reasoningOf(call)).toEqual({
       visibility: 'unknown',
       cause: 'not_observed',

@@ -59,6 +59,15 @@ test("a workflow's subagent is covered", async () => {
   expect(await start(files, { agent_id: 'a1' }).reason).toContain('encrypted');
 });
 
+test('a broken line in the turn holds the call, and one before its prompt does not', async () => {
+  const lines = begin().turn([thinking(), call]).text.split('\n');
+  const cut = (index) => start({ 's.jsonl': lines.with(index, '{"type":"assi').join('\n') }).reason;
+  expect([await cut(-3), await cut(1)]).toEqual([
+    expect.stringContaining('cannot be read'),
+    expect.stringContaining('encrypted'),
+  ]);
+});
+
 test('where it cannot see, it holds the call and says so', async () => {
   expect(
     await Promise.all([decide(begin()), start({}).reason, start({}, { tool_use_id: undefined }).reason]),

@@ -19,7 +19,7 @@ export async function installCommand({ agent, endpoint, guard: mode }: InstallFl
   if (mode && !formats.some(({ name }) => name === 'claude-code'))
     throw new UsageError('--guard works only with Claude Code.');
   for (const format of formats) {
-    const { settingsPath, destination, hooks, guard } = installHook(
+    const { settingsPath, destination, hooks, guard, sensitiveTools } = installHook(
       format,
       process.env,
       import.meta.dirname,
@@ -35,6 +35,7 @@ export async function installCommand({ agent, endpoint, guard: mode }: InstallFl
         `It does not run yet: ${obstacle.finding}. ${obstacle.advice} Then check with: thinkspan doctor --agent ${format.name}`,
       );
     else say(`New ${format.title} sessions are exported to ${publicUrl(destination)}.`);
+    if (sensitiveTools) say(`It runs with THINKSPAN_SENSITIVE_TOOLS=${sensitiveTools}`);
     if (guard && !obstacle) await describeGuard(guard);
     else if (mode && !guard) say(`${format.title} has no guard.`);
   }

@@ -2,9 +2,10 @@
 
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Settings, TurnRecord } from '@thinkspan/core';
-import { asObject, parseJson } from '@thinkspan/helpers';
+import { asObject, hasText, parseJson } from '@thinkspan/helpers';
 import { Attempts } from './attempts.js';
 import { readEntry } from './entry.js';
+import { looksUnique } from './ids.js';
 import { OpenTurn } from './open-turn.js';
 
 /** How many bytes to look at, in turn. Other calls' results can stand between a turn and the file's end. */
@@ -19,9 +20,9 @@ export function findTurn(
 ): TurnRecord | undefined {
   for (const [index, size] of WINDOWS.entries()) {
     const { tail, isWhole } = readTail(path, size);
-    const found = tail.includes(callId) ? turnIn(tail.toString(), callId, settings) : undefined;
+    const found = tail.includes(callId) ? turnIn(wholeLines(tail, isWhole), callId, settings) : undefined;
     // The first turn in a window may have begun before it.
-    if (found && (isWhole || !found.isFirst)) return found.turn.record();
+    if (found && (isWhole || !found.isFirst)) return found.turn;
     if (isWhole || (!found && index + 1 >= tries)) break;
   }
   return undefined;
@@ -41,17 +42,32 @@ function readTail(path: string, size: number): { tail: Buffer; isWhole: boolean 
   }
 }
 
+/** A window can begin within a line, and the last may be half written. */
+function wholeLines(tail: Buffer, isWhole: boolean): string[] {
+  return new TextDecoder()
+    .decode(tail)
+    .split('\n')
+    .slice(isWhole ? 0 : 1, -1)
+    .filter(hasText);
+}
+
 function turnIn(
-  text: string,
+  lines: string[],
   callId: string,
   settings: Settings,
-): { turn: OpenTurn; isFirst: boolean } | undefined {
+): { turn: TurnRecord; isFirst: boolean } | undefined {
   const attempts = new Attempts();
   let recent: OpenTurn[] = [];
   let first: OpenTurn | undefined;
   let asking: OpenTurn | undefined;
-  for (const line of text.split('\n')) {
-    const { event, uuid, at = 0 } = readEntry(asObject(parseJson(line)));
+  // A broken line since the model's last input may have been the turn's reasoning.
+  let sawBroken = false;
+  let followsBroken = false;
+  for (const line of lines) {
+    const record = parseJson(line);
+    const { event, uuid, at = 0 } = readEntry(asObject(record));
+    sawBroken = record === undefined || (sawBroken && event?.kind !== 'results' && event?.kind !== 'prompt');
+    if (event?.kind === 'prompt' && !looksUnique(callId)) asking = undefined;
     if (event?.kind === 'request') attempts.requested(event, at);
     if (event?.kind === 'results' || event?.kind === 'prompt') for (const turn of recent) turn.sawInput();
     // An id can repeat, and a call that has its result is not the one that is about to run.
@@ -64,7 +80,10 @@ function turnIn(
       recent = [...recent.filter((each) => each.id !== event.id).slice(-3), turn];
       first ??= turn;
     }
-    if (turn.add(event, uuid, at).some(({ id }) => id === callId)) asking = turn;
+    if (turn.add(event, uuid, at).some(({ id }) => id === callId))
+      [asking, followsBroken] = [turn, sawBroken];
   }
-  return asking && { turn: asking, isFirst: asking === first };
+  const turn = asking?.record();
+  if (turn && followsBroken) turn.malformed = true;
+  return turn && { turn, isFirst: asking === first };
 }

@@ -45,8 +45,9 @@ export async function guardCall(input: unknown, mode: GuardMode, settings: Setti
   const turn = await awaitTurn(() => fileOf(transcript, agentId), callId, settings);
   if (!turn)
     return hold(
-      'it could not find its turn in the transcript within two seconds. For the user: the guard needs sessions to be saved.',
+      'it could not find its turn in the transcript within two seconds. For the user: either the response was still streaming, or the session is not being saved.',
     );
+  if (turn.malformed) return hold('a line of its turn in the transcript cannot be read.');
   const { missing, visibility, cause } = classify(turn, settings);
   if (!missing || !cause) return {};
   return hold(

@@ -58,7 +58,13 @@ export function installHook(
   env: Environment,
   folder: string,
   { endpoint, guard }: { endpoint?: string; guard?: string },
-): { settingsPath: string; destination: Destination; hooks: InstalledHook[]; guard: string | undefined } {
+): {
+  settingsPath: string;
+  destination: Destination;
+  hooks: InstalledHook[];
+  guard: string | undefined;
+  sensitiveTools: string | undefined;
+} {
   const destination = readDestination(env, endpoint);
   const home = thinkspanHome(env);
   const settings = new SettingsFile(format.hook.settingsPath(env));
@@ -91,10 +97,18 @@ export function installHook(
 
   const stored = Object.fromEntries(Object.entries(env).filter(([name]) => STORED.test(name)));
   stored.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT = destination.url;
+  // Installing again from another shell must not narrow what the guard holds.
+  stored.THINKSPAN_SENSITIVE_TOOLS ??= readHookSettings(format, home)?.THINKSPAN_SENSITIVE_TOOLS;
   mkdirSync(dirname(hookSettingsPath(home, format.name)), PRIVATE_FOLDER);
   writeFileAtomic.sync(hookSettingsPath(home, format.name), JSON.stringify(stored), PRIVATE_FILE);
   settings.save();
-  return { settingsPath: settings.path, destination, hooks: findHooks(format, settings), guard: mode };
+  return {
+    settingsPath: settings.path,
+    destination,
+    hooks: findHooks(format, settings),
+    guard: mode,
+    sensitiveTools: stored.THINKSPAN_SENSITIVE_TOOLS,
+  };
 }
 
 export function uninstallHook(
