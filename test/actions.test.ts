@@ -36,7 +36,7 @@ test('the audit counts sensitive calls by their reasoning, and stated reasons ap
     '4 sensitive tool calls ran: 1 with readable reasoning, 1 with hidden reasoning, 2 with none. Of 3 calls with no readable reasoning, 1 states a reason.',
   );
   const csv = (await thinkspan(['audit', folder, '--format', 'csv'])).stdout;
-  expect(csv).toMatch(/,span_id,sensitive,reason_stated,reason_chars\n[^]*,Monitor,.*,true,true,7\n/);
+  expect(csv).toMatch(/,span_id,sensitive,reason_stated,reason_chars,.*\n[^]*,Monitor,.*,true,true,7,/);
 });
 
 test.each([

@@ -27,8 +27,10 @@ const ACTS_UNLESS_READ = setOf(`
   store sudo terminal trade transfer tweet webhook wget wire zsh
   aws az docker gcloud helm payment stash terraform`);
 
+/** After a word that can also name a thing, as in `view_create` and `search_index_delete`. */
+const ALWAYS_VERBS = setOf('create delete destroy drop execute remove replace truncate');
 const THINGS_READ = setOf(
-  'status log logs diff history info details output snapshot screenshot schema stats',
+  'messages requests diffs status log logs diff history info details output snapshot screenshot schema stats',
 );
 const JOINS = setOf('and or then');
 const OUTSIDE = setOf('url urls web webpage website page http html');
