@@ -11,6 +11,7 @@ export function cleanEnvironment(home: string): NodeJS.ProcessEnv {
     USERPROFILE: home,
     CLAUDE_CONFIG_DIR: join(home, '.claude'),
     THINKSPAN_HOME: join(home, 'thinkspan'),
+    THINKSPAN_MANAGED_SETTINGS: join(home, 'managed'),
     ANTHROPIC_API_KEY: 'dummy-key',
     OPENAI_API_KEY: 'dummy-key',
   };

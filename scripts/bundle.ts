@@ -46,6 +46,21 @@ await build({
   },
 });
 
+// The plugin has no node_modules, so its worker holds its dependencies.
+await build({
+  ...shared,
+  external: [],
+  format: 'esm',
+  mainFields: ['module', 'main'],
+  legalComments: 'eof',
+  define: { __filename: 'import.meta.filename' },
+  outExtension: { '.js': '.mjs' },
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+  entryPoints: { 'plugin-worker': 'packages/logs/src/shared/hook/worker.ts' },
+});
+
 // The audit puts these two into its HTML report.
 await build({
   bundle: true,

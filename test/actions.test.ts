@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../examples/scripted-api.js';
 import { scratch, writeFiles } from './support/files.js';
-import { node, run, thinkspan } from './support/processes.js';
+import { node, runHook, thinkspan } from './support/processes.js';
 import { startApi } from './support/servers.js';
 import { Transcript } from './support/transcripts.js';
 
@@ -80,7 +80,7 @@ test('the guard is installed with its setting, survives a plain install, and is 
   expect(await install('--guard', 'ask', '--agent', 'codex')).toMatchObject({ code: 2 });
 
   const [{ hooks }, ...others] = JSON.parse(settings()).hooks.PreToolUse;
-  const guard = (name) => run('sh', ['-c', hooks[0].command], { input: JSON.stringify({ tool_name: name }) });
+  const guard = (name) => runHook(hooks[0], { input: JSON.stringify({ tool_name: name }) });
   expect([others, await guard('Read')]).toMatchObject([[], { code: 0, stdout: '', stderr: '' }]);
   expect(JSON.parse((await guard('TodoWrite')).stdout).hookSpecificOutput.permissionDecision).toBe('ask');
 

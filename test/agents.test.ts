@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { Rollout } from './support/codex-log.js';
 import { scratch, writeFiles } from './support/files.js';
 import { Chat } from './support/gemini-log.js';
-import { CLI, eventually, run, start, thinkspan } from './support/processes.js';
+import { CLI, eventually, runHook, start, thinkspan } from './support/processes.js';
 import { ofOperation, spansOfLines, startReceiver } from './support/servers.js';
 import { LONG_AGO, toLines, Transcript } from './support/transcripts.js';
 
@@ -166,7 +166,7 @@ describe.each([
     await command('hook', 'install', '--agent', agent, '--endpoint', receiver.url);
     const [{ hooks }] = JSON.parse(readFileSync(join(home, settings), 'utf8')).hooks[answerEvent];
     const input = JSON.stringify({ hook_event_name: answerEvent, transcript_path: file });
-    expect(await run('sh', ['-c', hooks[0].command], { input })).toMatchObject({
+    expect(await runHook(hooks[0], { input })).toMatchObject({
       code: 0,
       stdout: '',
       stderr: '',

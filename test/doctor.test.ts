@@ -34,7 +34,8 @@ test('a sound set-up is all ok', async () => {
     ...sdk('1.0.0'),
   });
   await install();
-  expect(await doctor()).toEqual({ code: 0, lines: Array(8).fill(expect.stringMatching(/^ok/)) });
+  const lines = Array(8).fill(expect.stringMatching(/^ok/));
+  expect(await doctor()).toEqual({ code: 0, lines: lines.toSpliced(2, 0, expect.stringMatching(/^note .*--bare/)) });
   expect([receiver.requests.length, receiver.spans]).toEqual([2, []]);
 });
 
@@ -52,6 +53,7 @@ test('each fault is named, with what to change', async () => {
     lines: matching(
       /^note .*does not ask for summaries.*\.claude\/settings\.json/,
       /^note .*after 30 days.*cleanupPeriodDays/,
+      /^note .*--bare.*persistSession.*IDE/,
       /^note .*coverage is 0%.*showThinkingSummaries/,
       /^note .*thinkspan hook install/,
       /^FAIL .*does not take spans/,

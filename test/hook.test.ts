@@ -6,12 +6,16 @@ import {
   readFileSync,
   statSync,
   symlinkSync,
+  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { readDestination } from '@thinkspan/exporter';
+import { processId } from '@thinkspan/helpers/files';
+import { PendingSessions } from '@thinkspan/logs/export';
 import { expect, test } from 'vitest';
 import { thinking, toolUse } from '../examples/scripted-api.js';
 import { scratch, writeFiles } from './support/files.js';
-import { eventually, run, thinkspan } from './support/processes.js';
+import { eventually, runHook, start, thinkspan } from './support/processes.js';
 import { startReceiver } from './support/servers.js';
 import { toLines, Transcript } from './support/transcripts.js';
 
@@ -34,10 +38,10 @@ function setUp(settings = undefined) {
   if (settings !== undefined) writeFiles(env.CLAUDE_CONFIG_DIR, { 'settings.json': settings });
   const read = () => readFileSync(path, 'utf8');
   const hook = (args, more) => thinkspan(['hook', ...args], { env: { ...env, ...more } });
-  /** Runs the installed command as Claude Code does: in a shell, with no OTEL_* variables. */
-  const fire = (event, transcript) =>
-    run('sh', ['-c', JSON.parse(read()).hooks[event].at(-1).hooks[0].command], {
-      env: { OTEL_EXPORTER_OTLP_ENDPOINT: undefined },
+  /** Runs the installed command as Claude Code does: with no OTEL_* variables. */
+  const fire = (event, transcript, more) =>
+    runHook(JSON.parse(read()).hooks[event].at(-1).hooks[0], {
+      env: { OTEL_EXPORTER_OTLP_ENDPOINT: undefined, ...more },
       input: transcript && JSON.stringify({ hook_event_name: event, transcript_path: transcript }),
     });
   const pending = () =>
@@ -71,7 +75,7 @@ test('install follows a link to the settings, and uninstall leaves nothing of it
   await hook(['install']);
   expect([lstatSync(path).isSymbolicLink(), Object.keys(JSON.parse(read()).hooks)]).toEqual([
     true,
-    ['Stop', 'SessionEnd'],
+    ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure', 'Interrupt', 'SessionEnd'],
   ]);
   await hook(['uninstall']);
   expect(JSON.parse(read())).toEqual({});
@@ -79,6 +83,8 @@ test('install follows a link to the settings, and uninstall leaves nothing of it
 
 test.each([
   ['{\n"model": }', 'is not valid JSON: ValueExpected on line 2'],
+  ['{\n// mine\n}', 'has a comment on line 2, so the agent ignores the whole file'],
+  ['{"model": "opus",}', 'has a trailing comma'],
   ['{"hooks": {"Stop": {}}}', 'is not an object of lists'],
 ])('settings of %j are refused and left alone', async (settings, message) => {
   const { read, hook } = setUp(settings);
@@ -132,4 +138,73 @@ test("a session that found the backend down is delivered by another session's ho
   await fire('SessionEnd', write(new Transcript().exchange().text));
   await eventually(pending).toEqual([]);
   expect(receiver.spans).toHaveLength(8);
+});
+
+test("a call's span goes out while its prompt runs, and a killed session's open call after that", async () => {
+  const [{ hook, fire, pending }, receiver] = [setUp(), await startReceiver()];
+  await hook(['install', '--endpoint', receiver.url]);
+  const [quick, slow] = [toolUse('Bash'), toolUse('Monitor')];
+  // A tool that has run for two hours does not end a session whose agent is alive.
+  const session = new Transcript({ start: Date.now() - 7_200_000 })
+    .prompt()
+    .turn([thinking(), quick, slow])
+    .result(quick);
+  const agent = start('sleep', ['600']);
+  await fire('UserPromptSubmit', write(session.text), { CLAUDE_PID: String(agent.child.pid) });
+  const names = () =>
+    receiver.spans
+      .map(({ name }) => name.replace('execute_tool ', ''))
+      .slice(1)
+      .sort();
+  await eventually(names).toEqual(['Bash']);
+
+  agent.child.kill('SIGKILL');
+  await eventually(names).toEqual(['Bash', 'Monitor', 'invoke_agent claude-code']);
+  await eventually(pending).toEqual([]);
+});
+
+test("a session that was killed with its worker shows in doctor, and goes out at the next one's start", async () => {
+  const [{ env, hook, fire, pending }, receiver] = [setUp(), await startReceiver()];
+  await hook(['install', '--endpoint', receiver.url]);
+  const session = new Transcript({ start: Date.now() - 60_000 }).prompt().turn([thinking(), toolUse('Bash')]);
+  const agent = start('true', []);
+  await agent.done;
+  const notes = new PendingSessions(env.THINKSPAN_HOME, readDestination({}, receiver.url));
+  notes.put({
+    path: write(session.text),
+    agent: 'claude-code',
+    at: Date.now(),
+    owner: processId(agent.child.pid),
+  });
+  expect(await thinkspan(['doctor'], { env })).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/agent\s+was\s+killed/),
+  });
+
+  await fire('SessionStart', '/absent.jsonl');
+  await eventually(pending).toEqual([]);
+  expect(receiver.spans).toHaveLength(3);
+});
+
+test('a hook in the shell form still runs, and is replaced in its place or removed', async () => {
+  const [{ env, path, read, hook, fire }, receiver] = [setUp(), await startReceiver()];
+  await hook(['install', '--endpoint', receiver.url]);
+  const { command, args } = JSON.parse(read()).hooks.Stop[0].hooks[0];
+  const quoted = [command, ...args].map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(' ');
+  const old = [{ hooks: [{ type: 'command', command: `${quoted} || true`, timeout: 9 }] }];
+  const restore = () => writeFileSync(path, JSON.stringify({ hooks: { Stop: old, SessionEnd: old } }));
+
+  restore();
+  await fire('SessionEnd', write(new Transcript().exchange().text));
+  await eventually(() => receiver.spans).toHaveLength(4);
+  expect((await thinkspan(['doctor'], { env })).stdout).toMatch(
+    /note +The hook for Claude Code does not run at/,
+  );
+  await hook(['install']);
+  expect(JSON.parse(read()).hooks.Stop).toEqual([
+    { hooks: [{ type: 'command', command, args, timeout: 9 }] },
+  ]);
+  restore();
+  await hook(['uninstall']);
+  expect(JSON.parse(read())).toEqual({});
 });

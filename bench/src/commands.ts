@@ -110,11 +110,11 @@ export async function hook(): Promise<void> {
   const env = environment(data);
   await run(process.execPath, [CLI, 'hook', 'install'], env);
   const { hooks } = JSON.parse(readFileSync(join(config, 'settings.json'), 'utf8')) as {
-    hooks: { Stop: [{ hooks: [{ command: string }] }] };
+    hooks: { Stop: [{ hooks: [{ args: string[] }] }] };
   };
   const input = JSON.stringify({ hook_event_name: 'Stop', transcript_path: files[0] });
-  const inShell = (command: string, restMs: number) => async () => {
-    const { wallMs } = await run('sh', ['-c', command], env, input);
+  const timed = (args: string[], restMs: number) => async () => {
+    const { wallMs } = await run(process.execPath, args, env, input);
     await sleep(restMs);
     return wallMs;
   };
@@ -123,8 +123,8 @@ export async function hook(): Promise<void> {
     title: 'ms until the hook returns',
     rounds: 15,
     contenders: {
-      'node -e 0': inShell(`'${process.execPath}' -e 0`, 0),
-      'the hook': inShell(hooks.Stop[0].hooks[0].command, 2000),
+      'node -e 0': timed(['-e', '0'], 0),
+      'the hook': timed(hooks.Stop[0].hooks[0].args, 2000),
     },
   });
 }

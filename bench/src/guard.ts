@@ -20,22 +20,22 @@ export async function guard(): Promise<void> {
   const env = environment({ CLAUDE_CONFIG_DIR: config });
   await run(process.execPath, [CLI, 'hook', 'install', '--guard', 'deny'], env);
   const { hooks } = JSON.parse(readFileSync(join(config, 'settings.json'), 'utf8')) as {
-    hooks: { PreToolUse: [{ hooks: [{ command: string }] }] };
+    hooks: { PreToolUse: [{ hooks: [{ command: string; args: string[] }] }] };
   };
-  const timed = (command: string, tool: string, expected: RegExp) => async () => {
+  const timed = (args: string[], tool: string, expected: RegExp) => async () => {
     const input = JSON.stringify({ tool_name: tool, tool_use_id: CALL.id, transcript_path: transcript });
-    const { wallMs, stdout } = await run('sh', ['-c', command], env, input);
+    const { wallMs, stdout } = await run(process.execPath, args, env, input);
     if (!expected.test(stdout)) throw new Error(`Expected ${String(expected)} in: ${stdout}`);
     return wallMs;
   };
-  const { command } = hooks.PreToolUse[0].hooks[0];
+  const { args } = hooks.PreToolUse[0].hooks[0];
   await compare({
     title: 'ms until the guard returns, with a transcript of 100 MB',
     rounds: 25,
     contenders: {
-      'node -e 0': timed(`'${process.execPath}' -e 0`, 'Read', /^$/),
-      'a harmless tool': timed(command, 'Read', /^$/),
-      'a sensitive tool': timed(command, 'Bash', /encrypted/),
+      'node -e 0': timed(['-e', '0'], 'Read', /^$/),
+      'a harmless tool': timed(args, 'Read', /^$/),
+      'a sensitive tool': timed(args, 'Bash', /encrypted/),
     },
   });
 }

@@ -25,6 +25,10 @@ export const eventually = (read) => expect.poll(read, { timeout: 75_000, interva
 export const run = (command, args, options) => start(command, args, options).done;
 export const node = (args, options) => run(process.execPath, args, options);
 
+/** Runs a hook's entry as an agent does: in a shell, unless it has arguments. */
+export const runHook = ({ command, args }, options) =>
+  args ? run(command, args, options) : run('sh', ['-c', command], options);
+
 export const CLI = join(ROOT, 'dist/cli.mjs');
 export const thinkspan = (args, options) => node([CLI, ...args], options);
 

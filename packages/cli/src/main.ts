@@ -6,6 +6,7 @@ import { AGENT_NAMES } from '@thinkspan/logs';
 import { Command, CommanderError, Option } from 'commander';
 import { parsePercent } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
+import type { DoctorFlags } from './commands/doctor.js';
 import type { ExportFlags } from './commands/export.js';
 import type { FlushFlags } from './commands/flush.js';
 import type { InstallFlags } from './commands/hook.js';
@@ -111,6 +112,13 @@ hook
     process.exitCode = await (await import('./commands/hook.js')).installCommand(flags);
   });
 hook
+  .command('plugin')
+  .description('write a Claude Code plugin, to install the hook for a whole team')
+  .argument('<dir>', 'the folder to write it to')
+  .action(async (folder: string) => {
+    (await import('./commands/hook.js')).pluginCommand(folder);
+  });
+hook
   .command('uninstall')
   .description('remove the hook and its stored settings')
   .addOption(agentOption())
@@ -122,7 +130,8 @@ program
   .command('doctor')
   .description('check your set-up, and say what to change')
   .addOption(agentOption())
-  .action(async (flags: AgentFlag) => {
+  .option('--fix', 'first make Claude Code ask for summaries, and keep transcripts for a year')
+  .action(async (flags: DoctorFlags) => {
     process.exitCode = await (await import('./commands/doctor.js')).doctorCommand(flags);
   });
 

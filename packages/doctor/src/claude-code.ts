@@ -1,11 +1,29 @@
-import { counted } from '@thinkspan/helpers';
-import { claudeSetting } from '@thinkspan/logs';
-import type { Check } from './check.js';
+import { counted, messageOf } from '@thinkspan/helpers';
+import { claudeSetting, SettingsFile, settingsPaths } from '@thinkspan/logs/export';
+import type { Check, Result } from './check.js';
 
 const DEFAULT_CLEANUP_DAYS = 30;
 
-export const checkSummarySetting: Check = async (env, cwd) => {
-  const { value, path } = await claudeSetting('showThinkingSummaries', env, cwd);
+export const checkSettingsFiles: Check = (env, cwd) =>
+  settingsPaths(env, cwd).flatMap((path): Result[] => {
+    try {
+      new SettingsFile(path).requireStrict();
+      return [];
+    } catch (error) {
+      return [{ status: 'fail', finding: messageOf(error) }];
+    }
+  });
+
+export const noteBlindSpots: Check = () => [
+  {
+    status: 'note',
+    finding:
+      "claude --bare runs no hook, the Agent SDK's persistSession: false leaves nothing to export, and IDE extensions ignore the summary setting.",
+  },
+];
+
+export const checkSummarySetting: Check = (env, cwd) => {
+  const { value, path } = claudeSetting('showThinkingSummaries', env, cwd);
   const printMode = 'With claude -p, add --thinking-display summarized.';
   return value === true
     ? [{ status: 'ok', finding: 'Interactive Claude Code asks for summaries.', advice: printMode }]
@@ -18,8 +36,8 @@ export const checkSummarySetting: Check = async (env, cwd) => {
       ];
 };
 
-export const checkCleanup: Check = async (env, cwd) => {
-  const { value, path } = await claudeSetting('cleanupPeriodDays', env, cwd);
+export const checkCleanup: Check = (env, cwd) => {
+  const { value, path } = claudeSetting('cleanupPeriodDays', env, cwd);
   const days = typeof value === 'number' ? value : DEFAULT_CLEANUP_DAYS;
   const finding = `Claude Code deletes transcripts after ${counted(days, 'day')}.`;
   return days > DEFAULT_CLEANUP_DAYS

@@ -2,18 +2,19 @@ import type { Environment } from '@thinkspan/core';
 import { messageOf } from '@thinkspan/helpers';
 import type { LogFormat } from '@thinkspan/logs';
 import type { Check, Result } from './check.js';
-import { checkCleanup, checkSummarySetting } from './claude-code.js';
+import { checkCleanup, checkSettingsFiles, checkSummarySetting, noteBlindSpots } from './claude-code.js';
 import { checkCodexSummaries } from './codex.js';
 import { checkHook } from './hook.js';
 import { checkRecentLogs } from './recent-logs.js';
 import { checkEndpoint, checkJournal, checkJournalApplies } from './delivery.js';
 import { checkClients } from './clients.js';
 
+export { fixClaudeSettings } from './fix.js';
 export type { Status } from './check.js';
 
 /** The settings that are worth checking, for the agents that have any. */
 const SETTINGS_CHECKS: Record<string, Check[]> = {
-  'claude-code': [checkSummarySetting, checkCleanup],
+  'claude-code': [checkSettingsFiles, checkSummarySetting, checkCleanup, noteBlindSpots],
   codex: [checkCodexSummaries],
 };
 

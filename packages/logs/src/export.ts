@@ -3,7 +3,6 @@ export {
   findGuards,
   findHooks,
   hookEvents,
-  hookWords,
   installHook,
   readHookSettings,
   uninstallHook,
@@ -12,3 +11,6 @@ export { PendingSessions, SkippedLines } from './shared/hook/pending.js';
 export { SettingsFile } from './shared/hook/settings-file.js';
 export { InputExporter } from './shared/input-exporter.js';
 export { readCodexConfig } from './codex/config.js';
+export { writePlugin } from './claude-code/plugin.js';
+export { claudeSetting, mergedSetting, settingsPaths, whyHooksAreOff } from './claude-code/settings.js';
+export { pluginProblemPath, pluginSettings } from './shared/hook/plugin-settings.js';

@@ -6,5 +6,4 @@ export { findInputs, requireAny, type Inputs } from './shared/find-inputs.js';
 export type { LogFormat, ReadOptions, Session } from './shared/log-format.js';
 export { SessionReader, sessionIdsOf } from './shared/session-reader.js';
 export { AGENT_NAMES, formatsOf, LOG_FORMATS, type AgentName } from './table.js';
-export { claudeSetting } from './claude-code/index.js';
 export { isInRange, matchesSubject, subjectOf, type Filters, type Subject } from './shared/filters.js';

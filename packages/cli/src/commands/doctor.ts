@@ -1,4 +1,4 @@
-import { diagnose, type Status } from '@thinkspan/doctor';
+import { diagnose, fixClaudeSettings, type Status } from '@thinkspan/doctor';
 import { printable } from '@thinkspan/helpers';
 import { formatsOf } from '@thinkspan/logs';
 import picocolors from 'picocolors';
@@ -6,7 +6,19 @@ import wrapAnsi from 'wrap-ansi';
 import { otherAgents, type AgentFlag } from '../paths.js';
 import { outputStyle, warn } from '../terminal.js';
 
-export async function doctorCommand(flags: AgentFlag): Promise<number> {
+export interface DoctorFlags extends AgentFlag {
+  fix?: boolean;
+}
+
+export async function doctorCommand(flags: DoctorFlags): Promise<number> {
+  if (flags.fix) {
+    const changes = formatsOf(flags.agent).some(({ name }) => name === 'claude-code')
+      ? fixClaudeSettings(process.env)
+      : [];
+    console.log(
+      `${changes.map(printable).join('\n') || "Nothing was changed. --fix changes only Claude Code's settings, where they need it."}\n`,
+    );
+  }
   const { columns, colour } = outputStyle();
   const { green, yellow, red } = picocolors.createColors(colour);
   const labels: Record<Status, string> = { ok: green('ok  '), note: yellow('note'), fail: red('FAIL') };

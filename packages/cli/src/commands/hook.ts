@@ -1,7 +1,7 @@
 import { publicUrl } from '@thinkspan/exporter';
 import { printable, UsageError } from '@thinkspan/helpers';
-import { claudeSetting, formatsOf } from '@thinkspan/logs';
-import { installHook, uninstallHook } from '@thinkspan/logs/export';
+import { formatsOf } from '@thinkspan/logs';
+import { claudeSetting, installHook, uninstallHook, writePlugin } from '@thinkspan/logs/export';
 import type { AgentFlag } from '../paths.js';
 import { warn } from '../terminal.js';
 
@@ -36,22 +36,29 @@ export async function installCommand({ agent, endpoint, guard: mode }: InstallFl
       );
     else say(`New ${format.title} sessions are exported to ${publicUrl(destination)}.`);
     if (sensitiveTools) say(`It runs with THINKSPAN_SENSITIVE_TOOLS=${sensitiveTools}`);
-    if (guard && !obstacle) await describeGuard(guard);
+    if (guard && !obstacle) describeGuard(guard);
     else if (mode && !guard) say(`${format.title} has no guard.`);
   }
   return 0;
 }
 
-async function describeGuard(mode: string): Promise<void> {
+function describeGuard(mode: string): void {
   say(
     `The guard ${mode === 'ask' ? 'asks you before' : 'refuses'} a sensitive tool call whose reasoning is missing. It is no sandbox. To remove it: thinkspan hook uninstall`,
   );
-  const { value, path } = await claudeSetting('showThinkingSummaries', process.env, process.cwd());
+  const { value, path } = claudeSetting('showThinkingSummaries', process.env, process.cwd());
   if (value !== true)
     warn(
       `your settings ask for no summaries, so the guard will hold nearly every sensitive call. Set "showThinkingSummaries": true in ${path}.`,
     );
   say('With claude -p, also add --thinking-display summarized.');
+}
+
+export function pluginCommand(folder: string): void {
+  writePlugin(folder, import.meta.dirname);
+  say(
+    `The plugin is in ${folder}. It needs node on the PATH, and THINKSPAN_ENDPOINT under "env" in Claude Code's settings.`,
+  );
 }
 
 export function uninstallCommand({ agent }: AgentFlag): number {

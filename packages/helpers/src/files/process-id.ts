@@ -13,8 +13,8 @@ function place(): string {
 }
 
 /** Names this process among all that can share a folder. */
-export function processId(): string {
-  return `${place()}-${String(process.pid)}`;
+export function processId(pid = process.pid): string {
+  return `${place()}-${String(pid)}`;
 }
 
 /** True only when the process is known to be gone. Of one in another place, nothing is known. */

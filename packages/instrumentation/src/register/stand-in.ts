@@ -64,7 +64,7 @@ function fallBack(api: object, slot: keyof Registry, parts: Registry, methods: s
   for (const name of methods) {
     Reflect.set(api, name, (...args: unknown[]): unknown => {
       const part = appRegistry()[slot] ? undefined : parts[slot];
-      return Reflect.apply(Reflect.get(part ?? original, name) as () => unknown, part ?? api, args);
+      return (Reflect.get(part ?? original, name) as (...all: unknown[]) => unknown).apply(part ?? api, args);
     });
   }
 }

@@ -10,13 +10,15 @@ export interface ExportHooksOptions {
 }
 
 export interface ExportHooks {
+  UserPromptSubmit: Matchers<Record<string, never>>;
+  StopFailure: Matchers<Record<string, never>>;
   Stop: Matchers<Record<string, never>>;
   SessionEnd: Matchers<Record<string, never>>;
   PreToolUse?: Matchers<GuardOutput>;
 }
 
 /**
- * The `hooks` option of an Agent SDK `query()` that exports its session after each answer. The
+ * The `hooks` option of an Agent SDK `query()` that exports its session as it runs. The
  * destination comes from this process's `OTEL_*` variables.
  */
 export function exportHooks({ guard }: ExportHooksOptions = {}): ExportHooks {
@@ -25,7 +27,12 @@ export function exportHooks({ guard }: ExportHooksOptions = {}): ExportHooks {
       launchWorker(__dirname, 'claude-code', input, process.env);
     return Promise.resolve({});
   };
-  const hooks = { Stop: [{ hooks: [hook] }], SessionEnd: [{ hooks: [hook] }] };
+  const hooks = {
+    UserPromptSubmit: [{ hooks: [hook] }],
+    Stop: [{ hooks: [hook] }],
+    StopFailure: [{ hooks: [hook] }],
+    SessionEnd: [{ hooks: [hook] }],
+  };
   if (guard === undefined) return hooks;
   // A mistyped mode must not leave an app unguarded.
   if (!['ask', 'deny'].includes(guard)) throw new TypeError("guard must be 'ask' or 'deny'.");

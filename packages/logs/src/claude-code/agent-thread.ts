@@ -86,6 +86,11 @@ export class AgentThread {
     if (last?.isFinalAnswer && Math.abs(now - last.lastAt) >= QUIET_MS) this.#closeWholeTurns();
   }
 
+  /** Emits a whole turn one of whose calls has a result, so that the call need not wait for the next response. */
+  settleCalls(): void {
+    this.#closeTurns((turn) => turn.lines.looksWhole && this.#calls.anyAnsweredOf(turn));
+  }
+
   finish(): void {
     if (this.#prompts.current) this.#leftRuns.add(this.#prompts.current);
     this.#closeTurns();

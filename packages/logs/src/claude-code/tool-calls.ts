@@ -46,6 +46,10 @@ export class ToolCalls {
     return this.#calls.some((call) => call.turn === turn && !call.result);
   }
 
+  anyAnsweredOf(turn: CallingTurn): boolean {
+    return this.#calls.some((call) => call.turn === turn && call.result);
+  }
+
   add(asked: Omit<Call, 'call'> & { call: ToolCall }): void {
     const { links, context } = this.#session;
     links.called(asked.call, asked.key, asked.turn.run);
@@ -82,7 +86,7 @@ export class ToolCalls {
       const { run, asking, isPoorCopy } = call.turn;
       if (!asking || !isDue(call)) return true;
       const facts = toolFacts(call, asking, this.#session.context.settings);
-      facts.isPoorCopy ||= isPoorCopy;
+      if (isPoorCopy) facts.isPoorCopy = true;
       run.emit(facts);
       return false;
     });

@@ -75,6 +75,10 @@ class TranscriptParser implements FileParser {
     for (const thread of this.#threads) thread.settle(now);
   }
 
+  settleCalls(): void {
+    for (const thread of this.#threads) thread.settleCalls();
+  }
+
   finish(): void {
     for (const thread of this.#threads) thread.finish();
   }

@@ -33,7 +33,7 @@ export const codex: LogFormat = {
   open: (context) => new RolloutsParser(context),
   hook: {
     settingsPath: (env) => join(codexHome(env), 'hooks.json'),
-    answerEvent: 'Stop',
+    events: ['Stop'],
     obstacle: async (env, _cwd, hooks) => (await import('./trust.js')).whyHooksAreSkipped(env, hooks),
   },
 };

@@ -31,7 +31,7 @@ export const geminiCli: LogFormat = {
   open: (context) => new ChatsParser(context),
   hook: {
     settingsPath,
-    answerEvent: 'AfterAgent',
+    events: ['AfterAgent'],
     async obstacle(env, cwd, hooks) {
       const { SettingsFile } = await import('../shared/hook/settings-file.js');
       const path = [join(cwd, '.gemini/settings.json'), settingsPath(env)].find((each) => {

@@ -68,6 +68,8 @@ export interface FileParser {
   read(record: JsonObject): void;
   /** Emits what has been quiet for long enough, in a session that may still be running. */
   settle?(now: number): void;
+  /** Emits calls that have their result, for a log that is watched as it is written and has just gone quiet. */
+  settleCalls?(): void;
   /** The agent's hook has said that the work on a prompt is over, which the log itself may not say. */
   rest?(): void;
   /** Emits everything, since no more is coming. */
@@ -76,8 +78,12 @@ export interface FileParser {
 
 export interface HookFormat {
   settingsPath(env: Environment): string;
-  /** The event at the end of each answer. `SessionEnd` then exports whatever was left open. */
-  answerEvent: string;
+  /** The events to run at, besides `SessionEnd`, which exports whatever was left open. */
+  events: string[];
+  /** A hook can be a program and its arguments, which needs no shell. */
+  hasExecForm?: boolean;
+  /** The agent ignores a settings file with a comment or a trailing comma. */
+  needsStrictJson?: boolean;
   /** Says why the agent will not run hooks that are installed, if it will not. */
   obstacle(env: Environment, cwd: string, hooks: InstalledHook[]): Promise<Obstacle | undefined>;
 }
@@ -87,6 +93,8 @@ export interface InstalledHook {
   group: number;
   index: number;
   command: string;
+  /** Node.js, the program and its arguments. */
+  words: string[];
   /** The hook's whole entry in the settings. */
   entry: JsonObject;
 }

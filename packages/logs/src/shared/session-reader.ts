@@ -12,6 +12,10 @@ export interface ReadTimes {
   endedAt?: number;
   /** When the agent finished an answer. */
   restedAt?: number;
+  /** The log is being read as it is written. */
+  isLive?: boolean;
+  /** The agent is known to be running, however long it has been quiet. */
+  isAlive?: boolean;
 }
 
 interface OpenFile {
@@ -52,7 +56,7 @@ export class SessionReader {
   /** After a file was rewritten, it gives the spans of the whole session again. Their ids tell which are new. */
   *read(
     session: Session,
-    { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity }: ReadTimes = {},
+    { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity, isLive, isAlive = false }: ReadTimes = {},
   ): Generator<SpanRecord, void> {
     // Until a log's first line is whole, its agent and its session's id are only guessed.
     if (this.#readAs !== session.agent || [...this.#files.values()].some(({ file }) => file.wasRewritten())) {
@@ -68,8 +72,8 @@ export class SessionReader {
     for (const open of this.#files.values()) yield* this.#readFile(open, session);
 
     const activity = () =>
-      [...this.#files.values()].map(lastActivity).filter((at) => Math.abs(now - at) < IDLE_MS);
-    const isRunning = () => activity().some((at) => at > endedAt);
+      [...this.#files.values()].map(lastActivity).filter((at) => isAlive || Math.abs(now - at) < IDLE_MS);
+    const isRunning = () => isAlive || activity().some((at) => at > endedAt);
     // A subagent is read once its call is known, and its own calls can start further ones.
     while (waiting.size > 0) {
       const linked = [...waiting].filter((path) => parser.knowsCallOf(path));
@@ -86,6 +90,7 @@ export class SessionReader {
     for (const open of this.#files.values()) {
       if (!this.isRunning) open.parser.finish();
       else if (!open.file.isMidLine) open.parser.settle?.(now);
+      if (isLive && !open.file.isMidLine && now - lastActivity(open) >= QUIET_MS) open.parser.settleCalls?.();
       if (this.isRunning && open.file.path === session.path && lastActivity(open) <= restedAt)
         open.parser.rest?.();
       // A document that is not whole hides all of its turns, and not only the last.

@@ -1,30 +1,42 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome, type Destination } from '@thinkspan/exporter';
-import { asArray, asObject, asString, isObject, parseJson, UsageError } from '@thinkspan/helpers';
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  parseJson,
+  UsageError,
+  type JsonObject,
+} from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import writeFileAtomic from 'write-file-atomic';
 import type { InstalledHook, LogFormat } from '../log-format.js';
 import { SettingsFile } from './settings-file.js';
 import { hookSettingsPath } from './settings-path.js';
 
-export const hookEvents = ({ hook }: LogFormat) => [hook.answerEvent, 'SessionEnd'];
+export const hookEvents = ({ hook }: LogFormat) => [...hook.events, 'SessionEnd'];
 
 /** This name in a command is what marks the hook as Thinkspan's. */
-const PROGRAM = 'thinkspan-hook.cjs';
-const GUARD = { program: 'thinkspan-guard.cjs', event: 'PreToolUse' };
+export const PROGRAM = 'thinkspan-hook.cjs';
+export const GUARD = { program: 'thinkspan-guard.cjs', event: 'PreToolUse' };
 const STORED =
   /^(OTEL_(EXPORTER_OTLP_|SERVICE_NAME$|RESOURCE_ATTRIBUTES$|INSTRUMENTATION_GENAI_)|THINKSPAN_(FULL_MODELS|SENSITIVE_TOOLS|REASON_FIELDS)$|NODE_EXTRA_CA_CERTS$)/;
 
 const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 /** The words that `quote` made of a command: Node.js, the program and the state folder. */
-export function hookWords(command: string): string[] {
+function hookWords(command: string): string[] {
   return [...command.matchAll(/(?:'[^']*'|\\')+/g)].map(([word]) =>
     word.slice(1, -1).replaceAll(String.raw`'\''`, "'"),
   );
 }
+
+const wordsOf = ({ command, args }: JsonObject): string[] =>
+  Array.isArray(args) ? [command, ...asArray(args)].map(String) : hookWords(asString(command) ?? '');
 
 export const findHooks = (format: LogFormat, settings: SettingsFile) =>
   findProgram(PROGRAM, hookEvents(format), settings);
@@ -39,17 +51,26 @@ function findProgram(program: string, events: string[], settings: SettingsFile):
           group,
           index,
           command: asString(asObject(hook).command) ?? '',
+          words: wordsOf(asObject(hook)),
           entry: asObject(hook),
         }))
-        .filter(({ command }) => command.includes(program)),
+        .filter(({ command, words }) => [command, ...words].some((word) => word.includes(program))),
     ),
   );
 }
 
-function put(settings: SettingsFile, event: string, found: InstalledHook | undefined, command: string): void {
-  if (!found) settings.set(['hooks', event, -1], { hooks: [{ type: 'command', command }] });
-  else if (found.command !== command)
-    settings.set(['hooks', event, found.group, 'hooks', found.index, 'command'], command);
+/** The rest of an entry that is there, such as its timeout, stays. */
+function put(
+  settings: SettingsFile,
+  event: string,
+  found: InstalledHook | undefined,
+  call: { command: string; args?: string[] },
+): void {
+  if (!found) settings.set(['hooks', event, -1], { hooks: [{ type: 'command', ...call }] });
+  else
+    for (const [key, value] of Object.entries(call))
+      if (!isDeepStrictEqual(found.entry[key], value))
+        settings.set(['hooks', event, found.group, 'hooks', found.index, key], value);
 }
 
 /** `folder` holds the built package. A guard that is installed stays, in its mode unless another is given. */
@@ -68,7 +89,7 @@ export function installHook(
   const destination = readDestination(env, endpoint);
   const home = thinkspanHome(env);
   const settings = new SettingsFile(format.hook.settingsPath(env));
-  const { hooks = {} } = settings.values;
+  const { hooks = {} } = format.hook.needsStrictJson ? settings.requireStrict() : settings.values;
   if (
     !isObject(hooks) ||
     [...hookEvents(format), ...(guard ? [GUARD.event] : [])].some(
@@ -78,22 +99,22 @@ export function installHook(
     throw new UsageError(`"hooks" in ${settings.path} is not an object of lists. Nothing was changed.`);
   }
 
-  // Should Node.js or the package move, the session still must not see an error.
-  const command = `${[process.execPath, join(folder, PROGRAM), home, ...(format.name === 'claude-code' ? [] : [format.name])].map(quote).join(' ')} || true`;
+  const args = [join(folder, PROGRAM), home];
+  // In a shell, the session need not see an error should Node.js or the package move.
+  const call = format.hook.hasExecForm
+    ? { command: process.execPath, args }
+    : { command: `${[process.execPath, ...args, format.name].map(quote).join(' ')} || true` };
   for (const event of hookEvents(format)) {
     const found = findHooks(format, settings).find((hook) => hook.event === event);
-    put(settings, event, found, command);
+    put(settings, event, found, call);
   }
   const [oldGuard] = findGuards(settings);
-  const mode = guard ?? (oldGuard && hookWords(oldGuard.command)[3]);
-  // No `|| true` here: a guard that cannot start has to show as an error.
+  const mode = guard ?? oldGuard?.words[3];
   if (mode)
-    put(
-      settings,
-      GUARD.event,
-      oldGuard,
-      [process.execPath, join(folder, GUARD.program), home, mode].map(quote).join(' '),
-    );
+    put(settings, GUARD.event, oldGuard, {
+      command: process.execPath,
+      args: [join(folder, GUARD.program), home, mode],
+    });
 
   const stored = Object.fromEntries(Object.entries(env).filter(([name]) => STORED.test(name)));
   stored.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT = destination.url;
@@ -117,7 +138,7 @@ export function uninstallHook(
 ): { settingsPath: string; removed: boolean } {
   const settings = new SettingsFile(format.hook.settingsPath(env));
   // From the last, so that the indexes of the others hold.
-  for (const { event, group, index, command } of [
+  for (const { event, group, index, words } of [
     ...findHooks(format, settings),
     ...findGuards(settings),
   ].reverse()) {
@@ -132,7 +153,7 @@ export function uninstallHook(
       ['hooks', event, group, 'hooks', index],
     ];
     settings.set(outermost[sizes.findLastIndex((size) => size > 1) + 1] ?? [], undefined);
-    const home = hookWords(command)[2];
+    const home = words[2];
     if (home) rmSync(hookSettingsPath(home, format.name), { force: true });
   }
   return { settingsPath: settings.path, removed: settings.save() };

@@ -10,7 +10,13 @@ export interface HookInput {
 }
 
 /** Starts the export in a process that outlives its caller. `folder` holds the built package. */
-export function launchWorker(folder: string, agent: string, input: HookInput, env: NodeJS.ProcessEnv): void {
+export function launchWorker(
+  folder: string,
+  agent: string,
+  input: HookInput,
+  env: NodeJS.ProcessEnv,
+  more: string[] = [],
+): void {
   spawn(
     process.execPath,
     [
@@ -19,6 +25,7 @@ export function launchWorker(folder: string, agent: string, input: HookInput, en
       input.transcript_path,
       input.hook_event_name,
       String(Date.now()),
+      ...more,
     ],
     {
       // The app's own preloads have no business in the worker.

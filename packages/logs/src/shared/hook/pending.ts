@@ -17,10 +17,15 @@ abstract class NotesOnLogs<Note extends { path: string }> {
   list(): Note[] {
     return listNames(this.#folder)
       .filter((name) => name.endsWith('.json'))
-      .flatMap((name) => {
-        const stored = asObject(parseJson(readIfPresent(join(this.#folder, name)) ?? ''));
-        return typeof stored.path === 'string' ? this.parse(stored.path, stored) : [];
-      });
+      .flatMap((name) => this.#read(join(this.#folder, name)) ?? []);
+  }
+
+  get(path: string): Note | undefined {
+    return this.#read(this.#file({ path }));
+  }
+
+  claimPath(note: Note): string {
+    return `${this.#file(note)}.claim`;
   }
 
   put(note: Note): void {
@@ -34,7 +39,12 @@ abstract class NotesOnLogs<Note extends { path: string }> {
 
   protected abstract parse(path: string, stored: JsonObject): Note;
 
-  #file({ path }: Note): string {
+  #read(file: string): Note | undefined {
+    const stored = asObject(parseJson(readIfPresent(file) ?? ''));
+    return typeof stored.path === 'string' ? this.parse(stored.path, stored) : undefined;
+  }
+
+  #file({ path }: { path: string }): string {
     return join(this.#folder, `${hash('sha256', path).slice(0, 16)}.json`);
   }
 }
@@ -45,6 +55,8 @@ export interface PendingSession {
   /** When a hook last ran for it. */
   at: number;
   endedAt?: number;
+  /** The agent's process, where it is known. */
+  owner?: string;
   /** Why the last export failed, if it did. */
   failure?: string;
 }
@@ -55,12 +67,13 @@ export class PendingSessions extends NotesOnLogs<PendingSession> {
     super(home, destination, 'pending');
   }
 
-  protected parse(path: string, { agent, at, endedAt, failure }: JsonObject): PendingSession {
+  protected parse(path: string, { agent, at, endedAt, owner, failure }: JsonObject): PendingSession {
     return {
       path,
       agent: asString(agent) ?? 'claude-code',
       at: asCount(at) ?? 0,
       endedAt: asCount(endedAt),
+      owner: asString(owner),
       failure: asString(failure),
     };
   }

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { hasText, isObject, UsageError, type JsonObject } from '@thinkspan/helpers';
 import { decodeText } from '@thinkspan/helpers/files';
 import { applyEdits, modify, parse, printParseErrorCode, type JSONPath, type ParseError } from 'jsonc-parser';
@@ -22,13 +22,32 @@ export class SettingsFile {
     const values: unknown = parse(this.#text, errors, { allowTrailingComma: true });
     const [first] = errors;
     if (first) {
-      const line = this.#text.slice(0, first.offset).split('\n').length;
       throw new UsageError(
-        `${this.path} is not valid JSON: ${printParseErrorCode(first.error)} on line ${String(line)}.`,
+        `${this.path} is not valid JSON: ${printParseErrorCode(first.error)} on line ${this.#lineOf(first)}.`,
       );
     }
     if (!isObject(values)) throw new UsageError(`${this.path} does not hold a JSON object.`);
     return values;
+  }
+
+  /** Returns the values, or throws where there is a comment or a trailing comma. */
+  requireStrict(): JsonObject {
+    const { values } = this;
+    const errors: ParseError[] = [];
+    parse(this.#text, errors, { disallowComments: true });
+    const [first] = errors;
+    if (!first) return values;
+    const cause =
+      printParseErrorCode(first.error) === 'InvalidCommentToken'
+        ? 'a comment on'
+        : 'a trailing comma before the bracket on';
+    throw new UsageError(
+      `${this.path} has ${cause} line ${this.#lineOf(first)}, so the agent ignores the whole file, hooks included. Take that out.`,
+    );
+  }
+
+  #lineOf({ offset }: ParseError): string {
+    return String(this.#text.slice(0, offset).split('\n').length);
   }
 
   /** `undefined` removes the value, and an index of -1 appends one. */

@@ -1,66 +1,78 @@
-// The detached process that a hook starts. Its arguments are the agent, its log, the hook's event, and the time.
+// The detached process that a hook starts. Its arguments are the agent, its log, the hook's event, the time, and the agent's pid.
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readSettings } from '@thinkspan/core';
-import { BackendTarget, readDestination, SpanExport, thinkspanHome } from '@thinkspan/exporter';
-import { messageOf } from '@thinkspan/helpers';
-import { formatNamed } from '../../table.js';
-import { SessionExporter } from '../session-exporter.js';
+import { readDestination, thinkspanHome } from '@thinkspan/exporter';
+import { claim, hasExited, processId } from '@thinkspan/helpers/files';
 import { IDLE_MS } from '../timing.js';
 import { PendingSessions, SkippedLines, type PendingSession } from './pending.js';
+import { usePluginSettings } from './plugin-settings.js';
+import { SessionCourier } from './session-courier.js';
 
 /** A hook can fire before the last message is on disk, so the worker waits, and then waits while there is more. */
 const STEP_MS = 500;
 const MAX_STEPS = 30;
+const FOLLOW_STEP_MS = 2000;
+const RETRY_MS = 10_000;
+/** A follower leaves when the agent has had nothing to do for this long. The next prompt starts another. */
+const REST_MS = 20_000;
 
-const home = thinkspanHome(process.env);
-const destination = readDestination(process.env);
+const { env } = process;
+const [agent = '', log = '', event, time, pid] = process.argv.slice(2);
+if (!usePluginSettings(env)) process.exit();
+const [home, destination] = [thinkspanHome(env), readDestination(env)];
 const pending = new PendingSessions(home, destination);
-const skipped = new SkippedLines(home, destination);
+
+const wasKilled = ({ owner }: PendingSession) => owner !== undefined && hasExited(owner);
+const endOf = (session: PendingSession) => session.endedAt ?? (wasKilled(session) ? Infinity : undefined);
 
 /** Returns whether the backend took everything. */
-async function exportSession(session: PendingSession, maxSteps: number): Promise<boolean> {
-  const { path, agent, at, endedAt } = session;
-  let failure: string | undefined;
-  const problems = new Set<string>();
-  const target = new BackendTarget(destination, home, {
-    skipPartlyTaken: true,
-    onRefusal: (reason) => (failure = reason),
-  });
-  const exporter = new SessionExporter(new SpanExport(target), {
-    settings: readSettings(process.env),
-    onProblem: (problem) =>
-      problems.add(`${problem.path}${problem.line ? `:${String(problem.line)}` : ''}: ${problem.reason}`),
-  });
-  try {
-    for (let step = 0, isBusy = true; isBusy && step < maxSteps; step++) {
-      await sleep(STEP_MS);
-      const files = formatNamed(agent).sessionOf(path);
-      await exporter.export(files, { endedAt, restedAt: at });
-      await exporter.flush();
-      isBusy = exporter.isBusy(files.path);
-    }
-  } catch (error) {
-    failure = messageOf(error);
+async function exportAtRest(session: PendingSession, maxSteps: number): Promise<boolean> {
+  const courier = new SessionCourier(env);
+  for (let step = 0; step < maxSteps && courier.isBusy && courier.failure === undefined; step++) {
+    await sleep(STEP_MS);
+    await courier.step(session, { endedAt: endOf(session), restedAt: session.at });
   }
-  const [first] = problems;
-  if (first !== undefined) skipped.put({ path, agent, count: problems.size, first });
-  if (failure !== undefined) pending.put({ ...session, failure });
-  else if (exporter.running === 0) pending.delete(session);
-  return failure === undefined;
+  return courier.failure === undefined;
 }
 
-const [agent = '', log = '', event, time] = process.argv.slice(2);
-const at = Number(time);
-const own = { path: resolve(log), agent, at, endedAt: event === 'SessionEnd' ? at : undefined };
-pending.put(own);
-if (await exportSession(own, MAX_STEPS)) {
-  // These found the backend down, or were killed with no last hook. Another agent's hook has other settings.
-  for (const other of pending.list()) {
-    if (other.agent === agent && (other.failure !== undefined || Date.now() - other.at > IDLE_MS))
-      await exportSession(other, 1);
+/** Exports a prompt's work as it is done. One worker at a time does so for a session. */
+async function follow(session: PendingSession): Promise<void> {
+  // The follower of the prompt before may be just leaving.
+  const release =
+    claim(pending.claimPath(session)) ?? (await sleep(FOLLOW_STEP_MS * 2), claim(pending.claimPath(session)));
+  if (!release) return;
+  const courier = new SessionCourier(env);
+  for (let busyAt = performance.now(); performance.now() - busyAt < REST_MS;) {
+    await sleep(courier.failure === undefined ? FOLLOW_STEP_MS : RETRY_MS);
+    const endedAt = endOf(pending.get(session.path) ?? session);
+    const isAlive = endedAt === undefined && session.owner !== undefined;
+    await courier.step(session, { endedAt, isAlive, isLive: true });
+    if (endedAt !== undefined) break;
+    if (courier.isBusy && (isAlive || courier.failure === undefined)) busyAt = performance.now();
   }
+  release();
 }
-for (const note of skipped.list()) if (!existsSync(note.path)) skipped.delete(note);
+
+/** These found the backend down, or were killed with no last hook. Another agent's hook has other settings. */
+async function exportLeftOver(): Promise<void> {
+  for (const other of pending.list()) {
+    const isLeft =
+      other.failure !== undefined || wasKilled(other) || (!other.owner && Date.now() - other.at > IDLE_MS);
+    if (other.agent === agent && isLeft && !(await exportAtRest(other, 1))) break;
+  }
+  const skipped = new SkippedLines(home, destination);
+  for (const note of skipped.list()) if (!existsSync(note.path)) skipped.delete(note);
+}
+
+const at = Number(time);
+const owner = pid ? processId(Number(pid)) : undefined;
+const own = { path: resolve(log), agent, at, owner, endedAt: event === 'SessionEnd' ? at : undefined };
+if (event === 'SessionStart') {
+  await exportLeftOver();
+} else {
+  pending.put(own);
+  if (event === 'UserPromptSubmit') await follow(own);
+  else if (await exportAtRest(own, MAX_STEPS)) await exportLeftOver();
+}

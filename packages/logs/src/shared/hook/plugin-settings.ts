@@ -1,0 +1,38 @@
+// The plugin has no stored settings, and Claude Code hides `OTEL_*` from it, so it has variables of its own.
+
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Environment } from '@thinkspan/core';
+import { readDestination, thinkspanHome } from '@thinkspan/exporter';
+import { messageOf } from '@thinkspan/helpers';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
+
+/** Says why the plugin's last run exported nothing, for `doctor`. */
+export const pluginProblemPath = (home: string) => join(home, 'hook', 'v1', 'plugin-problem.txt');
+
+/** The variables in OpenTelemetry's terms. It throws if they name no usable destination. */
+export function pluginSettings(env: Environment): Environment {
+  if (!env.THINKSPAN_ENDPOINT?.trim()) throw new Error('THINKSPAN_ENDPOINT is not set.');
+  const settings = {
+    OTEL_EXPORTER_OTLP_ENDPOINT: env.THINKSPAN_ENDPOINT,
+    OTEL_EXPORTER_OTLP_HEADERS: env.THINKSPAN_HEADERS ?? '',
+    OTEL_RESOURCE_ATTRIBUTES: env.THINKSPAN_RESOURCE_ATTRIBUTES ?? '',
+  };
+  readDestination(settings);
+  return settings;
+}
+
+/** In a worker that the plugin started, puts its settings into `env`. Returns whether there is somewhere to export to. */
+export function usePluginSettings(env: NodeJS.ProcessEnv): boolean {
+  if (!process.argv.includes('--plugin')) return true;
+  const path = pluginProblemPath(thinkspanHome(env));
+  try {
+    Object.assign(env, pluginSettings(env));
+    rmSync(path, { force: true });
+    return true;
+  } catch (error) {
+    mkdirSync(dirname(path), PRIVATE_FOLDER);
+    writeFileSync(path, messageOf(error), PRIVATE_FILE);
+    return false;
+  }
+}
