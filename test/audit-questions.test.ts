@@ -50,6 +50,17 @@ test('hidden reasoning has its list price, by the size of its input, and an unkn
   );
 });
 
+test.each([
+  'anthropic/claude-sonnet-4-5',
+  'bedrock/anthropic.claude-sonnet-4-20250514-v1:0',
+  'models/gemini-2.5-flash',
+])('the gateway name %s has a price', async (model) => {
+  const { hiddenCost } = await findings([
+    writeFiles(scratch(), { 's.jsonl': hiddenTurn(new Transcript(), model).text }),
+  ]);
+  expect([hiddenCost.usd > 0, hiddenCost.unpricedTokens]).toEqual([true, 0]);
+});
+
 test("the user's own prices come first, and a wrong one is named", async () => {
   const priced = (text) => ({ THINKSPAN_PRICES: join(writeFiles(scratch(), { 'p.json': text }), 'p.json') });
   const own = '\uFEFF{"*": {"output_mtok": 2},\r\n"our-*": {"output_mtok": 0}}';

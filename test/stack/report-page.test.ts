@@ -150,6 +150,19 @@ test('at 100,000 turns the page stays small, and pages through sessions and step
   expect(await page.locator('*').count()).toBeLessThan(8000);
   await page.getByLabel('Visibility').selectOption('missing');
   expect(await page.locator('.session').count()).toBe(30);
+
+  // A link to a late step draws only the rows before it on its page.
+  const late = Object.values(files)
+    .at(0)
+    .match(/toolu_\w+/g)
+    .at(-1);
+  await page.getByLabel('Visibility').selectOption('');
+  await page.getByLabel('Search').fill(late);
+  await eventually(() => status(page)).toMatch(/^1 step /);
+  for (let clicks = 0; clicks < 2; clicks++) await page.locator('.step > summary').click();
+  await page.getByLabel('Search').fill('');
+  await page.getByRole('button', { name: 'Show earlier (1,298 before)' }).click();
+  expect(await page.locator('.step[open]').innerText()).toContain(late);
 });
 
 /** Sixty sessions, newest first. The oldest is long, and ends in calls with hidden reasoning and with none. */
@@ -291,13 +304,13 @@ test('a print is whole, or says what it leaves out', async () => {
     expect(all).toContain(words);
   await page.getByLabel('Search').fill(oldest);
   const filtered = await printed();
-  for (const words of [`Filtered by search: ${oldest.slice(0, 8)}`, 'Left out of this print: 48 more steps.'])
+  for (const words of [`Filtered by search: ${oldest.slice(0, 8)}`, 'Left out of this print: 48 more rows.'])
     expect(filtered).toContain(words);
 });
 
 test('with --content a step has its prompt and result, cut at the stated size', async () => {
   const page = await openReport(files, '--content', '--session', oldest);
-  await page.getByLabel('Search').fill(hidden.id);
+  await page.getByLabel('Search').fill('argument');
   expect((await steps(page))[0]).toBe('Prompt PROMPT');
   expect(await page.locator('.facts').innerText()).toMatch(
     /ARGUMENT.*RESULT.*\[cut after 4,000 characters\]/s,

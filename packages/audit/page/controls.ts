@@ -26,13 +26,16 @@ const CHOICES: Record<Facet, Map<string, string>> = {
 const search = byId('search') as HTMLInputElement;
 const labelOf = (facet: Facet, value: string) => CHOICES[facet].get(value) ?? printable(value);
 
-export function listenToControls(onChange: () => void): void {
+export function listenToControls(onChange: () => void, pauseMs: number): void {
   let isTyping = false;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   search.addEventListener('input', () => {
     // Back undoes a whole search, and not one letter.
     setFilter('search', search.value, !isTyping);
     isTyping = true;
-    onChange();
+    clearTimeout(timer);
+    if (pauseMs > 0) timer = setTimeout(onChange, pauseMs);
+    else onChange();
   });
   for (const target of [search, window])
     target.addEventListener(target === search ? 'blur' : 'popstate', () => (isTyping = false));

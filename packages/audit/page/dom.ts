@@ -53,32 +53,50 @@ interface Pages {
   upTo: number;
 }
 
-/** Shows a page of items, and a button for the next. A print says what is left out instead. */
+/** Shows a page of items, with buttons for those before and after. A print says what is left out instead. */
 export function paged<Item>(
   items: Item[],
   { size, noun, firstSize = size, upTo }: Pages,
   render: (item: Item, index: number) => Node[],
 ): HTMLElement {
-  const [more, leftOut] = [element('button', 'more'), element('p', 'in-print')];
-  const list = element('div', '', more, leftOut);
-  let shown = 0;
-  const show = (count: number) => {
-    const nodes = items.slice(shown, shown + count).flatMap((item, index) => render(item, shown + index));
-    for (const node of nodes) more.before(node);
-    shown += count;
-    const left = Math.max(items.length - shown, 0);
-    more.hidden = left === 0;
-    more.textContent = `Show more (${formatCount(left)} left)`;
-    leftOut.textContent = left > 0 ? `Left out of this print: ${counted(left, `more ${noun}`)}.` : '';
-    return nodes;
-  };
-  more.addEventListener('click', () => {
-    show(size)
+  const [earlier, more, leftOut] = [
+    element('button', 'more'),
+    element('button', 'more'),
+    element('p', 'in-print'),
+  ];
+  const list = element('div', '', earlier, more, leftOut);
+  const nodesOf = (start: number, end: number) =>
+    items.slice(start, end).flatMap((item, index) => render(item, start + index));
+  const focusFirst = (nodes: Node[]) =>
+    nodes
       .find((node) => node instanceof HTMLDetailsElement)
       ?.querySelector('summary')
       ?.focus();
+  let from = upTo < 2 * size ? 0 : upTo - size;
+  let to = Math.max(Math.min(firstSize, size), upTo + 1);
+  const describe = () => {
+    const left = Math.max(items.length - to, 0);
+    [earlier.hidden, more.hidden] = [from === 0, left === 0];
+    earlier.textContent = `Show earlier (${formatCount(from)} before)`;
+    more.textContent = `Show more (${formatCount(left)} left)`;
+    leftOut.textContent =
+      from + left > 0 ? `Left out of this print: ${counted(from + left, `more ${noun}`)}.` : '';
+  };
+  earlier.addEventListener('click', () => {
+    const nodes = nodesOf(Math.max(from - size, 0), from);
+    from = Math.max(from - size, 0);
+    earlier.after(...nodes);
+    describe();
+    focusFirst(nodes);
   });
-  show(Math.max(Math.min(firstSize, size), upTo + 1));
+  more.addEventListener('click', () => {
+    const nodes = nodesOf(to, (to += size));
+    more.before(...nodes);
+    describe();
+    focusFirst(nodes);
+  });
+  more.before(...nodesOf(from, to));
+  describe();
   return list;
 }
 

@@ -96,6 +96,10 @@ function textOf(step: Step, { session }: Timeline): string {
       cause,
       outcome,
       time,
+      step.visibility,
+      step.prompt,
+      step.content,
+      step.result,
     ]
       .join('\n')
       .toLowerCase();

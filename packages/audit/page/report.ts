@@ -8,6 +8,10 @@ import { findSteps, type Found } from './filter.js';
 import { renderSessions } from './sessions.js';
 import { currentView } from './view.js';
 
+/** With more than this, drawing at each key would hold up the typing. */
+const MANY_STEPS = 5000;
+const TYPING_PAUSE_MS = 250;
+
 const timelines = Array.from(
   document.querySelectorAll('script[type="application/json"]'),
   ({ textContent }) => JSON.parse(textContent) as Timeline,
@@ -25,8 +29,12 @@ function describe({ matches }: Found, view: URLSearchParams): string {
     ...share('app', ({ session }) => session === undefined),
   ];
   const steps = [...matches.values()].reduce((sum, own) => sum + own.length, 0);
+  const calls = [...matches.values()].reduce(
+    (sum, own) => sum + own.filter(({ kind }) => kind === 'tool').length,
+    0,
+  );
   const filters = describeFilters(view);
-  return `${counted(steps, 'step')} in ${lists.join(' and ') || 'no session'}.${filters && ` Filtered by ${filters}.`}`;
+  return `${counted(steps, 'step')} in ${lists.join(' and ') || 'no session'}.${filters && ` Filtered by ${filters}.`} That is ${counted(steps - calls, 'turn')} and ${counted(calls, 'tool call')}.`;
 }
 
 function render(): Found {
@@ -44,11 +52,12 @@ function renderAndScroll(): void {
     .getAll('open')
     .map((id) => document.getElementById(id));
   const place = opened.findLast((node) => node !== null);
-  if (place) place.scrollIntoView({ block: place.className === 'step' ? 'center' : 'start' });
+  if (place) place.scrollIntoView({ block: place.classList.contains('step') ? 'center' : 'start' });
   else if (isFiltered) byId('sessions').scrollIntoView();
 }
 
-listenToControls(render);
+const isLarge = timelines.reduce((sum, { steps }) => sum + steps.length, 0) > MANY_STEPS;
+listenToControls(render, isLarge ? TYPING_PAUSE_MS : 0);
 addEventListener('hashchange', renderAndScroll);
 // As a plain link, it would replace the view.
 document.querySelector('a[href="#sessions"]')?.addEventListener('click', (event) => {

@@ -28,7 +28,7 @@ export function renderSteps(
   }
   const [view, steps] = [currentView(), withAncestors(all, matching)];
   const upTo = steps.findLastIndex(({ spanId }) => view.has('open', spanId));
-  return paged(steps, { size: STEPS_A_PAGE, firstSize: firstPage, noun: 'step', upTo }, (step, index) => {
+  return paged(steps, { size: STEPS_A_PAGE, firstSize: firstPage, noun: 'row', upTo }, (step, index) => {
     const { start, end } = ranges.get(step.traceId) ?? step;
     const bar = element('span', `bar ${step.kind === 'agent' ? 'none' : step.visibility}`);
     bar.style.left = `${String((100 * (step.start - start)) / (end - start || 1))}%`;
@@ -41,6 +41,8 @@ export function renderSteps(
       },
       body: () => renderFacts(step, remedies[step.remedy ?? -1]),
     });
+    // A row that only shows where a match is nested.
+    if (!matching.has(step)) row.classList.add('muted');
     return steps[index - 1]?.traceId === step.traceId
       ? [row]
       : [element('h3', '', `${utc(start)} UTC, ${duration(end - start)}`), row];

@@ -36,16 +36,20 @@ export function breakdowns({
   ];
 }
 
-/** The figures of a group, by their headings. A `+` marks a price that leaves out unpriced tokens. */
+/** The figures of a group, by their headings. A `+` marks a figure that leaves out uncounted turns or unpriced tokens. */
 export const GROUP_COLUMNS: Record<string, (group: Group) => string> = {
   Turns: ({ turns }) => formatCount(turns),
   Readable: ({ readable }) => formatCount(readable),
   Missing: ({ missing }) => formatCount(missing),
   Coverage: ({ coverage }) => percent(coverage),
-  'Hidden tokens': ({ hiddenTokens, missing }) =>
-    hiddenTokens === 0 && missing > 0 ? '?' : formatCount(hiddenTokens),
-  Price: ({ hiddenTokens, hiddenCost: { usd, unpricedTokens } }) => {
-    if (hiddenTokens === 0) return '-';
-    return unpricedTokens === hiddenTokens ? 'unpriced' : `${dollars(usd)}${unpricedTokens > 0 ? '+' : ''}`;
+  'Hidden tokens': ({ hiddenTokens, turnsWithoutCount }) => {
+    if (turnsWithoutCount === 0) return formatCount(hiddenTokens);
+    return hiddenTokens === 0 ? '?' : `${formatCount(hiddenTokens)}+`;
+  },
+  Price: ({ hiddenTokens, turnsWithoutCount, hiddenCost: { usd, unpricedTokens } }) => {
+    if (hiddenTokens === 0) return turnsWithoutCount > 0 ? '?' : '-';
+    return unpricedTokens === hiddenTokens
+      ? 'unpriced'
+      : `${dollars(usd)}${unpricedTokens + turnsWithoutCount > 0 ? '+' : ''}`;
   },
 };

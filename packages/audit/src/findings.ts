@@ -17,6 +17,7 @@ import { compareText, coverageOf, Tally, worstFirst, type Group, type HiddenCost
 export interface Findings {
   version: 1;
   inputs: string[];
+  pricesFile?: string;
   filters: Partial<Record<keyof Filters, string>>;
   turns: number;
   toolCalls: number;
@@ -125,7 +126,7 @@ export class Auditor {
     this.#to = Math.max(this.#to, row.end);
   }
 
-  findings({ skippedLines, skippedFiles }: Skipped, inputs: string[] = []): Findings {
+  findings({ skippedLines, skippedFiles }: Skipped, inputs: string[] = [], pricesFile?: string): Findings {
     const { since, until, session, project, model: modelFilter } = this.filters;
     const toIso = (time?: number) => (time === undefined ? undefined : new Date(time).toISOString());
     const total = (names: readonly Visibility[]) =>
@@ -138,6 +139,7 @@ export class Auditor {
     return {
       version: 1,
       inputs,
+      pricesFile,
       filters: { since: toIso(since), until: toIso(until), session, project, model: modelFilter },
       turns: this.#counts.turn,
       toolCalls: this.#counts.tool,

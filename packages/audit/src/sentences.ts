@@ -69,7 +69,7 @@ export function remarks(findings: Findings): string[] {
     findings.turns > 0 &&
       unmarked.turns > 0 &&
       `Left out: ${counted(unmarked.turns, 'chat span')} with no marks.`,
-    (findings.turns > 0 ? unmarked.turns : unmarked.spans) > 0 &&
+    (findings.turns + filterFlags(findings).length > 0 ? unmarked.turns : unmarked.spans) > 0 &&
       "To mark an app's turns, import thinkspan/register in it.",
     byAttribute?.groups.every(({ name }) => name === NOT_RECORDED) === true &&
       `No turn has the attribute ${byAttribute.name}. Logs get resource attributes only when they are exported.`,
@@ -78,10 +78,10 @@ export function remarks(findings: Findings): string[] {
   ].filter((sentence) => sentence !== false);
 }
 
-function costSentence({ hidden, hiddenCost: { usd, unpricedTokens } }: Findings): string {
+function costSentence({ hidden, pricesFile, hiddenCost: { usd, unpricedTokens } }: Findings): string {
   const unpriced = `${counted(unpricedTokens, 'token')} had no price: see THINKSPAN_PRICES.`;
   if (unpricedTokens === hidden.tokens) return `Their cost is not known, as ${unpriced}`;
-  return `At list price that is ${dollars(usd)}, which is a lower bound.${unpricedTokens > 0 ? ` ${unpriced}` : ''}`;
+  return `At ${pricesFile ? `the prices in ${pricesFile}, and otherwise at ` : ''}list price that is ${dollars(usd)}, which is a lower bound.${unpricedTokens > 0 ? ` ${unpriced}` : ''}`;
 }
 
 export function changeSentences({ changes, byAgent }: Findings): string[] {

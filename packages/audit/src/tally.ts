@@ -16,6 +16,7 @@ export interface Group {
   /** From 0 to 1, or null when no turn reasoned. */
   coverage: number | null;
   hiddenTokens: number;
+  turnsWithoutCount: number;
   hiddenCost: HiddenCost;
   firstSeen: string;
 }
@@ -37,6 +38,7 @@ const noCounts = (first: number) => ({
   readable: 0,
   missing: 0,
   hiddenTokens: 0,
+  turnsWithoutCount: 0,
   nanoUsd: 0,
   unpricedTokens: 0,
   first,
@@ -54,6 +56,7 @@ export class Tally {
     if (READABLE_VISIBILITIES.includes(visibility)) counts.readable++;
     if (!VISIBILITIES[visibility].missing) return;
     counts.missing++;
+    if (reasoningTokens === 0) counts.turnsWithoutCount++;
     counts.hiddenTokens += reasoningTokens;
     if (hiddenUsd === undefined) counts.unpricedTokens += reasoningTokens;
     else counts.nanoUsd += Math.round(hiddenUsd * NANO);

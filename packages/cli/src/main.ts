@@ -65,7 +65,7 @@ addFilterOptions(program.command('audit'))
   });
 
 addFilterOptions(program.command('export'))
-  .description("send agents' logs or stored spans to a backend, as traces")
+  .description("send agents' logs or stored spans to a backend, as traces. In logs, times go by the prompt")
   .argument('[path...]', PATHS)
   .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)

@@ -1,6 +1,6 @@
 // What hidden reasoning cost. Vendors bill reasoning as output.
 
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as GenaiPrices from '@pydantic/genai-prices';
 import { asObject, isObject, matchesWildcard, parseJson, UsageError } from '@thinkspan/helpers';
@@ -45,12 +45,18 @@ export class Prices {
     const { calcPrice } = (this.#library ??= createRequire(import.meta.url)(
       '@pydantic/genai-prices',
     ) as typeof GenaiPrices);
-    const lookUp = (providerId?: string) =>
-      calcPrice({ input_tokens: input, output_tokens: MILLION }, model, {
+    const lookUp = (name: string, providerId?: string) =>
+      calcPrice({ input_tokens: input, output_tokens: MILLION }, name, {
         providerId,
         timestamp: new Date(end),
       });
-    const price = (provider ? lookUp(PROVIDERS[provider] ?? provider) : null) ?? lookUp();
+    // A gateway puts its route in front of a model's name, and speaks another vendor's format.
+    const bare = model.slice(model.lastIndexOf('/') + 1);
+    const price =
+      (provider ? lookUp(model, PROVIDERS[provider] ?? provider) : null) ??
+      lookUp(model) ??
+      lookUp(bare) ??
+      (bare.includes('anthropic.') ? lookUp(bare, 'aws') : null);
     if (Array.isArray(price?.model.prices)) this.#changesWithTime.add(model);
     // An entry with no output price gives zero, which does not mean free.
     const rate = price && price.output_price > 0 ? price.output_price : undefined;
@@ -65,6 +71,7 @@ function readOwnPrices(path: string): OwnPrices {
     new UsageError(
       `THINKSPAN_PRICES: in ${path}, ${what}. Write {"my-model": {"output_mtok": 2.5}}, in US dollars.`,
     );
+  if (!existsSync(path)) throw new UsageError(`THINKSPAN_PRICES names ${path}, which does not exist.`);
   const prices = parseJson(decodeText(readFileSync(path)));
   if (!isObject(prices)) throw wrong('there is no JSON object in UTF-8');
   return Object.entries(prices)

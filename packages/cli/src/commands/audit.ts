@@ -35,6 +35,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     content,
     readAsset: (name) => readFileSync(join(import.meta.dirname, name), 'utf8'),
   });
+  const pricesPath = process.env.THINKSPAN_PRICES;
   let rows = 0;
   let withContent = 0;
   const auditor = await auditInputs(inputs, {
@@ -42,7 +43,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     settings: { ...readSettings(process.env), captureContent: content },
     filters,
     by: flags.by,
-    pricesPath: process.env.THINKSPAN_PRICES,
+    pricesPath,
     onProblem: problems.report,
     onRow(row) {
       report.add?.(row);
@@ -50,7 +51,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
       if (++rows % 1000 === 0) showProgress(`${counted(rows, 'span')} read`);
     },
   });
-  const findings = auditor.findings(problems, paths.map(shortPath));
+  const findings = auditor.findings(problems, paths.map(shortPath), pricesPath && shortPath(pricesPath));
   report.finish(findings);
   if (content && withContent === 0)
     warn(

@@ -23,7 +23,7 @@ export interface Subject {
 export function subjectOf(attributes: Attributes): Subject {
   const isFromLog = AGENT_NAMES.some((name) => name === attributes[ATTR.SOURCE]);
   return {
-    session: asString(attributes[SEMCONV.CONVERSATION_ID]),
+    session: asString(attributes[SEMCONV.CONVERSATION_ID] ?? attributes[SEMCONV.SESSION_ID]),
     project: asString(attributes[ATTR.PROJECT] ?? (isFromLog ? undefined : attributes[SEMCONV.SERVICE_NAME])),
     model: asString(attributes[SEMCONV.RESPONSE_MODEL] ?? attributes[SEMCONV.REQUEST_MODEL]),
   };
