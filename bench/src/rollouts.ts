@@ -31,7 +31,7 @@ class Writer {
     this.#ordinal = 0;
     const meta = {
       id,
-      cwd: '/work/shop',
+      cwd: '/srv/shop',
       cli_version: '0.177.3',
       base_instructions: { text: PROSE.slice(0, 20_000) },
     };
@@ -57,7 +57,7 @@ class Writer {
     ];
     const lines = [
       event('task_started'),
-      this.#line('turn_context', { ...ids, cwd: '/work/shop', model: 'gpt-6.3-astra' }),
+      this.#line('turn_context', { ...ids, cwd: '/srv/shop', model: 'gpt-6.3-astra' }),
       ...message('user', 'input_text', filler.text(PROSE, 200)),
     ];
     for (let left = 8; left >= 0; left--) {

@@ -33,7 +33,7 @@ class Writer {
         uuid,
         timestamp,
         userType: 'external',
-        cwd: '/work/shop',
+        cwd: '/srv/shop',
         sessionId,
         version: '2.1.358',
         gitBranch: 'main',

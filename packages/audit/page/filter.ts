@@ -63,44 +63,30 @@ export function findSteps(timelines: Timeline[], view: URLSearchParams): Found {
   return found;
 }
 
+const SEARCHED = [
+  'project',
+  'model',
+  'name',
+  'turnId',
+  'callId',
+  'spanId',
+  'traceId',
+  'clientVersion',
+  'attribute',
+  'cause',
+  'outcome',
+  'visibility',
+  'prompt',
+  'content',
+  'result',
+] as const;
+
 const texts = new Map<Step, string>();
 
 function textOf(step: Step, { session }: Timeline): string {
   let text = texts.get(step);
   if (text === undefined) {
-    const {
-      project,
-      model,
-      name,
-      turnId,
-      callId,
-      spanId,
-      traceId,
-      clientVersion,
-      attribute,
-      cause,
-      outcome,
-    } = step;
-    const time = new Date(step.start).toISOString();
-    text = [
-      session,
-      project,
-      model,
-      name,
-      turnId,
-      callId,
-      spanId,
-      traceId,
-      clientVersion,
-      attribute,
-      cause,
-      outcome,
-      time,
-      step.visibility,
-      step.prompt,
-      step.content,
-      step.result,
-    ]
+    text = [session, new Date(step.start).toISOString(), ...SEARCHED.map((key) => step[key])]
       .join('\n')
       .toLowerCase();
     texts.set(step, text);
