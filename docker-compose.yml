@@ -17,6 +17,7 @@ services:
       - --config=/etc/thinkspan/base.yaml
       - --config=/etc/thinkspan/thinkspan.yaml
       - --config=/etc/thinkspan/backends/jaeger.yaml
+      - --config=/etc/thinkspan/backends/jaeger-names.yaml
     environment:
       THINKSPAN_OTLP_GRPC: 0.0.0.0:4317
       THINKSPAN_OTLP_HTTP: 0.0.0.0:4318
@@ -71,6 +72,9 @@ services:
       # Grafana asks for a new password at the first login with this default.
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_ADMIN_PASSWORD:-admin}
       GF_AUTH_ANONYMOUS_ENABLED: 'false'
+      # The Prometheus data source is a plugin, and a failed update at start would break every panel and rule.
+      GF_PLUGINS_PREINSTALL_AUTO_UPDATE: 'false'
+      GF_PLUGINS_PREINSTALL_DISABLED: 'true'
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/thinkspan.json
       THINKSPAN_ALERT_WEBHOOK: ${THINKSPAN_ALERT_WEBHOOK:-}
     volumes:

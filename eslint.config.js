@@ -12,7 +12,8 @@ const MAY_IMPORT = {
   logs: ['core', 'dialects', 'exporter'],
   audit: ['core', 'dialects', 'exporter', 'logs'],
   doctor: ['core', 'exporter', 'logs', 'audit'],
-  cli: ['core', 'exporter', 'logs', 'audit', 'doctor'],
+  stack: ['core', 'audit'],
+  cli: ['core', 'exporter', 'logs', 'audit', 'doctor', 'stack'],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({

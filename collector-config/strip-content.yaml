@@ -1,4 +1,4 @@
-# Made by `npm run generate`. Change collector-config/src or docs/runbook.md, not this file.
+# Generated. To change it, edit thinkspan.json and run `thinkspan stack` again.
 processors:
   transform/thinkspan_content:
     trace_statements:

@@ -94,6 +94,13 @@ processors:
   transform/thinkspan_labels:
     error_mode: ignore
     trace_statements:
+      # The team is read before the resource loses its other attributes.
+      - context: span
+        statements:
+          - set(span.attributes["team"], "")
+          - >-
+            set(span.attributes["team"], String(resource.attributes["${env:THINKSPAN_TEAM_ATTRIBUTE:-team}"]))
+            where resource.attributes["${env:THINKSPAN_TEAM_ATTRIBUTE:-team}"] != nil
       - context: resource
         statements:
           - keep_keys(resource.attributes, ["service.name"])
@@ -162,7 +169,7 @@ connectors:
     resource_metrics_key_attributes: [service.name]
     aggregation_cardinality_limit: 500
     exclude_dimensions: [span.name, span.kind, status.code]
-    dimensions: [{ name: model }, { name: source }, { name: visibility }]
+    dimensions: [{ name: team }, { name: model }, { name: source }, { name: visibility }]
     calls_dimensions: [{ name: cause }, { name: api }, { name: hit_max_tokens }]
     histogram:
       unit: s
@@ -176,6 +183,7 @@ connectors:
     exclude_dimensions: [span.name, span.kind, status.code]
     dimensions:
       [
+        { name: team },
         { name: model },
         { name: source },
         { name: visibility },
@@ -198,6 +206,7 @@ connectors:
         attributes:
           [
             { key: service_name },
+            { key: team },
             { key: model },
             { key: source },
             { key: visibility },

@@ -5,7 +5,7 @@ import { ATTR, CAUSES, MODEL_FAMILIES, VISIBILITIES } from '@thinkspan/core';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { agentScript } from '../examples/agent-script.js';
-import * as promql from '../collector-config/src/promql.js';
+import * as promql from '../packages/stack/src/promql.js';
 import manifest from '../package.json';
 import { runApp } from './support/apps.js';
 import { ROOT, scratch, writeFiles } from './support/files.js';

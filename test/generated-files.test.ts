@@ -1,18 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MODEL_FAMILIES } from '@thinkspan/core';
+import { alerts, DEFAULT_SETTINGS, stackFiles } from '@thinkspan/stack';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { ALERTS } from '../collector-config/src/alerts.js';
-import { generatedFiles } from '../collector-config/src/files.js';
+import { RUNBOOK_PAGE, runbookPage } from '../scripts/runbook-page.js';
 import { ROOT } from './support/files.js';
 
 const read = (path) => readFileSync(join(ROOT, 'collector-config', path), 'utf8');
 const { apiVersion, groups } = parse(read('grafana/provisioning/alerting/thinkspan.yaml'));
 const [dataSource] = parse(read('grafana/provisioning/datasources/thinkspan.yaml')).datasources;
 
-test.each(Object.entries(generatedFiles()))('%s is what npm run generate makes', (path, text) => {
-  expect(read(path)).toBe(text);
+const files = { ...stackFiles(DEFAULT_SETTINGS, ROOT), [RUNBOOK_PAGE]: runbookPage() };
+
+test.each(Object.entries(files))('%s is what npm run generate makes', (path, text) => {
+  expect(read(join('..', path))).toBe(text);
 });
 
 test('the plugin knows each model family', () => {
@@ -21,12 +23,14 @@ test('the plugin knows each model family', () => {
 });
 
 test('the runbook has an entry for each alert, and no other', () => {
-  expect(read('../docs/runbook.md').match(/(?<=^## ).*/gm)).toEqual(ALERTS.map(({ name }) => name));
+  expect(read('../docs/runbook.md').match(/(?<=^## ).*/gm)).toEqual(
+    alerts(DEFAULT_SETTINGS).map(({ name }) => name),
+  );
 });
 
 test('Grafana and Prometheus run the same queries', () => {
   const inPrometheus = parse(read('prometheus/rules.yaml')).groups.flatMap(({ rules }) =>
-    rules.map(({ expr }) => expr),
+    rules.filter(({ alert }) => alert).map(({ expr }) => expr),
   );
   expect(groups.flatMap(({ rules }) => rules.map(({ data }) => data[0].model.expr))).toEqual(inPrometheus);
 });
@@ -51,6 +55,12 @@ test("the alert file keeps to Grafana's documented format", () => {
       expect(JSON.stringify(labels)).not.toContain('$');
     }
   }
+});
+
+test('every chart shows its legend', () => {
+  const { panels } = JSON.parse(read('grafana/dashboards/thinkspan.json'));
+  const charts = panels.filter(({ type }) => type === 'timeseries');
+  expect(new Set(charts.map(({ options }) => options.legend.showLegend))).toEqual(new Set([true]));
 });
 
 test("the dashboard's panels have distinct ids, fit the grid, and use the provisioned data source", () => {

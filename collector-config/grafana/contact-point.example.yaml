@@ -11,4 +11,4 @@ contactPoints:
           url: $THINKSPAN_ALERT_WEBHOOK
 policies:
   - receiver: thinkspan
-    group_by: [alertname, service_name]
+    group_by: [alertname, service_name, team]

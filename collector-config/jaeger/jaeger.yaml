@@ -1,4 +1,4 @@
-# Jaeger v2, keeping traces on disk for 30 days. It listens on loopback unless told otherwise.
+# Jaeger v2, keeping traces on disk. It listens on loopback unless told otherwise.
 receivers:
   otlp:
     protocols:

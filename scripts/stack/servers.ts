@@ -7,6 +7,14 @@ import { startServer, type Server } from './server.js';
 
 export const CONFIG = join(ROOT, 'collector-config');
 
+/** The Collector's files, as Compose lists them. */
+export const COLLECTOR_FILES = [
+  'base.yaml',
+  'thinkspan.yaml',
+  'backends/jaeger.yaml',
+  'backends/jaeger-names.yaml',
+];
+
 export const DEFAULT_PORTS = {
   otlpGrpc: 4317,
   otlpHttp: 4318,
@@ -40,7 +48,7 @@ export function startJaeger(ports: Ports, data: string): Promise<Server> {
 export function startCollector(
   ports: Ports,
   data: string,
-  files = ['base.yaml', 'thinkspan.yaml', 'backends/jaeger.yaml'],
+  files = COLLECTOR_FILES,
   settings: NodeJS.ProcessEnv = {},
 ): Promise<Server> {
   const env = {
@@ -57,11 +65,16 @@ export function startCollector(
   return startServer(collectorBinary(), args, env, url(ports.collectorHealth));
 }
 
-export function startPrometheus(ports: Ports, data: string, collectors = [ports]): Promise<Server> {
+export function startPrometheus(
+  ports: Ports,
+  data: string,
+  collectors = [ports],
+  source = CONFIG,
+): Promise<Server> {
   // Prometheus reads no variables, so it runs from a copy in which only the list of targets differs.
   const config = join(data, 'prometheus-config');
   mkdirSync(config, { recursive: true });
-  cpSync(join(CONFIG, 'prometheus'), config, { recursive: true });
+  cpSync(join(source, 'prometheus'), config, { recursive: true });
   const targets = collectors.flatMap(({ metrics, collectorTelemetry }) =>
     [metrics, collectorTelemetry].map(address),
   );

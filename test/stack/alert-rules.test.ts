@@ -1,8 +1,8 @@
 // Runs the committed rule file through promtool. Each series has one value a minute.
 
 import { join } from 'node:path';
+import { alerts, DEFAULT_SETTINGS } from '@thinkspan/stack';
 import { expect, test } from 'vitest';
-import { ALERTS } from '../../collector-config/src/alerts.js';
 import { installedBinary } from '../../scripts/stack/binaries.js';
 import { CONFIG } from '../../scripts/stack/servers.js';
 import { scratch, writeFiles } from '../support/files.js';
@@ -15,6 +15,8 @@ const SHOWN = 'model="old", visibility="summarized"';
 const UNKNOWN = 'visibility="unknown", cause="not_instrumented", source="collector"';
 const QUEUE = 'otelcol_exporter_queue_size{exporter="jaeger", data_type="traces"}';
 const UP = 'up{job="thinkspan-collector"}';
+/** Ninety minutes with no scrape, as when a laptop sleeps. Scraping resumes at minute 111. */
+const acrossGap = (before, after) => `${before}x20 _x90 ${after}x20`;
 
 /** For each alert: what happens, whether it fires, the minute at which that is checked, and the series. */
 const CASES = {
@@ -24,6 +26,15 @@ const CASES = {
     ['a withheld turn', true, 1, { [turns('visibility="withheld"')]: '0 1' }],
     ['the window has passed', false, 16, { [turns(HIDDEN)]: '_x5 1x20' }],
     ['scraping resumes after a gap', false, 45, { [turns(HIDDEN)]: '1x20 stale _x20 1x10' }],
+    ['scraping resumes after a long gap', false, 112, { [turns(HIDDEN)]: acrossGap(1, 1) }],
+    ['a turn just before a long gap', false, 112, { [turns(HIDDEN)]: '1x19 2 _x90 2x20' }],
+    ['a turn during a long gap', true, 112, { [turns(HIDDEN)]: acrossGap(1, 2) }],
+    [
+      'the first missing turn ends a long gap',
+      true,
+      111,
+      { [turns(SHOWN)]: acrossGap(1, 1), [turns(HIDDEN)]: '_x111 1' },
+    ],
     ['readable turns', false, 5, { [turns(SHOWN)]: '0+5x10', [turns('visibility="none"')]: '0+5x10' }],
   ],
   ThinkspanCoverageDropped: [
@@ -34,6 +45,16 @@ const CASES = {
       { [turns(SHOWN)]: '0+1x60 60x30', [turns(HIDDEN)]: '_x61 1+1x30' },
     ],
     ['coverage was always low', false, 90, { [turns(SHOWN)]: '0+1x90', [turns(HIDDEN)]: '0+3x90' }],
+    [
+      'one team of a large service loses it',
+      true,
+      90,
+      {
+        [turns(`${SHOWN}, team="big"`)]: '0+50x90',
+        [turns(`${SHOWN}, team="web"`)]: '0+1x60 60x30',
+        [turns(`${HIDDEN}, team="web"`)]: '_x61 1+1x30',
+      },
+    ],
     ['a small dip', false, 90, { [turns(SHOWN)]: '0+5x90', [turns(HIDDEN)]: '_x61 1+1x30' }],
     ['too few turns', false, 90, { [turns(SHOWN)]: '0+1x60 60x30', [turns(HIDDEN)]: '_x61 9x30' }],
   ],
@@ -49,11 +70,13 @@ const CASES = {
       { [tools(`${HIDDEN}, tool="Bash", sensitive="false"`)]: '_ 1' },
     ],
     ['an unmarked one that reads', false, 1, { [tools(`${HIDDEN}, tool="list_deployments"`)]: '_ 1' }],
+    ['an old call after a long gap', false, 112, { [tools(`${HIDDEN}, tool="Bash"`)]: acrossGap(1, 1) }],
     ['a denied call', false, 1, { [tools(`${HIDDEN}, tool="Bash", outcome="denied"`)]: '_ 1' }],
     ['a summarized turn', false, 1, { [tools(`${SHOWN}, tool="Bash"`)]: '_ 1' }],
   ],
   ThinkspanHiddenTokensHigh: [
     ['just over the limit', true, 1, { [tokens(HIDDEN)]: '_ 200001' }],
+    ['old tokens after a long gap', false, 112, { [tokens(HIDDEN)]: acrossGap(900000, 900001) }],
     ['at the limit', false, 1, { [tokens(HIDDEN)]: '_ 200000', [tokens(SHOWN)]: '_ 900000' }],
   ],
   ThinkspanHiddenReasoningHitLimit: [
@@ -84,6 +107,14 @@ const CASES = {
   ],
   ThinkspanCollectorRefusing: [
     ['the first refusal', true, 20, { otelcol_receiver_refused_spans_total: '_x20 7' }],
+    ['old refusals after a long gap', false, 112, { otelcol_receiver_refused_spans_total: acrossGap(7, 7) }],
+    ['new refusals after a long gap', true, 112, { otelcol_receiver_refused_spans_total: acrossGap(7, 8) }],
+    [
+      'as many again after a restart',
+      true,
+      52,
+      { [UP]: '1x60', otelcol_receiver_refused_spans_total: '7x20 stale _x30 7' },
+    ],
     ['old refusals', false, 20, { otelcol_receiver_refused_spans_total: '7x20' }],
   ],
   ThinkspanCollectorDropping: [
@@ -107,7 +138,7 @@ const CASES = {
 };
 
 test('every alert has a case that fires and one that is silent', () => {
-  for (const { name } of ALERTS)
+  for (const { name } of alerts(DEFAULT_SETTINGS))
     expect(new Set(CASES[name]?.map(([, fires]) => fires)), name).toEqual(new Set([true, false]));
 });
 

@@ -193,12 +193,15 @@ describe('the package', () => {
     ]);
   });
 
+  test('writes a stack of its own', async () => {
+    const cli = join(app, 'node_modules/thinkspan/dist/cli.mjs');
+    const folder = scratch();
+    expect(await run(process.execPath, [cli, 'stack', folder], { cwd: app })).toMatchObject({ code: 0 });
+    expect(existsSync(join(folder, 'collector-config/grafana/dashboards/thinkspan.json'))).toBe(true);
+  });
+
   test('holds the Compose file, and all of the files that it mounts', () => {
-    const tracked = sync(
-      'git',
-      ['ls-files', 'docker-compose.yml', 'collector-config', ':!collector-config/src'],
-      ROOT,
-    )
+    const tracked = sync('git', ['ls-files', 'docker-compose.yml', 'collector-config'], ROOT)
       .trim()
       .split('\n');
     expect(tracked.length).toBeGreaterThan(10);

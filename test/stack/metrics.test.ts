@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { anthropic } from '@thinkspan/dialects';
+import { DEFAULT_SETTINGS } from '@thinkspan/stack';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { JAEGER_URL, RUNBOOK_URL } from '../../collector-config/src/settings.js';
 import { CONFIG, startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
 import { send, toResponse } from '../../examples/scripted-openai.js';
 import { message, thinking, toolUse } from '../../examples/scripted-api.js';
@@ -65,11 +65,14 @@ test('one encrypted turn fires the alert, and other turns do not', async () => {
 
   // Jaeger's search page passes its query on to this route.
   const search = alert.annotations.traces_url.replace(
-    `${JAEGER_URL}/search`,
+    `${DEFAULT_SETTINGS.jaegerUrl}/search`,
     `${url(ports.jaegerUi)}/api/traces`,
   );
   expect((await (await fetch(search)).json()).data).toMatchObject([{ traceID: trace }]);
-  const runbook = alert.annotations.runbook_url.replace(new URL(RUNBOOK_URL).origin, url(ports.prometheus));
+  const runbook = alert.annotations.runbook_url.replace(
+    new URL(DEFAULT_SETTINGS.runbookUrl).origin,
+    url(ports.prometheus),
+  );
   expect(await (await fetch(runbook)).text()).toContain(`id="${new URL(runbook).hash.slice(1)}"`);
 });
 
@@ -154,7 +157,7 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
   for (const { title, targets } of read('grafana/dashboards/thinkspan.json').panels) {
     panels[title] = await promql(
       ports,
-      targets[0].expr.replaceAll('$service', '.*').replace(/\$__(range|interval)/g, '1800s'),
+      targets[0].expr.replace(/\$(service|team)/g, '.*').replace(/\$__(range|interval)/g, '1800s'),
     );
   }
   const by = (label, rows) => Object.fromEntries(rows.map((row) => [row[label], row.value]));

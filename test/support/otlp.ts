@@ -16,7 +16,13 @@ const encodePairs = (attributes) =>
 /** An OTLP/JSON request with one span for each set of attributes. */
 export function traceRequest(
   spans,
-  { service = 'app', scope = 'thinkspan', traceId = newTraceId(), end = Date.now() } = {},
+  {
+    service = 'app',
+    scope = 'thinkspan',
+    traceId = newTraceId(),
+    end = Date.now(),
+    resource: extra = {},
+  } = {},
 ) {
   const encoded = spans.map((attributes) => ({
     traceId,
@@ -27,7 +33,7 @@ export function traceRequest(
     attributes: encodePairs(attributes),
   }));
   const resource = {
-    attributes: encodePairs({ 'service.name': service, 'service.instance.id': newTraceId() }),
+    attributes: encodePairs({ 'service.name': service, 'service.instance.id': newTraceId(), ...extra }),
   };
   return { resourceSpans: [{ resource, scopeSpans: [{ scope: { name: scope }, spans: encoded }] }] };
 }

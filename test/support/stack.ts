@@ -1,6 +1,12 @@
 import getPort, { portNumbers } from 'get-port';
 import { expect, onTestFinished } from 'vitest';
-import { DEFAULT_PORTS, startCollector, startJaeger, url } from '../../scripts/stack/servers.js';
+import {
+  COLLECTOR_FILES,
+  DEFAULT_PORTS,
+  startCollector,
+  startJaeger,
+  url,
+} from '../../scripts/stack/servers.js';
 import { scratch } from './files.js';
 import { node } from './processes.js';
 
@@ -61,7 +67,7 @@ export const EXAMPLE_SPANS = [
 /** Starts Jaeger and the Collector, as Compose does, with any further Collector files. */
 export async function startTracing(files = [], settings = {}) {
   const [ports, data] = [await freePorts(), scratch()];
-  const config = ['base.yaml', 'thinkspan.yaml', 'backends/jaeger.yaml', ...files];
+  const config = [...COLLECTOR_FILES, ...files];
   await forThisTest(startJaeger(ports, data));
   await forThisTest(startCollector(ports, data, config, settings));
   return { ports, data, endpoint: url(ports.otlpHttp) };

@@ -9,6 +9,7 @@ import type { AuditFlags } from './commands/audit.js';
 import type { ExportFlags } from './commands/export.js';
 import type { FlushFlags } from './commands/flush.js';
 import type { InstallFlags } from './commands/hook.js';
+import type { StackFlags } from './commands/stack.js';
 import { addFilterOptions } from './filters.js';
 import type { AgentFlag } from './paths.js';
 import { warn } from './terminal.js';
@@ -83,6 +84,15 @@ addFilterOptions(program.command('export'))
   )
   .action(async (paths: string[], flags: ExportFlags) => {
     process.exitCode = await (await import('./commands/export.js')).exportCommand(paths, flags);
+  });
+
+program
+  .command('stack')
+  .description('write the Compose, Collector, Prometheus and Grafana files into a folder')
+  .argument('<dir>', 'the folder, whose thinkspan.json holds the settings and is made if it is missing')
+  .option('--force', 'replace files that you changed and that need an update, and keep a copy of each')
+  .action(async (folder: string, flags: StackFlags) => {
+    process.exitCode = (await import('./commands/stack.js')).stackCommand(folder, flags);
   });
 
 program

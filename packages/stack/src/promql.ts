@@ -4,12 +4,14 @@ import {
   READABLE_VISIBILITIES,
   type Visibility,
 } from '@thinkspan/core';
-import { THRESHOLDS } from './settings.js';
+import { lastCheckpoint } from './checkpoints.js';
 
 export const TURNS = 'thinkspan_turns_total';
 export const TOOL_CALLS = 'thinkspan_tool_calls_total';
 export const REASONING_TOKENS = 'thinkspan_reasoning_tokens_total';
 export const TURN_DURATION = 'thinkspan_turn_duration_seconds';
+export const REFUSED_SPANS = 'otelcol_receiver_refused_spans';
+export const DROPPED_SPANS = 'otelcol_exporter_send_failed_spans';
 
 const anyOf = (names: readonly Visibility[]) => `visibility=~"${names.join('|')}"`;
 export const MISSING = anyOf(MISSING_VISIBILITIES);
@@ -19,12 +21,15 @@ export const REASONED = anyOf([...READABLE_VISIBILITIES, ...MISSING_VISIBILITIES
 export const ANSWERED = 'cause!="request_failed"';
 export const RAN = 'outcome!="denied"';
 
-/** A longer gap in scraping, just before a window opens, makes a series look new. */
-const LONGEST_GAP = '1h';
+/** How far before a window the scraped values are read. Past that, checkpoints take over. */
+const LOOKBACK = '1h';
+
+const MINUTES_IN: Record<string, number | undefined> = { h: 60, d: 1440 };
+const minutes = (duration: string) => parseInt(duration) * (MINUTES_IN[duration.slice(-1)] ?? 1);
 
 export interface Period {
   window: string;
-  /** Ends the window this long ago. It needs a smaller unit than `window`, as PromQL joins them: 1d30m. */
+  /** Ends the window this long ago. */
   before?: string;
 }
 
@@ -39,23 +44,24 @@ export function series(metric: string, ...matchers: string[]): string {
  */
 export function growth(selector: string, { window, before }: Period): string {
   const last = `max_over_time(${selector}[${window}]${before ? ` offset ${before}` : ''})`;
-  const earlier = `max_over_time(${selector}[${LONGEST_GAP}] offset ${window}${before ?? ''})`;
-  return `${last} - ${earlier} or ${last}`;
+  const start = before ? `${String(minutes(window) + minutes(before))}m` : window;
+  const earlier = `max_over_time(${selector}[${LOOKBACK}] offset ${start})`;
+  return `${last} - (${earlier} or ${lastCheckpoint(selector, start)}) or ${last}`;
 }
 
 export function total(selector: string, period: Period, ...by: string[]): string {
   return `sum${by.length > 0 ? ` by (${by.join(', ')}) ` : ''}(${growth(selector, period)})`;
 }
 
-/** Sensitive tool calls that ran. Those whose spans have no mark are judged by name. */
-export function actions(matchers: string[], period: Period, ...by: string[]): string {
+/** Sensitive tool calls that ran. Those whose spans have no mark are judged by `names`, a pattern. */
+export function actions(names: string, matchers: string[], period: Period, ...by: string[]): string {
   const marked = series(TOOL_CALLS, ...matchers, RAN, 'sensitive="true"');
   const unmarked = series(
     TOOL_CALLS,
     ...matchers,
     RAN,
     'sensitive=""',
-    `tool=~"(?i).*(${THRESHOLDS.sensitiveTools}).*"`,
+    `tool=~${JSON.stringify(`(?i).*(${names}).*`)}`,
     `tool!~"${HARMLESS_BUILT_INS.join('|')}|(.*__)?(get|list|search|read)[-_A-Z].*"`,
   );
   return `sum by (${by.join(', ')}) (${growth(marked, period)} or ${growth(unmarked, period)})`;

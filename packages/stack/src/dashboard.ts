@@ -3,6 +3,9 @@ import {
   StackingMode,
   GraphDrawStyle,
   BigValueColorMode,
+  LegendDisplayMode,
+  LegendPlacement,
+  VizLegendOptionsBuilder,
 } from '@grafana/grafana-foundation-sdk/common';
 import {
   DashboardBuilder,
@@ -16,6 +19,7 @@ import { PanelBuilder as Stat } from '@grafana/grafana-foundation-sdk/stat';
 import { PanelBuilder as Table } from '@grafana/grafana-foundation-sdk/table';
 import { PanelBuilder as TimeSeries } from '@grafana/grafana-foundation-sdk/timeseries';
 import { ATTR, SEMCONV } from '@thinkspan/core';
+import { DATA_SOURCE } from './data-source.js';
 import {
   actions,
   ANSWERED,
@@ -29,9 +33,9 @@ import {
   TURN_DURATION,
   TURNS,
 } from './promql.js';
-import { DATA_SOURCE, JAEGER_URL } from './settings.js';
+import type { StackSettings } from './settings.js';
 
-const CHOSEN = 'service_name=~"$service"';
+const CHOSEN = 'service_name=~"$service", team=~"$team"';
 const wholeRange = { window: '$__range' };
 const eachStep = { window: '$__interval' };
 
@@ -65,6 +69,12 @@ function chart(title: string, expr: string, legend: string) {
   return new TimeSeries()
     .title(title)
     .withTarget(query(expr).range().legendFormat(`{{${legend}}}`))
+    .legend(
+      new VizLegendOptionsBuilder()
+        .showLegend(true)
+        .displayMode(LegendDisplayMode.List)
+        .placement(LegendPlacement.Bottom),
+    )
     .interval('5m')
     .min(0)
     .span(12)
@@ -83,10 +93,10 @@ function stacked(title: string, expr: string, legend: string) {
 }
 
 /** A table whose rows link to their spans in Jaeger. */
-function table(title: string, unit: string, selector: string, ...by: string[]) {
+function table(jaegerUrl: string, title: string, unit: string, selector: string, ...by: string[]) {
   const field = (label: string) => `\${__data.fields.${label}:percentencode}`;
   const tags = by.flatMap((label) => (TAGS[label] ? [`%22${TAGS[label]}%22:%22${field(label)}%22`] : []));
-  const url = `${JAEGER_URL}/search?service=${field('service_name')}&tags=%7B${tags.join(',')}%7D&lookback=custom&start=\${__from}000&end=\${__to}000`;
+  const url = `${jaegerUrl}/search?service=${field('service_name')}&tags=%7B${tags.join(',')}%7D&lookback=custom&start=\${__from}000&end=\${__to}000`;
   return new Table()
     .title(title)
     .withTarget(
@@ -103,7 +113,20 @@ function table(title: string, unit: string, selector: string, ...by: string[]) {
     .height(9);
 }
 
-export function dashboard(): object {
+/** A list to filter by. "All" also matches the series that lack the label. */
+function filter(name: string, title: string, label: string) {
+  return new QueryVariableBuilder(name)
+    .label(title)
+    .datasource(DATA_SOURCE)
+    .query(`label_values(${TURNS}, ${label})`)
+    .refresh(VariableRefresh.OnTimeRangeChanged)
+    .multi(true)
+    .includeAll(true)
+    .allValue('.*')
+    .current({ text: 'All', value: '$__all' });
+}
+
+export function dashboard({ jaegerUrl, thresholds }: StackSettings): object {
   const durations = total(series(`${TURN_DURATION}_bucket`, CHOSEN), eachStep, 'le', 'visibility');
   const panels = [
     stat('Coverage', coverage([CHOSEN], wholeRange))
@@ -119,41 +142,41 @@ export function dashboard(): object {
     bars('Turns by visibility', turns, 'visibility').description(
       "A turn that both Claude Code's own telemetry and Thinkspan report shows a second time, as unknown.",
     ),
-    table('Visibility by service and model', 'Turns', turns, 'model', 'visibility'),
-    table('Causes', 'Turns', series(TURNS, CHOSEN, ANSWERED, 'cause!=""'), 'visibility', 'cause', 'api'),
-    table('Tools run without readable reasoning', 'Runs', unexplainedTools, 'tool', 'cause'),
+    table(jaegerUrl, 'Visibility by service and model', 'Turns', turns, 'model', 'visibility'),
+    table(
+      jaegerUrl,
+      'Causes',
+      'Turns',
+      series(TURNS, CHOSEN, ANSWERED, 'cause!=""'),
+      'visibility',
+      'cause',
+      'api',
+    ),
+    table(jaegerUrl, 'Tools run without readable reasoning', 'Runs', unexplainedTools, 'tool', 'cause'),
     bars('Reasoning tokens by visibility', series(REASONING_TOKENS, CHOSEN), 'visibility'),
     chart('Turn duration, 95th percentile', `histogram_quantile(0.95, ${durations})`, 'visibility').unit('s'),
     stacked(
       'Sensitive tool calls by reasoning',
-      actions([CHOSEN], eachStep, 'visibility'),
+      actions(thresholds.sensitiveTools, [CHOSEN], eachStep, 'visibility'),
       'visibility',
     ).description(
       'Calls that ran, by the visibility of their turn. With none, the turn did not reason at all.',
     ),
     stacked(
       'Sensitive tool calls with a stated reason',
-      actions([CHOSEN, 'stated="true"'], eachStep, 'visibility'),
+      actions(thresholds.sensitiveTools, [CHOSEN, 'stated="true"'], eachStep, 'visibility'),
       'visibility',
     ).description('A reason that the model wrote in the arguments. It is not reasoning.'),
   ];
-  const services = new QueryVariableBuilder('service')
-    .label('Service')
-    .datasource(DATA_SOURCE)
-    .query(`label_values(${TURNS}, service_name)`)
-    .refresh(VariableRefresh.OnTimeRangeChanged)
-    .multi(true)
-    .includeAll(true)
-    .allValue('.*')
-    .current({ text: 'All', value: '$__all' });
 
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- File provisioning documents the classic schema.
   const builder = new DashboardBuilder('Thinkspan')
     .uid('thinkspan')
     .time({ from: 'now-6h', to: 'now' })
     .refresh('1m')
-    .withVariable(services)
-    .link(new DashboardLinkBuilder('Jaeger').type(DashboardLinkType.Link).url(JAEGER_URL).targetBlank(true));
+    .withVariable(filter('service', 'Service', 'service_name'))
+    .withVariable(filter('team', 'Team', 'team'))
+    .link(new DashboardLinkBuilder('Jaeger').type(DashboardLinkType.Link).url(jaegerUrl).targetBlank(true));
   panels.forEach((panel, index) => builder.withPanel(panel.id(index + 1).datasource(DATA_SOURCE)));
   return builder.build();
 }

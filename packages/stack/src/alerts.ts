@@ -1,0 +1,217 @@
+// Each alert, once. Grafana's rules and Prometheus's are both made from this list.
+
+import { ORIGINS } from '@thinkspan/audit';
+import {
+  ATTR,
+  CAUSE_NAMES,
+  CAUSES,
+  MISSING_VISIBILITIES,
+  SEMCONV,
+  type Cause,
+  type Visibility,
+} from '@thinkspan/core';
+import { collectorCounter, lastCheckpoint } from './checkpoints.js';
+import {
+  actions,
+  ANSWERED,
+  coverage,
+  DROPPED_SPANS,
+  MISSING,
+  REASONED,
+  REASONING_TOKENS,
+  REFUSED_SPANS,
+  series,
+  TOOL_CALLS,
+  total,
+  TURNS,
+} from './promql.js';
+import type { StackSettings, Thresholds } from './settings.js';
+
+export interface Alert {
+  name: string;
+  severity: 'warning' | 'critical';
+  /** Returns a series above zero for each thing that is wrong, and nothing when all is well. */
+  expr: string;
+  for?: string;
+  /** The query reads a long range, so it runs less often. */
+  slow?: boolean;
+  summary: string;
+  description: string;
+  remedy: string;
+  tracesUrl?: string;
+}
+
+/** Teams often share one service name, such as `claude-code`, so shares are worked out for each team. */
+const OWNER = ['service_name', 'team'];
+const AND_SAME_OWNER = `\nand on (${OWNER.join(', ')}) `;
+const WHO = [...OWNER, 'model', 'cause', 'api', 'source'];
+const NAMED =
+  '{{ $labels.service_name }}{{ if $labels.team }} of team {{ $labels.team }}{{ end }} with {{ $labels.model }} (cause: {{ $labels.cause }})';
+
+/** A template that gives the text of the first branch whose condition holds. */
+function firstOf(branches: [condition: string, text: string][], otherwise?: string): string {
+  if (branches.length === 0) return otherwise ?? '';
+  const chain = branches.map(([condition, text]) => `if ${condition} }}${text}`).join('{{ else ');
+  return `{{ ${chain}${otherwise === undefined ? '' : `{{ else }}${otherwise}`}{{ end }}`;
+}
+
+function remedyOfCause(cause: Cause): string {
+  const branches = ORIGINS.flatMap(({ by, name, remedies }): [string, string][] => {
+    const remedy = remedies[cause];
+    return remedy ? [[`eq $labels.${by} "${name}"`, remedy]] : [];
+  });
+  return firstOf(branches, CAUSES[cause].remedy);
+}
+
+/** A template that picks the remedy for the alert's cause and its API or agent. */
+function remedyFor(visibilities: readonly Visibility[]): string {
+  const causes = CAUSE_NAMES.filter((name) => visibilities.includes(CAUSES[name].visibility));
+  return firstOf(causes.map((cause) => [`eq $labels.cause "${cause}"`, remedyOfCause(cause)]));
+}
+
+/** A template for Jaeger's search page. Labels are quoted as JSON, and then escaped for the URL. */
+function searchUrl(jaegerUrl: string, labelsByTag: Record<string, string> = {}): string {
+  const tags = Object.entries({ [ATTR.CAUSE]: 'cause', ...labelsByTag });
+  const format = JSON.stringify(`{${tags.map(([tag]) => `"${tag}":%q`).join(',')}}`);
+  const values = tags.map(([, label]) => `$labels.${label}`).join(' ');
+  return `${jaegerUrl}/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf ${format} ${values} | urlquery }}`;
+}
+
+const BY_MODEL = { [SEMCONV.RESPONSE_MODEL]: 'model' };
+
+function coverageDropped({ window, baseline, minTurns, drop }: Thresholds['coverage']): string {
+  const [now, past] = [{ window }, { window: baseline, before: window }];
+  // Not compared by model, because an upgrade changes the model's name.
+  return [
+    `${total(series(TURNS, MISSING), now, ...WHO)} > 0`,
+    `${coverage([], past, ...OWNER)} - ${coverage([], now, ...OWNER)} > ${String(drop)}`,
+    ...[now, past].map(
+      (period) => `${total(series(TURNS, REASONED), period, ...OWNER)} >= ${String(minTurns)}`,
+    ),
+  ].join(AND_SAME_OWNER);
+}
+
+function tooManyUnknown({ window, minTurns, share }: Thresholds['unknown']): string {
+  const unknown = (...matchers: string[]) => series(TURNS, 'visibility="unknown"', ANSWERED, ...matchers);
+  const byService = (selector: string) => total(selector, { window }, 'service_name');
+  // Claude Code's own spans are unknown, but are no blind spot where Thinkspan reports the same turns.
+  const reportedTwice = `${total(unknown('source="collector"'), { window }, ...WHO)} and on (service_name) ${byService(series(TURNS, 'source="claude-code"'))} > 0`;
+  const blind = `(${total(unknown(), { window }, ...WHO)} > 0 unless (${reportedTwice}))`;
+  const blindByOwner = `sum by (${OWNER.join(', ')}) ${blind}`;
+  return [
+    blind,
+    `${blindByOwner} >= ${String(minTurns)}`,
+    `${blindByOwner} / ${total(series(TURNS, ANSWERED), { window }, ...OWNER)} > ${String(share)}`,
+  ].join(AND_SAME_OWNER);
+}
+
+/** The Collector's own counters appear with their first failure, and restart from zero. */
+function collectorCounted(name: string, by: string, window: string): string {
+  const counter = collectorCounter(name);
+  const sameAsBeforeGap = `${counter} == ${lastCheckpoint(name, window)} unless on (instance) up offset ${window} == 1`;
+  return `sum by (instance, ${by}) (increase(${counter}[${window}]) > 0 or (${counter} > 0 unless ${counter} offset ${window} unless (${sameAsBeforeGap})))`;
+}
+
+export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
+  const lately = { window: thresholds.eventWindow };
+  const aboutMissing = { remedy: remedyFor(MISSING_VISIBILITIES), tracesUrl: searchUrl(jaegerUrl, BY_MODEL) };
+  return [
+    {
+      name: 'ThinkspanReasoningMissing',
+      severity: 'warning',
+      expr: `${total(series(TURNS, MISSING), lately, ...WHO)} > 0`,
+      summary: 'A turn reasoned, and the record holds no readable account of it.',
+      description: `Reasoning is missing in ${NAMED}.`,
+      ...aboutMissing,
+    },
+    {
+      name: 'ThinkspanCoverageDropped',
+      severity: 'critical',
+      expr: coverageDropped(thresholds.coverage),
+      slow: true,
+      summary: 'Much less reasoning is readable than in the recent past.',
+      description: `Coverage fell, and reasoning is now missing in ${NAMED}. Look for a new model or client version.`,
+      ...aboutMissing,
+    },
+    {
+      name: 'ThinkspanSensitiveToolUnexplained',
+      severity: 'critical',
+      expr: `${actions(thresholds.sensitiveTools, [MISSING], lately, ...WHO, 'tool')} > 0`,
+      summary: 'A sensitive tool ran, and the reasoning behind the call is missing.',
+      description: `{{ $labels.tool }} ran with no readable reasoning in ${NAMED}.`,
+      ...aboutMissing,
+      tracesUrl: searchUrl(jaegerUrl, { ...BY_MODEL, [SEMCONV.TOOL_NAME]: 'tool' }),
+    },
+    {
+      name: 'ThinkspanHiddenTokensHigh',
+      severity: 'warning',
+      expr: `${total(series(REASONING_TOKENS, MISSING), thresholds.hiddenTokens, ...WHO)} > ${String(thresholds.hiddenTokens.max)}`,
+      summary: 'Many reasoning tokens are billed with no readable account.',
+      description: `Over ${String(thresholds.hiddenTokens.max)} hidden reasoning tokens were billed in ${thresholds.hiddenTokens.window} in ${NAMED}.`,
+      ...aboutMissing,
+    },
+    {
+      name: 'ThinkspanHiddenReasoningHitLimit',
+      severity: 'warning',
+      expr: `${total(series(TURNS, MISSING, 'hit_max_tokens="true"'), lately, ...WHO)} > 0`,
+      summary: 'A turn with hidden reasoning ran into its output limit.',
+      description: `A turn was cut off by its output limit in ${NAMED}. Raise the limit, or lower the effort.`,
+      ...aboutMissing,
+    },
+    {
+      name: 'ThinkspanTooManyUnknown',
+      severity: 'warning',
+      expr: tooManyUnknown(thresholds.unknown),
+      summary: 'For many turns, Thinkspan cannot tell what the record holds.',
+      description: `Turns are unknown in ${NAMED}.`,
+      remedy: remedyFor(['unknown']),
+      // A turn that was never seen has no response, and so no model to search by.
+      tracesUrl: searchUrl(jaegerUrl),
+    },
+    {
+      name: 'ThinkspanMetricsOverflow',
+      severity: 'warning',
+      expr: `${total(series(TURNS, 'otel_metric_overflow="true"'), lately, 'instance')} > 0\nor ${total(series(TOOL_CALLS, 'otel_metric_overflow="true"'), lately, 'instance')} > 0`,
+      summary: 'Spans are counted without their labels, so other alerts can miss them.',
+      description: 'The Collector at {{ $labels.instance }} reached its limit of series for a service.',
+      remedy:
+        'Take ids out of tool, model and team names, or raise aggregation_cardinality_limit, and restart the Collector.',
+    },
+    {
+      name: 'ThinkspanCollectorRefusing',
+      severity: 'critical',
+      expr: collectorCounted(REFUSED_SPANS, 'receiver', lately.window),
+      summary: 'The Collector is refusing spans.',
+      description: 'The Collector at {{ $labels.instance }} refused spans on {{ $labels.receiver }}.',
+      remedy: 'Its memory or a queue is full. Restore the backend, raise the limit, or add a replica.',
+    },
+    {
+      name: 'ThinkspanCollectorDropping',
+      severity: 'critical',
+      expr: collectorCounted(DROPPED_SPANS, 'exporter', lately.window),
+      summary: 'A backend refused spans for good, and they are lost to it.',
+      description: 'The Collector at {{ $labels.instance }} gave up on spans for {{ $labels.exporter }}.',
+      remedy:
+        "Read the backend's answer in the Collector's log, fix the cause, and send the spans again with thinkspan export --resend.",
+    },
+    {
+      name: 'ThinkspanCollectorStalled',
+      severity: 'critical',
+      // A send that is retried without end never counts as failed, so an outage shows only here.
+      expr: 'sum by (instance, exporter) (otelcol_exporter_queue_size{data_type="traces"}) > 0\nunless sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_sent_spans(_total)?"}[1m])) > 0',
+      for: thresholds.collectorGrace,
+      summary: 'Spans wait in the Collector, and none are being sent.',
+      description: 'The Collector at {{ $labels.instance }} cannot send to {{ $labels.exporter }}.',
+      remedy: 'Restore the backend. The queue is on disk, and drains by itself.',
+    },
+    {
+      name: 'ThinkspanCollectorDown',
+      severity: 'critical',
+      expr: '1 - up{job="thinkspan-collector"} > 0',
+      for: thresholds.collectorGrace,
+      summary: 'Prometheus cannot reach the Collector, so every other alert is blind.',
+      description: 'The Collector at {{ $labels.instance }} does not answer.',
+      remedy: "Start the Collector. Spans wait in each app's journal until then.",
+    },
+  ];
+}

@@ -1,0 +1,2 @@
+/** As grafana/provisioning/datasources/thinkspan.yaml declares it. */
+export const DATA_SOURCE = { type: 'prometheus', uid: 'thinkspan-prometheus' };
