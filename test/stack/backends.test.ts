@@ -59,7 +59,7 @@ test("the example's trace reaches Jaeger, and authenticated backends over gRPC a
 
   const sentWith = (header, value) =>
     vendor.receiver.spans
-      .filter(({ attributes }) => attributes[header] === value)
+      .filter((span) => span.attributes[header] === value && span.traceId === traceId)
       .map(describeSpan)
       .sort();
   await eventually(() => spansAt(ports, traceId)).toEqual(EXAMPLE_SPANS);
@@ -104,5 +104,5 @@ test('the plugin merges into an unrelated configuration, and both work', async (
     spans.map((span) => ({ ...span, team: 'theirs' })),
   );
   const metrics = async () => (await fetch(`${url(ports.metrics)}/metrics`)).text();
-  await eventually(metrics).toMatch(/^thinkspan_turns_total\{cause="redacted".*\} 1$/m);
+  await eventually(metrics).toMatch(/^thinkspan_turns_total\{.*cause="redacted".*\} 1$/m);
 });
