@@ -190,6 +190,8 @@ describe('the package', () => {
     expect(loaded.filter((name) => !name.startsWith('@opentelemetry/'))).toEqual([
       'env-paths',
       'eventsource-parser',
+      // OpenTelemetry's sdk-node loads this itself.
+      'yaml',
     ]);
   });
 
