@@ -35,7 +35,10 @@ test('a sound set-up is all ok', async () => {
   });
   await install();
   const lines = Array(8).fill(expect.stringMatching(/^ok/));
-  expect(await doctor()).toEqual({ code: 0, lines: lines.toSpliced(2, 0, expect.stringMatching(/^note .*--bare/)) });
+  expect(await doctor()).toEqual({
+    code: 0,
+    lines: lines.toSpliced(2, 0, expect.stringMatching(/^note .*--bare/)),
+  });
   expect([receiver.requests.length, receiver.spans]).toEqual([2, []]);
 });
 

@@ -96,5 +96,5 @@ test('--since keeps or drops a prompt with all of its work', () => {
   const since = main.now + 1;
   main.turn([call]).result(call, {}, { toolUseResult: { agentId: 'a' } });
   const files = { 'agent-a.jsonl': agentOf(main, 'a').text, [`${main.id}.jsonl`]: main.exchange().text };
-  expect(read(files, { since }).spans).toHaveLength(4);
+  expect(read(files, { filters: { since } }).spans).toHaveLength(4);
 });
