@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { messageOf } from '@thinkspan/helpers';
 import { program } from 'commander';
-import { CACHE, collectorBinary, jaegerBinary } from './binaries.js';
+import { CACHE, collectorBinary, jaegerBinary, prometheusBinary } from './binaries.js';
 import type { Server } from './server.js';
 import { DEFAULT_PORTS, startCollector, startJaeger, startPrometheus, url, type Ports } from './servers.js';
 
@@ -21,6 +21,7 @@ try {
   // Built before signals are taken over, so that Ctrl-C still ends a long build.
   jaegerBinary();
   collectorBinary();
+  prometheusBinary();
   const asked = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
   for (const start of [startJaeger, startCollector, startPrometheus])
     servers.unshift(await start(ports, data));

@@ -2,7 +2,7 @@
 
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { collectorBinary, installedBinary, jaegerBinary, ROOT } from './binaries.js';
+import { collectorBinary, jaegerBinary, prometheusBinary, ROOT } from './binaries.js';
 import { startServer, type Server } from './server.js';
 
 export const CONFIG = join(ROOT, 'collector-config');
@@ -85,10 +85,5 @@ export function startPrometheus(
     `--web.listen-address=${address(ports.prometheus)}`,
     `--web.user-assets=${join(config, 'assets')}`,
   ];
-  return startServer(
-    installedBinary('prometheus'),
-    args,
-    { PATH: process.env.PATH },
-    `${url(ports.prometheus)}/-/ready`,
-  );
+  return startServer(prometheusBinary(), args, {}, `${url(ports.prometheus)}/-/ready`);
 }

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { alerts, DEFAULT_SETTINGS } from '@thinkspan/stack';
 import { expect, test } from 'vitest';
-import { installedBinary } from '../../scripts/stack/binaries.js';
+import { prometheusBinary } from '../../scripts/stack/binaries.js';
 import { CONFIG } from '../../scripts/stack/servers.js';
 import { scratch, writeFiles } from '../support/files.js';
 import { run } from '../support/processes.js';
@@ -156,6 +156,6 @@ test.each(cases)('%s: %s, so firing is %s', async (alert, _what, fires, minute, 
     tests: [{ interval: '1m', input_series: input, promql_expr_test: [check] }],
   };
   const cwd = writeFiles(scratch(), { 'test.json': JSON.stringify(file) });
-  const result = await run(installedBinary('promtool'), ['test', 'rules', 'test.json'], { cwd });
+  const result = await run(prometheusBinary('promtool'), ['test', 'rules', 'test.json'], { cwd });
   expect(result.code, result.stdout + result.stderr).toBe(0);
 });
