@@ -9,11 +9,12 @@ const MAY_IMPORT = {
   dialects: ['core'],
   exporter: ['core'],
   instrumentation: ['core', 'dialects', 'exporter'],
+  proxy: ['core', 'dialects', 'exporter', 'instrumentation'],
   logs: ['core', 'dialects', 'exporter'],
   audit: ['core', 'dialects', 'exporter', 'logs'],
   doctor: ['core', 'exporter', 'logs', 'audit'],
   stack: ['core', 'audit'],
-  cli: ['core', 'exporter', 'logs', 'audit', 'doctor', 'stack'],
+  cli: ['core', 'exporter', 'logs', 'audit', 'doctor', 'stack', 'proxy'],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({

@@ -4,6 +4,7 @@ import { audit, codexMemory, hook, memory } from './commands.js';
 import { idleFollow } from './follow.js';
 import { guard } from './guard.js';
 import { calls, journal, liveMemory, startUp } from './library.js';
+import { proxyMemory, proxySpeed } from './proxy.js';
 import { cleanUp } from './setting.js';
 
 const BENCHMARKS = {
@@ -13,6 +14,8 @@ const BENCHMARKS = {
   audit,
   hook,
   guard,
+  proxy: proxySpeed,
+  'proxy-memory': proxyMemory,
   memory,
   'codex-memory': codexMemory,
   'idle-follow': idleFollow,

@@ -29,7 +29,7 @@ chmodSync(CCUSAGE, 0o755);
 const sources = join(import.meta.dirname, 'workloads');
 await build({
   entryPoints: readdirSync(sources).map((name) => join(sources, name)),
-  external: ['thinkspan', '@opentelemetry/*', '@anthropic-ai/*'],
+  external: ['thinkspan', 'httpxy', '@opentelemetry/*', '@anthropic-ai/*'],
   bundle: true,
   platform: 'node',
   format: 'esm',

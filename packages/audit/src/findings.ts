@@ -10,7 +10,7 @@ import { countAction, noActions, type Actions } from './actions.js';
 import { CauseTally, type CauseFinding } from './causes.js';
 import { findChanges, Trends, type Change } from './changes.js';
 import { NOT_RECORDED } from './not-recorded.js';
-import { agentOf, type Row } from './row.js';
+import { agentOf, hasResponseId, type Row } from './row.js';
 import { compareText, coverageOf, Tally, worstFirst, type Group, type HiddenCost } from './tally.js';
 
 /** The output of `audit --format json`, whose keys docs/audit.md describes. Add to it freely; a key that changes needs a new version. */
@@ -48,6 +48,8 @@ export interface Findings {
   byDay: Group[];
   byAttribute?: { name: string; groups: Group[] };
   unmarked: { spans: number; turns: number };
+  /** Turns that the proxy may have reported too, since they have no response id to match by. */
+  possibleRepeats: number;
   skippedLines: number;
   skippedFiles: number;
 }
@@ -75,6 +77,8 @@ export class Auditor {
   readonly #sessions = new Set<string>();
   readonly #unmarked = { spans: 0, turns: 0 };
   #statedTurns = 0;
+  #hasProxyTurns = false;
+  #unmatchableTurns = 0;
   #from = Infinity;
   #to = -Infinity;
 
@@ -105,6 +109,8 @@ export class Auditor {
   }
 
   #addTurn(row: Row): void {
+    if (row.source === 'proxy') this.#hasProxyTurns = true;
+    else if (!hasResponseId(row)) this.#unmatchableTurns++;
     this.#visibility[row.visibility]++;
     this.#tokens.input += row.inputTokens ?? 0;
     this.#tokens.output += row.outputTokens ?? 0;
@@ -176,6 +182,7 @@ export class Auditor {
           ? undefined
           : { name: this.attribute, groups: this.#by.attribute.groups() },
       unmarked: this.#unmarked,
+      possibleRepeats: this.#hasProxyTurns ? this.#unmatchableTurns : 0,
       skippedLines,
       skippedFiles,
     };

@@ -66,6 +66,10 @@ const LONGEST_VALUE = 200;
 export const agentOf = ({ source }: Pick<Row, 'source'>): string =>
   AGENT_NAMES.find((name) => name === source) ?? 'apps';
 
+/** Gemini CLI, and Codex before 0.153, do not log the id that the API gave a response. */
+export const hasResponseId = ({ source, turnId }: Row): boolean =>
+  turnId !== undefined && source !== 'gemini-cli' && !turnId.startsWith('codex-');
+
 const KINDS = new Map<unknown, Row['kind']>([
   ['chat', 'turn'],
   ['execute_tool', 'tool'],

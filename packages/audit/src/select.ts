@@ -31,6 +31,11 @@ export class Selection {
     for (const row of this.#secondHand.splice(0)) this.#offer(row, true);
   }
 
+  /** Whether a turn with this response id has come. */
+  hasTurn(turnId: string): boolean {
+    return this.#seen.has(`turn ${turnId} `);
+  }
+
   #offer(row: Row, isSecondHand = false): void {
     if (
       this.#isNew(row, isSecondHand) &&

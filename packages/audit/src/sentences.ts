@@ -70,7 +70,9 @@ export function remarks(findings: Findings): string[] {
       unmarked.turns > 0 &&
       `Left out: ${counted(unmarked.turns, 'chat span')} with no marks.`,
     (findings.turns + filterFlags(findings).length > 0 ? unmarked.turns : unmarked.spans) > 0 &&
-      "To mark an app's turns, import thinkspan/register in it.",
+      "To mark an app's turns, import thinkspan/register in it, or put thinkspan proxy in front of its API.",
+    findings.possibleRepeats > 0 &&
+      `Up to ${counted(findings.possibleRepeats, 'turn')} may be counted twice: with no response id, a turn cannot be matched with the proxy's.`,
     byAttribute?.groups.every(({ name }) => name === NOT_RECORDED) === true &&
       `No turn has the attribute ${byAttribute.name}. Logs get resource attributes only when they are exported.`,
     skippedLines > 0 && `${counted(skippedLines, 'line')} could not be read.`,

@@ -31,3 +31,8 @@ export function parsePercent(text: string): number {
   if (percent <= 100) return percent;
   throw new InvalidArgumentError('Give a percentage from 0 to 100.');
 }
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a port from 0 to 65535.');
+}

@@ -4,12 +4,13 @@ import { SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
 import { AGENT_NAMES } from '@thinkspan/logs';
 import { Command, CommanderError, Option } from 'commander';
-import { parsePercent } from './arguments.js';
+import { parsePercent, parsePort } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
 import type { DoctorFlags } from './commands/doctor.js';
 import type { ExportFlags } from './commands/export.js';
 import type { FlushFlags } from './commands/flush.js';
 import type { InstallFlags } from './commands/hook.js';
+import type { ProxyFlags } from './commands/proxy.js';
 import type { StackFlags } from './commands/stack.js';
 import { addFilterOptions } from './filters.js';
 import type { AgentFlag } from './paths.js';
@@ -85,6 +86,17 @@ addFilterOptions(program.command('export'))
   )
   .action(async (paths: string[], flags: ExportFlags) => {
     process.exitCode = await (await import('./commands/export.js')).exportCommand(paths, flags);
+  });
+
+program
+  .command('proxy')
+  .description('record the model calls of any app that can be given a base URL')
+  .requiredOption('--upstream <url>', "the model's API, with or without a path")
+  .option('--port <number>', 'the port to listen on, or 0 for any free one', parsePort, 4319)
+  .option('--host <address>', 'the address to listen on', '127.0.0.1')
+  .addHelpText('after', examples('proxy --upstream https://api.anthropic.com'))
+  .action(async (flags: ProxyFlags) => {
+    process.exitCode = await (await import('./commands/proxy.js')).proxyCommand(flags);
   });
 
 program

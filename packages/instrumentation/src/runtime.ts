@@ -1,6 +1,7 @@
 import { isOff, readSettings } from '@thinkspan/core';
 import { guard, warnOnce } from './guard.js';
 import { appRegistry, fallbackProvider, flushProvider, onRegistration } from './otel-globals.js';
+import { readMaxWaitMs } from './recorder/deadlines.js';
 import { Recorder } from './recorder/recorder.js';
 import { reachCopies, type ModuleFormat } from './taps/anthropic-sdk/copies.js';
 import { AnthropicSdkTap } from './taps/anthropic-sdk/tap.js';
@@ -9,12 +10,10 @@ import { FetchTap } from './taps/fetch/tap.js';
 import { warnOfMissedCalls } from './taps/missed-calls.js';
 import { Ownership } from './taps/ownership.js';
 
-const DEFAULT_MAX_WAIT_SECONDS = 600;
-
 /** The state of Thinkspan in one process. */
 export class Runtime {
   readonly disabled = process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() === 'true';
-  readonly recorder = new Recorder(readSettings(process.env), maxWaitSeconds() * 1000);
+  readonly recorder = new Recorder(readSettings(process.env), readMaxWaitMs(process.env));
   readonly #ownership = new Ownership();
   readonly taps = {
     anthropicSdk: new AnthropicSdkTap(this.recorder, this.#ownership),
@@ -72,11 +71,6 @@ export class Runtime {
   #flushAppProvider(): Promise<void> {
     return flushProvider(this.recorder.provider ?? appRegistry().trace).catch(warnNotFlushed);
   }
-}
-
-function maxWaitSeconds(): number {
-  const seconds = Number(process.env.THINKSPAN_MAX_WAIT_SECONDS);
-  return seconds > 0 ? seconds : DEFAULT_MAX_WAIT_SECONDS;
 }
 
 function warnNotFlushed(error: unknown): void {

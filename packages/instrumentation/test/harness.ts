@@ -47,13 +47,7 @@ export function captureContent(on) {
 export const chats = () => ofOperation(recorder.spans, 'chat');
 export const tools = () => ofOperation(recorder.spans, 'execute_tool');
 
-/** A span's own marks, without their prefix. */
-export function marksOf(span) {
-  const own = Object.entries(span.attributes).filter(([name]) => name.startsWith('thinkspan.'));
-  return Object.fromEntries(
-    own.map(([name, value]) => [name.replace(/^thinkspan\.(reasoning\.)?/, ''), value]),
-  );
-}
+export { marksOf } from '../../../test/support/marks.js';
 
 // Only the ESM builds are instrumented, so the CommonJS builds show what happens without Thinkspan.
 function variant(name, Esm, packageName, options = {}) {

@@ -1,9 +1,10 @@
 // Replays an exchange through the fetch tap, with no server.
 
 import { expect } from 'vitest';
+import { describeTurn } from '../../../test/support/marks.js';
 import { instrumentFetch } from '../src/index.js';
 import { runtime } from '../src/runtime.js';
-import { chats, marksOf, tools } from './harness.js';
+import { chats, tools } from './harness.js';
 
 export const sse = (...events) =>
   events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join('');
@@ -38,14 +39,5 @@ export async function exchange({
 export function theTurn() {
   runtime().recorder.abandonAll();
   expect(chats()).toHaveLength(1);
-  const [{ attributes }] = chats();
-  return {
-    ...marksOf(chats()[0]),
-    id: attributes['gen_ai.response.id'],
-    error: attributes['error.type'],
-    toolCalls: tools().filter((span) => span.attributes['gen_ai.tool.type'] === 'function').length,
-    inputTokens: attributes['gen_ai.usage.input_tokens'],
-    outputTokens: attributes['gen_ai.usage.output_tokens'],
-    reasoningTokens: attributes['gen_ai.usage.reasoning.output_tokens'] ?? null,
-  };
+  return describeTurn(chats()[0], tools());
 }

@@ -1,5 +1,5 @@
 import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
-import type { OnProblem } from '@thinkspan/helpers';
+import { asName, type OnProblem } from '@thinkspan/helpers';
 import { Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/logs';
 import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
@@ -36,15 +36,21 @@ export async function auditInputs(
     namesakes.separate(row);
     selection.add(row);
   });
+  const unmarkedTurnIds: string[] = [];
   for (const path of spanFiles) {
     const { readSpanFile, toRecord } = await import('@thinkspan/exporter/stored');
     for (const span of readSpanFile(path, onProblem)) {
       const row = toRow(toRecord(span), { settings, by });
       if (row) selection.add(row);
-      else if (span.attributes[ATTR.SOURCE] === undefined)
-        auditor.addUnmarked(span.attributes[SEMCONV.OPERATION] === 'chat');
+      if (row || span.attributes[ATTR.SOURCE] !== undefined) continue;
+      const isTurn = span.attributes[SEMCONV.OPERATION] === 'chat';
+      const turnId = isTurn ? asName(span.attributes[SEMCONV.RESPONSE_ID]) : undefined;
+      if (turnId === undefined) auditor.addUnmarked(isTurn);
+      else unmarkedTurnIds.push(turnId);
     }
   }
   selection.finish();
+  // Another tracer's span is no loss where the proxy or a log has the same response.
+  for (const turnId of unmarkedTurnIds) if (!selection.hasTurn(turnId)) auditor.addUnmarked(true);
   return auditor;
 }

@@ -74,6 +74,14 @@ export class JournalSpanProcessor {
     process.on('beforeExit', this.#beforeExit).on('exit', this.#reportWaiting);
   }
 
+  /** Whether spans have yet to reach the backend, or were lost on the way. */
+  get hasUndelivered(): boolean {
+    if (!this.#sender) return false;
+    return (
+      this.#memory.length + this.#memory.dropped > 0 || attempt(() => this.#describeWaiting()) !== undefined
+    );
+  }
+
   onStart(): void {
     // Only ended spans are kept.
   }

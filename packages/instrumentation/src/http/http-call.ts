@@ -1,19 +1,17 @@
-import type { Context } from '@opentelemetry/api';
 import { SEMCONV, type Attributes, type Source } from '@thinkspan/core';
 import { providerAt, type Route } from '@thinkspan/dialects';
 import { asObject, isObject } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
 import type { ChatCall } from '../recorder/chat-call.js';
-import type { Recorder } from '../recorder/recorder.js';
+import type { PrepareOptions, Recorder } from '../recorder/recorder.js';
 import { framingFor, type Framing } from './framing.js';
 
-export interface HttpRequest {
+export interface HttpRequest extends PrepareOptions {
   route: Route;
   url: URL;
   /** The parsed body, or `undefined` when it was not seen. */
   body: unknown;
   source: Source;
-  context?: Context;
   startTime?: number;
   attributes?: Attributes;
 }
@@ -39,7 +37,7 @@ export class HttpCall {
   /** Returns `undefined` for a request that is not a model's, or when there is nowhere to record. */
   static start(
     recorder: Recorder,
-    { route, url, body, source, context, startTime, attributes }: HttpRequest,
+    { route, url, body, source, context, provider, client, startTime, attributes }: HttpRequest,
   ): HttpCall | undefined {
     const { dialect, isPoll } = route;
     const fields = asObject(body);
@@ -49,7 +47,7 @@ export class HttpCall {
       return undefined;
     const facts = dialect.readRequest(fields, url.pathname);
     if (!isObject(body)) facts.reasoning = undefined;
-    const request = recorder.prepare(dialect, facts, { context });
+    const request = recorder.prepare(dialect, facts, { context, provider, client });
     if (!request) return undefined;
     const isLookalike = confirmed ? dialect.isLookalike?.bind(dialect) : undefined;
     const unconfirmed = !confirmed || isLookalike !== undefined;

@@ -158,7 +158,7 @@ export class ChatCall implements Waiting {
   }
 
   #toolScope(): ToolScope {
-    const { tracer, parent, settings, opening, historyLength, dialect } = this.#request;
+    const { tracer, parent, settings, client, opening, historyLength, dialect } = this.#request;
     const { span, isBorrowed } = this.#hold();
     const chat = span.spanContext();
     // Under an enclosing span, the tools belong beside it and not inside it.
@@ -172,6 +172,7 @@ export class ChatCall implements Waiting {
       chat,
       turn: {
         loop: around ?? chat,
+        client,
         opening,
         historyLength,
         argumentsPrint: 0,

@@ -10,7 +10,7 @@ import type { HeldSpan } from './held-span.js';
 import { History } from './history.js';
 import { OtherTracers } from './other-tracers.js';
 import { ToolRegistry } from './tool-registry.js';
-import type { Answer, Opening } from './turn-trail.js';
+import type { Answer, Client, Opening } from './turn-trail.js';
 
 /** Past this many responses that the app is not reading, the oldest are given up. With content, each weighs far more. */
 const MAX_UNREAD_CALLS = 10_000;
@@ -23,6 +23,7 @@ export interface PreparedRequest extends Pick<RequestFacts, 'model' | 'maxTokens
   settings: Settings;
   tracer: Tracer;
   parent: Context;
+  client: Client | undefined;
   opening: Opening | undefined;
   historyLength: number;
   content: Attributes | undefined;
@@ -33,6 +34,7 @@ export interface PrepareOptions {
   context?: Context;
   /** The provider that the app gave to its client. */
   provider?: TracerProvider;
+  client?: Client;
 }
 
 export interface CallOptions {
@@ -99,7 +101,7 @@ export class Recorder {
     if (!tracer) return undefined;
     const { settings } = this;
     const active = options.context ?? contextManager().active();
-    const answer = toAnswer(dialect, facts, active);
+    const answer = toAnswer(dialect, facts, active, options.client);
     const continued = this.tools.turnContinuedBy(answer);
     if (continued) this.tools.endAnswered(answer, continued);
     const last = facts.history.length - 1;
@@ -113,6 +115,7 @@ export class Recorder {
       settings,
       tracer,
       parent: withFallbackSpan(active, continued?.loop),
+      client: options.client,
       opening: continued ? continued.opening : { index: last, print: answer.history.printOfEntry(last) },
       historyLength: facts.history.length,
       content: settings.captureContent && last >= 0 ? guard(() => requestContent(dialect, facts)) : undefined,
@@ -130,9 +133,15 @@ export class Recorder {
   }
 }
 
-function toAnswer(dialect: Dialect, { history, previousResponseId }: RequestFacts, active: Context): Answer {
+function toAnswer(
+  dialect: Dialect,
+  { history, previousResponseId }: RequestFacts,
+  active: Context,
+  client?: Client,
+): Answer {
   return {
     history: new History(dialect, history),
+    client,
     previousResponseId,
     traceId: spanContextOf(active)?.traceId,
   };

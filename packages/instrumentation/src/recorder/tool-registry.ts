@@ -75,7 +75,9 @@ export class ToolRegistry {
   }
 
   #answeredBy(result: ToolResult, answer: Answer, likeliest?: TurnTrail): KnownCall | undefined {
-    const candidates = this.#candidates(result.callId, () => answer.history.toolNameOf(result));
+    const candidates = this.#candidates(result.callId, () => answer.history.toolNameOf(result)).filter(
+      ({ scope }) => scope.turn.client?.name === answer.client?.name,
+    );
     return best(candidates, ({ scope }) => (scope.turn === likeliest ? Infinity : fitOf(scope.turn, answer)));
   }
 

@@ -9,10 +9,19 @@ export interface Opening {
   print: number;
 }
 
+/** Who made a call, where one recorder serves many. */
+export interface Client {
+  /** What it calls itself. Loops under different names never join. */
+  name: string;
+  /** A fingerprint of what it shows of itself, which can change within a loop. */
+  print: number;
+}
+
 /** What is remembered of a turn that asked for tools. Ids can repeat or be absent, and this tells such turns apart. */
 export interface TurnTrail {
   /** The parent of the loop's spans: the app's span, or else the loop's first `chat` span. */
   loop: SpanContext | undefined;
+  client: Client | undefined;
   opening: Opening | undefined;
   historyLength: number;
   /** The fingerprints of its calls' arguments, summed, and those of its signatures. */
@@ -26,17 +35,19 @@ export interface TurnTrail {
 /** A request that carries tool results. */
 export interface Answer {
   history: History;
+  client: Client | undefined;
   previousResponseId: string | undefined;
   /** The trace of the app's span around the request. */
   traceId: string | undefined;
 }
 
 /** How well a request fits as the answer to a turn. Each sign outweighs all that follow it. */
-export function fitOf(turn: TurnTrail, { history, previousResponseId, traceId }: Answer): number {
+export function fitOf(turn: TurnTrail, { history, client, previousResponseId, traceId }: Answer): number {
   const { echo } = history;
   const signs = [
     previousResponseId !== undefined && previousResponseId === turn.asking?.id,
     traceId !== undefined && traceId === turn.loop?.traceId,
+    client?.print === turn.client?.print,
     turn.opening ? turn.opening.print === history.printOfEntry(turn.opening.index) : false,
     turn.historyLength === echo.index,
     turn.signatures.some((signature) => echo.signatures.includes(signature)),

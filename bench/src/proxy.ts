@@ -1,0 +1,159 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { Agent, request, type IncomingMessage, type ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { formatCount } from '@thinkspan/helpers';
+import {
+  message,
+  startScriptedApi,
+  text,
+  thinking,
+  toEvents,
+  toolUse,
+  toSse,
+  type Message,
+  type Script,
+} from '../../examples/scripted-api.js';
+import { compare, print } from './measure.js';
+import { CLI, environment, workload } from './setting.js';
+
+interface Usage {
+  cpuUs: number;
+  peakBytes: number;
+  bytes: number;
+}
+
+const WORDS = 'word '.repeat(1000);
+const EVENTS = toEvents(message([thinking(WORDS), text(WORDS)]), (whole) => whole.split(/(?<= )/)).map(
+  (event) => toSse([event]),
+);
+const PROMPT = { role: 'user', content: 'Hi.' };
+const SSE = { 'content-type': 'text/event-stream' };
+const agent = new Agent({ keepAlive: true });
+
+async function startProxy(kind: 'plain' | 'thinkspan', upstream: string) {
+  const [program, ...args] =
+    kind === 'plain'
+      ? [workload('plain-proxy'), upstream]
+      : [CLI, 'proxy', '--upstream', upstream, '--port', '0'];
+  const child = fork(program, args, {
+    env: environment(),
+    execArgv: ['--import', workload('usage-on-request')],
+    silent: true,
+  });
+  let said = '';
+  const stderr = child.stderr?.on('data', (chunk) => (said += String(chunk))) ?? child;
+  await once(stderr, 'data');
+  const url = `${/on (\S+)/.exec(said)?.[1] ?? ''}/v1/messages`;
+  let calls = 0;
+  return {
+    async call(body: object = {}): Promise<IncomingMessage> {
+      calls++;
+      const sent = request(url, { method: 'POST', agent }).end(
+        JSON.stringify({ model: 'claude-opus-5-6', max_tokens: 9, messages: [PROMPT], ...body }),
+      );
+      return (await once(sent, 'response'))[0] as IncomingMessage;
+    },
+    async usage(): Promise<Usage> {
+      child.send('usage');
+      return (await once(child, 'message'))[0] as Usage;
+    },
+    async stop(): Promise<void> {
+      child.kill();
+      await once(child, 'close');
+      if (kind === 'thinkspan' && !said.includes(`Recorded ${formatCount(calls)} model calls`))
+        throw new Error(said);
+    },
+  };
+}
+type Proxy = Awaited<ReturnType<typeof startProxy>>;
+
+async function compareProxies(
+  title: string,
+  script: Script,
+  measure: (proxy: Proxy) => Promise<number>,
+): Promise<void> {
+  const api = await startScriptedApi(script);
+  const all = await Promise.all([
+    startProxy('plain', api.url),
+    startProxy('thinkspan', api.url),
+    startProxy('plain', api.url),
+  ]);
+  const [plain, thinkspan, control] = all;
+  for (const proxy of all) for (let round = 0; round < 10; round++) await measure(proxy);
+  const contenders = { 'httpxy alone': () => measure(plain), 'thinkspan proxy': () => measure(thinkspan) };
+  await compare({ title, rounds: 30, contenders, control: () => measure(control) });
+  for (const proxy of all) await proxy.stop();
+  await api.close();
+}
+
+export async function proxySpeed(): Promise<void> {
+  const streamEvents: Script = async (_, response) => {
+    response.writeHead(200, SSE);
+    // One chunk an event, as a model sends them.
+    for (const event of EVENTS) await nextTurn(response.write(event));
+    response.end();
+    return undefined;
+  };
+  await compareProxies('CPU µs in the proxy for a stream of 2,000 events', streamEvents, async (proxy) => {
+    const before = await proxy.usage();
+    for (let call = 0; call < 4; call++) await finished((await proxy.call({ stream: true })).resume());
+    return ((await proxy.usage()).cpuUs - before.cpuUs) / 4;
+  });
+  await compareProxies(
+    'µs to the first byte of a body',
+    () => message([thinking(), text('Hello.')]),
+    async (proxy) => {
+      let total = 0;
+      for (let call = 0; call < 50; call++) {
+        const started = performance.now();
+        const response = await proxy.call({ stream: true });
+        await once(response, 'data');
+        total += performance.now() - started;
+        await finished(response);
+      }
+      return (total * 1000) / 50;
+    },
+  );
+}
+
+export async function proxyMemory(): Promise<void> {
+  const held: ServerResponse[] = [];
+  const api = await startScriptedApi(({ stream }, response) => {
+    if (!stream) return message([thinking(), toolUse('lookup')]);
+    held.push(response);
+    response.writeHead(200, SSE).write(EVENTS.slice(0, 200).join(''));
+    return undefined;
+  });
+  const proxy = await startProxy('thinkspan', api.url);
+  const rows: string[][] = [];
+  const note = async (when: string) => {
+    const { bytes, peakBytes } = await proxy.usage();
+    rows.push([when, ...[bytes, peakBytes].map((each) => (each / 1e6).toFixed(0))]);
+  };
+  const streams = await Promise.all(
+    Array.from({ length: 1000 }, async () => (await proxy.call({ stream: true })).resume()),
+  );
+  await note('1,000 open streams');
+
+  /** Each call answers the tool call of the one before, and gets another. */
+  const toolLoop = async (turns: number) => {
+    let messages: object[] = [PROMPT];
+    for (let turn = 0; turn < turns; turn++) {
+      const { content } = (await json(await proxy.call({ messages }))) as Message;
+      const result = { type: 'tool_result', tool_use_id: content[1]?.id, content: 'Found.' };
+      messages = [PROMPT, { role: 'assistant', content }, { role: 'user', content: [result] }];
+    }
+  };
+  for (let calls = 25_000; calls <= 150_000; calls += 25_000) {
+    await Promise.all(Array.from({ length: 10 }, () => toolLoop(2500)));
+    await note(`those, and ${formatCount(calls)} calls`);
+  }
+  for (const response of held) response.end(EVENTS.slice(-3).join(''));
+  await Promise.all(streams.map((stream) => finished(stream)));
+  await proxy.stop();
+  await api.close();
+  print('Memory of the proxy', ['', 'resident MB', 'peak MB'], rows);
+}

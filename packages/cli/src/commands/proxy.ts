@@ -1,0 +1,57 @@
+import { counted, UsageError } from '@thinkspan/helpers';
+import { Recording, startProxy } from '@thinkspan/proxy';
+import { tell, warn } from '../terminal.js';
+
+export interface ProxyFlags {
+  upstream: string;
+  host: string;
+  port: number;
+}
+
+export async function proxyCommand(flags: ProxyFlags): Promise<number> {
+  const upstream = parseUpstream(flags.upstream);
+  // Node.js would take an empty address for every address.
+  if (flags.host.trim() === '') throw new UsageError('--host is empty. Give an address, such as 127.0.0.1.');
+  const recording = new Recording();
+  const proxy = await startProxy({ ...flags, upstream }, recording);
+  const stopped = nextSignal();
+  if (!proxy.isOnLoopback)
+    warn(
+      "other machines can reach this address. It has no TLS and no login, and callers' keys pass through it.",
+    );
+  tell(
+    `Listening on ${proxy.url} for ${upstream.href}. Spans go to ${recording.destination ?? 'the journal only'}.`,
+  );
+
+  await stopped;
+  void nextSignal().then(proxy.cut.bind(proxy));
+  const drained = proxy.drain();
+  if (proxy.counts.open > 0)
+    tell(`Waiting for ${counted(proxy.counts.open, 'open call')}. A second signal cuts the wait short.`);
+  await drained;
+  const delivered = await recording.finish();
+  tell(`Recorded ${counted(recording.turns, 'model call')} in ${counted(proxy.counts.requests, 'request')}.`);
+  return delivered ? 0 : 1;
+}
+
+/** The value is never repeated in a message, since it can hold a key. */
+function parseUpstream(text: string): URL {
+  const url = URL.parse(text);
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
+    throw new UsageError('--upstream must be an http or https URL, such as https://api.anthropic.com.');
+  if (url.href !== url.origin + url.pathname)
+    throw new UsageError(
+      '--upstream takes a host and a path, with no login or query. Each client sends its own key.',
+    );
+  return url;
+}
+
+function nextSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const onSignal = () => {
+      process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+      resolve();
+    };
+    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  });
+}

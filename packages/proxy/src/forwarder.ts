@@ -1,0 +1,117 @@
+import { Agent as HttpAgent, type IncomingMessage, type ServerResponse } from 'node:http';
+import { Agent as HttpsAgent } from 'node:https';
+import type { Socket } from 'node:net';
+import { asObject, asString } from '@thinkspan/helpers';
+import { guard, warnOnce } from '@thinkspan/instrumentation/for-taps';
+import { createProxyServer } from 'httpxy';
+import { Exchange } from './exchange.js';
+import { endToEndHeaders, stripRequestHeaders } from './headers.js';
+import type { Recording } from './recording.js';
+import { NOT_A_FORWARD_PROXY, refuse, refuseOnSocket } from './refusals.js';
+
+/** Only a connection that no call uses is closed after this, before most servers would close it themselves. */
+const IDLE_CONNECTION_MS = 4000;
+
+/** Passes requests to the one upstream, and its responses back. */
+export class Forwarder {
+  readonly #upstream: URL;
+  readonly #recording: Recording;
+  readonly #agent: HttpAgent;
+  readonly #proxy;
+  readonly #exchanges = new WeakMap<IncomingMessage, Exchange>();
+
+  constructor(upstream: URL, recording: Recording) {
+    this.#upstream = upstream;
+    this.#recording = recording;
+    // The library's own agent would queue calls beyond 256.
+    const Agent = upstream.protocol === 'https:' ? HttpsAgent : HttpAgent;
+    this.#agent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
+    this.#proxy = createProxyServer({ target: upstream, changeOrigin: true, selfHandleResponse: true });
+    this.#proxy.on('proxyRes', (incoming, request, response) => {
+      this.#respond(incoming, request, response);
+    });
+  }
+
+  request(request: IncomingMessage, response: ServerResponse): void {
+    if (!request.url?.startsWith('/')) {
+      refuse(response, 400, NOT_A_FORWARD_PROXY);
+      return;
+    }
+    const exchange = guard(() => Exchange.watch(this.#recording, request, this.#urlOf(request)));
+    if (exchange) {
+      this.#exchanges.set(request, exchange);
+      response.on('close', () => {
+        exchange.failed(undefined, true);
+      });
+    }
+    stripRequestHeaders(request);
+    this.#proxy
+      .web(request, response, { agent: this.#agent, buffer: exchange?.requestBody })
+      .catch((error: unknown) => {
+        this.#fail(error, request, response);
+      });
+  }
+
+  upgrade(request: IncomingMessage, socket: Socket, head: Buffer): void {
+    if (!request.url?.startsWith('/')) {
+      refuseOnSocket(socket, 400, NOT_A_FORWARD_PROXY);
+      return;
+    }
+    warnOnce('websocket', 'WebSockets pass through, and the model calls in them are not recorded.');
+    stripRequestHeaders(request, true);
+    this.#proxy.ws(request, socket, {}, head).catch((error: unknown) => {
+      if (socket.bytesWritten === 0) this.#describeFailure(error);
+    });
+  }
+
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  #urlOf(request: IncomingMessage): URL {
+    return new URL(this.#upstream.href.replace(/\/$/, '') + (request.url ?? ''));
+  }
+
+  #respond(incoming: IncomingMessage, request: IncomingMessage, response: ServerResponse): void {
+    try {
+      response.writeHead(incoming.statusCode ?? 0, incoming.statusMessage, endToEndHeaders(incoming));
+    } catch (error) {
+      // Node.js reads some status lines that it will not write.
+      this.#fail(error, request, response);
+      incoming.destroy();
+      return;
+    }
+    const body = guard(() => this.#exchanges.get(request)?.responded(incoming)) ?? incoming;
+    // A model can think for minutes between its headers and its first event. Corked, so that what is here goes as one.
+    response.cork();
+    // flushHeaders() would encode a header's bytes a second time.
+    response.write('', 'latin1');
+    body.pipe(response);
+    setImmediate(response.uncork.bind(response));
+  }
+
+  #fail(error: unknown, request: IncomingMessage, response: ServerResponse): void {
+    const clientLeft = request.socket.destroyed;
+    const record = () => this.#exchanges.get(request)?.failed(error, clientLeft);
+    if (clientLeft || response.headersSent) {
+      record();
+      return;
+    }
+    // The rest of the request names the model, and some clients read nothing until they have sent it all.
+    const body = this.#exchanges.get(request)?.requestBody ?? request;
+    const answer = () => {
+      record();
+      refuse(response, 502, this.#describeFailure(error));
+    };
+    if (body.readableEnded) answer();
+    else body.unpipe().on('end', answer).resume();
+  }
+
+  /** An error's message can quote the request, keys included, so only its code is shown. */
+  #describeFailure(error: unknown): string {
+    const code = asString(asObject(error).code) ?? 'unknown error';
+    const failure = `got no valid response from ${this.#upstream.origin} (${code}).`;
+    warnOnce(failure, failure);
+    return `The Thinkspan proxy ${failure}`;
+  }
+}

@@ -1,0 +1,2 @@
+export { Recording } from './recording.js';
+export { startProxy, type ProxyOptions } from './server.js';

@@ -1,0 +1,104 @@
+import type { IncomingMessage } from 'node:http';
+import { defaultTextMapGetter, ROOT_CONTEXT } from '@opentelemetry/api';
+import { W3CTraceContextPropagator } from '@opentelemetry/core';
+import {
+  defaultResource,
+  detectResources,
+  envDetector,
+  resourceFromAttributes,
+} from '@opentelemetry/resources';
+import { AlwaysOnSampler, TracerProvider, type SpanProcessor } from '@opentelemetry/sdk-trace';
+import { readSettings, SEMCONV, type Attributes } from '@thinkspan/core';
+import { exporterKind, JournalSpanProcessor, publicUrl, readDestination } from '@thinkspan/exporter';
+import { asName, UsageError } from '@thinkspan/helpers';
+import {
+  fingerprint,
+  readMaxWaitMs,
+  Recorder,
+  warnOnce,
+  type PrepareOptions,
+} from '@thinkspan/instrumentation/for-taps';
+import { CONVERSATION_HEADER, SERVICE_HEADER } from './headers.js';
+
+const LONGEST_NAME = 200;
+const MAX_CACHED_SERVICES = 1000;
+/** Where clients differ, even with no name. Only a checksum of them is kept, in memory. */
+const TELLING_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key', 'user-agent'];
+
+const propagator = new W3CTraceContextPropagator();
+
+/** Where the proxy's spans go, and whose they are. */
+export class Recording {
+  readonly recorder = new Recorder(readSettings(process.env), readMaxWaitMs(process.env));
+  /** The backend's address, or nothing if spans stay in the journal. */
+  readonly destination = chooseDestination();
+  turns = 0;
+
+  readonly #journal = new JournalSpanProcessor();
+  readonly #providers = new Map<string | undefined, TracerProvider>();
+  readonly #resource = defaultResource()
+    .merge(resourceFromAttributes({ 'service.name': 'thinkspan-proxy' }))
+    .merge(detectResources({ detectors: [envDetector] }));
+  readonly #counter: SpanProcessor = {
+    onStart: () => undefined,
+    onEnd: ({ attributes }) => {
+      if (attributes[SEMCONV.OPERATION] === 'chat') this.turns++;
+    },
+    forceFlush: () => Promise.resolve(),
+    shutdown: () => Promise.resolve(),
+  };
+
+  /** What a request's headers say of its sender. */
+  senderOf({ headers, socket }: IncomingMessage): PrepareOptions & { attributes: Attributes } {
+    const [service, conversation] = [SERVICE_HEADER, CONVERSATION_HEADER].map((header) =>
+      readName(header, headers[header]),
+    );
+    return {
+      provider: this.#providerFor(service),
+      context: propagator.extract(ROOT_CONTEXT, headers, defaultTextMapGetter),
+      attributes: { [SEMCONV.CONVERSATION_ID]: conversation },
+      client: {
+        name: JSON.stringify([service, conversation]),
+        print: fingerprint([socket.remoteAddress, ...TELLING_HEADERS.map((name) => headers[name])]),
+      },
+    };
+  }
+
+  /** Ends the spans that wait, and returns whether everything was delivered. */
+  async finish(): Promise<boolean> {
+    this.recorder.abandonAll();
+    await this.#journal.forceFlush();
+    await this.#journal.shutdown();
+    return !this.#journal.hasUndelivered;
+  }
+
+  #providerFor(service: string | undefined): TracerProvider {
+    let provider = this.#providers.get(service);
+    if (provider) return provider;
+    if (this.#providers.size >= MAX_CACHED_SERVICES) this.#providers.clear();
+    provider = new TracerProvider({
+      resource: this.#resource.merge(service ? resourceFromAttributes({ 'service.name': service }) : null),
+      // A caller's own sampling must not hide a turn.
+      sampler: new AlwaysOnSampler(),
+      spanProcessors: [this.#counter, this.#journal],
+    });
+    this.#providers.set(service, provider);
+    return provider;
+  }
+}
+
+function chooseDestination(): string | undefined {
+  const kind = exporterKind(process.env);
+  if (kind === 'none') return undefined;
+  const destination = readDestination(process.env);
+  if (kind === 'other') throw new UsageError('For the proxy, OTEL_TRACES_EXPORTER must be otlp or none.');
+  return publicUrl(destination);
+}
+
+function readName(header: string, value: unknown): string | undefined {
+  const name = asName(value);
+  if (name === undefined) return undefined;
+  if (name.length > LONGEST_NAME) warnOnce(header, `${header} is cut to ${String(LONGEST_NAME)} bytes.`);
+  // Node.js gives a header's bytes one by one.
+  return Buffer.from(name.slice(0, LONGEST_NAME), 'latin1').toString();
+}

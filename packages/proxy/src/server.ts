@@ -1,0 +1,109 @@
+import { once } from 'node:events';
+import { createServer, IncomingMessage, type ServerResponse } from 'node:http';
+import { isIPv6, type AddressInfo, type Socket } from 'node:net';
+import { UsageError } from '@thinkspan/helpers';
+import { warnOnce } from '@thinkspan/instrumentation/for-taps';
+import { Forwarder } from './forwarder.js';
+import type { Recording } from './recording.js';
+import { NOT_A_FORWARD_PROXY, refuseOnSocket } from './refusals.js';
+
+export interface ProxyOptions {
+  upstream: URL;
+  host: string;
+  port: number;
+}
+
+export interface RunningProxy {
+  url: string;
+  isOnLoopback: boolean;
+  /** How many requests have come, and how many of them are still open. */
+  counts: { requests: number; open: number };
+  /** Takes no more connections, and resolves when the open calls have finished. */
+  drain(): Promise<void>;
+  /** Ends the open calls now. */
+  cut(): void;
+}
+
+/** Longer than clients keep a connection, so that none is closed just as it is used again. */
+const KEEP_ALIVE_MS = 620_000;
+/** A thousand clients can connect at once. */
+const BACKLOG = 4096;
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1\]?)$/;
+
+/** Java's client offers `h2c` on each plain request. Node.js would take that for an upgrade, and not read the request. */
+class Request extends IncomingMessage {
+  get upgrade(): boolean {
+    const isWebSocket = this.method === 'GET' && this.headers.upgrade?.toLowerCase() === 'websocket';
+    return isWebSocket || this.method === 'CONNECT';
+  }
+
+  set upgrade(_offered: boolean) {
+    // The getter decides.
+  }
+}
+
+export async function startProxy(
+  { upstream, host, port }: ProxyOptions,
+  recording: Recording,
+): Promise<RunningProxy> {
+  const forwarder = new Forwarder(upstream, recording);
+  const counts = { requests: 0, open: 0 };
+  const webSockets = new Set<Socket>();
+  const server = createServer({
+    IncomingMessage: Request,
+    requestTimeout: 0,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  });
+
+  const cut = () => {
+    server.closeAllConnections();
+    for (const socket of webSockets) socket.destroy();
+  };
+  const closeWhatIsDone = () => {
+    if (server.listening) return;
+    if (counts.open === 0) cut();
+    else server.closeIdleConnections();
+  };
+  server.on('request', (request: IncomingMessage, response: ServerResponse) => {
+    counts.requests++;
+    counts.open++;
+    response.sendDate = false;
+    response.on('close', () => {
+      counts.open--;
+      closeWhatIsDone();
+    });
+    forwarder.request(request, response);
+  });
+  server.on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) => {
+    counts.requests++;
+    webSockets.add(socket.on('close', () => webSockets.delete(socket)));
+    forwarder.upgrade(request, socket, head);
+  });
+  server.on('connect', (_, socket) => {
+    warnOnce('connect', `refused a CONNECT request. ${NOT_A_FORWARD_PROXY}`);
+    refuseOnSocket(socket, 400, NOT_A_FORWARD_PROXY);
+  });
+
+  await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
+  const { address, port: boundPort } = server.address() as AddressInfo;
+  const url = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${String(boundPort)}`);
+  if (
+    upstream.port === url.port &&
+    (upstream.hostname === url.hostname || LOOPBACK.test(upstream.hostname))
+  ) {
+    server.close();
+    throw new UsageError("--upstream is the proxy's own address. Give the address of the model's API.");
+  }
+  return {
+    url: url.origin,
+    isOnLoopback: LOOPBACK.test(address),
+    counts,
+    cut,
+    async drain() {
+      const closed = once(server.close(), 'close');
+      closeWhatIsDone();
+      await closed;
+      forwarder.close();
+    },
+  };
+}
