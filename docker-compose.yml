@@ -24,6 +24,9 @@ services:
       THINKSPAN_METRICS: 0.0.0.0:8889
       THINKSPAN_TELEMETRY_HOST: 0.0.0.0
       THINKSPAN_JAEGER_ENDPOINT: jaeger:4317
+      # With no value here, these come from your shell or .env, and are unset if neither has them.
+      THINKSPAN_TEAM_ATTRIBUTE:
+      THINKSPAN_MEMORY_LIMIT_MIB:
     volumes:
       - ./collector-config:/etc/thinkspan:ro
       - collector-queue:/var/lib/otelcol

@@ -13,8 +13,19 @@ const [dataSource] = parse(read('grafana/provisioning/datasources/thinkspan.yaml
 
 const files = { ...stackFiles(DEFAULT_SETTINGS, ROOT), [RUNBOOK_PAGE]: runbookPage() };
 
-test.each(Object.entries(files))('%s is what npm run generate makes', (path, text) => {
-  expect(read(join('..', path))).toBe(text);
+// The other files are copied from the repository, so comparing them with it could not fail.
+test.each([
+  'collector-config/strip-content.yaml',
+  'collector-config/prometheus/rules.yaml',
+  'collector-config/grafana/provisioning/alerting/thinkspan.yaml',
+  'collector-config/grafana/dashboards/thinkspan.json',
+  RUNBOOK_PAGE,
+  // These are copied with the default settings filled in.
+  'docker-compose.yml',
+  'collector-config/jaeger/jaeger.yaml',
+  'collector-config/thinkspan.yaml',
+])('%s is what npm run generate makes', (path) => {
+  expect(read(join('..', path))).toBe(files[path]);
 });
 
 test('the plugin knows each model family', () => {
@@ -32,6 +43,7 @@ test('Grafana and Prometheus run the same queries', () => {
   const inPrometheus = parse(read('prometheus/rules.yaml')).groups.flatMap(({ rules }) =>
     rules.filter(({ alert }) => alert).map(({ expr }) => expr),
   );
+  expect(inPrometheus).toHaveLength(alerts(DEFAULT_SETTINGS).length);
   expect(groups.flatMap(({ rules }) => rules.map(({ data }) => data[0].model.expr))).toEqual(inPrometheus);
 });
 

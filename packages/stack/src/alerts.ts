@@ -1,4 +1,4 @@
-// Each alert, once. Grafana's rules and Prometheus's are both made from this list.
+// The list of alerts, from which both Grafana's and Prometheus's rules are made.
 
 import { ORIGINS } from '@thinkspan/audit';
 import {
@@ -11,6 +11,7 @@ import {
   type Visibility,
 } from '@thinkspan/core';
 import { collectorCounter, lastCheckpoint } from './checkpoints.js';
+import { HOUR, minutes } from './duration.js';
 import {
   actions,
   ANSWERED,
@@ -24,6 +25,7 @@ import {
   TOOL_CALLS,
   total,
   TURNS,
+  type Period,
 } from './promql.js';
 import type { StackSettings, Thresholds } from './settings.js';
 
@@ -70,11 +72,13 @@ function remedyFor(visibilities: readonly Visibility[]): string {
 }
 
 /** A template for Jaeger's search page. Labels are quoted as JSON, and then escaped for the URL. */
-function searchUrl(jaegerUrl: string, labelsByTag: Record<string, string> = {}): string {
+function searchUrl(jaegerUrl: string, window: string, labelsByTag: Record<string, string> = {}): string {
+  // The link is opened some time after the alert fires, so it reaches back an hour more than the window.
+  const hours = Math.ceil(minutes(window) / HOUR) + 1;
   const tags = Object.entries({ [ATTR.CAUSE]: 'cause', ...labelsByTag });
   const format = JSON.stringify(`{${tags.map(([tag]) => `"${tag}":%q`).join(',')}}`);
   const values = tags.map(([, label]) => `$labels.${label}`).join(' ');
-  return `${jaegerUrl}/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf ${format} ${values} | urlquery }}`;
+  return `${jaegerUrl}/search?lookback=${String(hours)}h&service={{ $labels.service_name | urlquery }}&tags={{ printf ${format} ${values} | urlquery }}`;
 }
 
 const BY_MODEL = { [SEMCONV.RESPONSE_MODEL]: 'model' };
@@ -94,7 +98,7 @@ function coverageDropped({ window, baseline, minTurns, drop }: Thresholds['cover
 function tooManyUnknown({ window, minTurns, share }: Thresholds['unknown']): string {
   const unknown = (...matchers: string[]) => series(TURNS, 'visibility="unknown"', ANSWERED, ...matchers);
   const byService = (selector: string) => total(selector, { window }, 'service_name');
-  // Claude Code's own spans are unknown, but are no blind spot where Thinkspan reports the same turns.
+  // Claude Code's own spans are unknown, but do not count where Thinkspan reports the same turns.
   const reportedTwice = `${total(unknown('source="collector"'), { window }, ...WHO)} and on (service_name) ${byService(series(TURNS, 'source="claude-code"'))} > 0`;
   const blind = `(${total(unknown(), { window }, ...WHO)} > 0 unless (${reportedTwice}))`;
   const blindByOwner = `sum by (${OWNER.join(', ')}) ${blind}`;
@@ -114,7 +118,10 @@ function collectorCounted(name: string, by: string, window: string): string {
 
 export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
   const lately = { window: thresholds.eventWindow };
-  const aboutMissing = { remedy: remedyFor(MISSING_VISIBILITIES), tracesUrl: searchUrl(jaegerUrl, BY_MODEL) };
+  const aboutMissing = ({ window }: Period) => ({
+    remedy: remedyFor(MISSING_VISIBILITIES),
+    tracesUrl: searchUrl(jaegerUrl, window, BY_MODEL),
+  });
   return [
     {
       name: 'ThinkspanReasoningMissing',
@@ -122,7 +129,7 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       expr: `${total(series(TURNS, MISSING), lately, ...WHO)} > 0`,
       summary: 'A turn reasoned, and the record holds no readable account of it.',
       description: `Reasoning is missing in ${NAMED}.`,
-      ...aboutMissing,
+      ...aboutMissing(lately),
     },
     {
       name: 'ThinkspanCoverageDropped',
@@ -131,7 +138,7 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       slow: true,
       summary: 'Much less reasoning is readable than in the recent past.',
       description: `Coverage fell, and reasoning is now missing in ${NAMED}. Look for a new model or client version.`,
-      ...aboutMissing,
+      ...aboutMissing(thresholds.coverage),
     },
     {
       name: 'ThinkspanSensitiveToolUnexplained',
@@ -139,8 +146,8 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       expr: `${actions(thresholds.sensitiveTools, [MISSING], lately, ...WHO, 'tool')} > 0`,
       summary: 'A sensitive tool ran, and the reasoning behind the call is missing.',
       description: `{{ $labels.tool }} ran with no readable reasoning in ${NAMED}.`,
-      ...aboutMissing,
-      tracesUrl: searchUrl(jaegerUrl, { ...BY_MODEL, [SEMCONV.TOOL_NAME]: 'tool' }),
+      ...aboutMissing(lately),
+      tracesUrl: searchUrl(jaegerUrl, lately.window, { ...BY_MODEL, [SEMCONV.TOOL_NAME]: 'tool' }),
     },
     {
       name: 'ThinkspanHiddenTokensHigh',
@@ -148,7 +155,7 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       expr: `${total(series(REASONING_TOKENS, MISSING), thresholds.hiddenTokens, ...WHO)} > ${String(thresholds.hiddenTokens.max)}`,
       summary: 'Many reasoning tokens are billed with no readable account.',
       description: `Over ${String(thresholds.hiddenTokens.max)} hidden reasoning tokens were billed in ${thresholds.hiddenTokens.window} in ${NAMED}.`,
-      ...aboutMissing,
+      ...aboutMissing(thresholds.hiddenTokens),
     },
     {
       name: 'ThinkspanHiddenReasoningHitLimit',
@@ -156,7 +163,7 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       expr: `${total(series(TURNS, MISSING, 'hit_max_tokens="true"'), lately, ...WHO)} > 0`,
       summary: 'A turn with hidden reasoning ran into its output limit.',
       description: `A turn was cut off by its output limit in ${NAMED}. Raise the limit, or lower the effort.`,
-      ...aboutMissing,
+      ...aboutMissing(lately),
     },
     {
       name: 'ThinkspanTooManyUnknown',
@@ -166,7 +173,7 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       description: `Turns are unknown in ${NAMED}.`,
       remedy: remedyFor(['unknown']),
       // A turn that was never seen has no response, and so no model to search by.
-      tracesUrl: searchUrl(jaegerUrl),
+      tracesUrl: searchUrl(jaegerUrl, thresholds.unknown.window),
     },
     {
       name: 'ThinkspanMetricsOverflow',

@@ -1,5 +1,5 @@
 // After a gap in scraping, a query needs each counter's value from before the gap. Reading weeks of
-// scrapes for it would be slow, so recording rules keep a sparse copy: one sample for each change.
+// scrapes for it would be slow, so recording rules keep checkpoints: one sample for each change.
 
 /** A gap longer than this makes old counts look new. */
 const MEMORY = '30d';

@@ -1,2 +1,2 @@
-/** As grafana/provisioning/datasources/thinkspan.yaml declares it. */
+/** Must match grafana/provisioning/datasources/thinkspan.yaml. */
 export const DATA_SOURCE = { type: 'prometheus', uid: 'thinkspan-prometheus' };

@@ -15,7 +15,7 @@ const NOTICE = 'Generated. To change it, edit thinkspan.json and run `thinkspan 
 const yaml = (value: object) =>
   `# ${NOTICE}\n${stringify(value, { lineWidth: 0, aliasDuplicateObjects: false })}`;
 
-/** The files that are made whole from code. */
+/** The files that are generated, and not copied from the package. */
 function generatedFiles(settings: StackSettings): Files {
   return {
     [`${CONFIG}/strip-content.yaml`]: yaml(stripContent()),
@@ -25,12 +25,17 @@ function generatedFiles(settings: StackSettings): Files {
   };
 }
 
-/** Where a setting stands in a file that is written by hand, and its value there. */
-function blanks({ retentionDays, teamAttribute }: StackSettings): Record<string, [RegExp, string]> {
+/** For each file that is written by hand: the text that a setting replaces, and the new text. */
+function replacements(settings: StackSettings): Record<string, [RegExp, string][]> {
+  const { projectName, retentionDays, teamAttribute } = settings;
   return {
-    'docker-compose.yml': [/(?<=retention\.time=)\d+d/g, `${String(retentionDays)}d`],
-    [`${CONFIG}/jaeger/jaeger.yaml`]: [/(?<=spans: )\d+h/g, `${String(retentionDays * 24)}h`],
-    [`${CONFIG}/thinkspan.yaml`]: [/(?<=THINKSPAN_TEAM_ATTRIBUTE:-)[^}]+/g, teamAttribute],
+    'docker-compose.yml': [
+      // A name such as `2026` needs quotes to stay a string.
+      [/(?<=^name: )\S+/m, stringify(projectName).trim()],
+      [/(?<=retention\.time=)\d+d/g, `${String(retentionDays)}d`],
+    ],
+    [`${CONFIG}/jaeger/jaeger.yaml`]: [[/(?<=spans: )\d+h/g, `${String(retentionDays * 24)}h`]],
+    [`${CONFIG}/thinkspan.yaml`]: [[/(?<=THINKSPAN_TEAM_ATTRIBUTE:-)[^}]+/g, teamAttribute]],
   };
 }
 
@@ -39,12 +44,12 @@ export function stackFiles(settings: StackSettings, root: string): Files {
   const shipped = readdirSync(join(root, CONFIG), { recursive: true, encoding: 'utf8' })
     .map((name) => `${CONFIG}/${name.replaceAll(sep, '/')}`)
     .filter((path) => statSync(join(root, path)).isFile());
-  const blankIn = blanks(settings);
+  const replacementsIn = replacements(settings);
   const files: Files = {};
   for (const path of ['docker-compose.yml', ...shipped.sort()]) {
-    const text = readFileSync(join(root, path), 'utf8');
-    const blank = blankIn[path];
-    files[path] = blank ? text.replace(...blank) : text;
+    let text = readFileSync(join(root, path), 'utf8');
+    for (const [old, value] of replacementsIn[path] ?? []) text = text.replace(old, value);
+    files[path] = text;
   }
   return { ...files, ...generatedFiles(settings) };
 }

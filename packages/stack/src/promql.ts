@@ -5,6 +5,7 @@ import {
   type Visibility,
 } from '@thinkspan/core';
 import { lastCheckpoint } from './checkpoints.js';
+import { minutes } from './duration.js';
 
 export const TURNS = 'thinkspan_turns_total';
 export const TOOL_CALLS = 'thinkspan_tool_calls_total';
@@ -17,15 +18,12 @@ const anyOf = (names: readonly Visibility[]) => `visibility=~"${names.join('|')}
 export const MISSING = anyOf(MISSING_VISIBILITIES);
 export const READABLE = anyOf(READABLE_VISIBILITIES);
 export const REASONED = anyOf([...READABLE_VISIBILITIES, ...MISSING_VISIBILITIES]);
-/** A failed request has a period, but is not a turn. */
+/** Leaves out failed requests. The counter of turns includes them, but the model never answered. */
 export const ANSWERED = 'cause!="request_failed"';
 export const RAN = 'outcome!="denied"';
 
-/** How far before a window the scraped values are read. Past that, checkpoints take over. */
+/** How far before a window to look for a counter's last scrape. With none, its checkpoint is used. */
 const LOOKBACK = '1h';
-
-const MINUTES_IN: Record<string, number | undefined> = { h: 60, d: 1440 };
-const minutes = (duration: string) => parseInt(duration) * (MINUTES_IN[duration.slice(-1)] ?? 1);
 
 export interface Period {
   window: string;
@@ -39,8 +37,8 @@ export function series(metric: string, ...matchers: string[]): string {
 
 /**
  * How much each series grew in a window, exactly. `increase()` extrapolates, and misses the value
- * that a series is born with, so the first missing turn would fire nothing. The plugin's counters
- * never fall, so growth is the last value less the one before the window, if there was one.
+ * that a series starts with, so the first missing turn would fire nothing. The plugin's counters
+ * never fall, so growth is the last value minus the one before the window, if there was one.
  */
 export function growth(selector: string, { window, before }: Period): string {
   const last = `max_over_time(${selector}[${window}]${before ? ` offset ${before}` : ''})`;
@@ -53,7 +51,7 @@ export function total(selector: string, period: Period, ...by: string[]): string
   return `sum${by.length > 0 ? ` by (${by.join(', ')}) ` : ''}(${growth(selector, period)})`;
 }
 
-/** Sensitive tool calls that ran. Those whose spans have no mark are judged by `names`, a pattern. */
+/** Sensitive tool calls that ran. Where a span lacks `thinkspan.tool.sensitive`, the pattern `names` decides. */
 export function actions(names: string, matchers: string[], period: Period, ...by: string[]): string {
   const marked = series(TOOL_CALLS, ...matchers, RAN, 'sensitive="true"');
   const unmarked = series(

@@ -1,7 +1,9 @@
 // Every key of thinkspan.json, with its default. After a change to a default: npm run generate
 
-import { attempt, isObject, UsageError } from '@thinkspan/helpers';
+import { isObject, UsageError } from '@thinkspan/helpers';
 import * as v from 'valibot';
+import { DAY, minutes } from './duration.js';
+import { patternFault } from './tool-pattern.js';
 
 function text(isValid: (value: string) => boolean, expected: string, initial: string) {
   return v.optional(v.pipe(v.string(expected), v.check(isValid, expected)), initial);
@@ -24,7 +26,7 @@ function section<Entries extends v.ObjectEntries>(entries: Entries) {
 const duration = (initial: string) =>
   text(
     (value) => /^[1-9]\d{0,3}[mhd]$/.test(value),
-    'minutes, hours or days, such as "10m", "2h" or "1d"',
+    'minutes, hours or days, from 1 to 9999, such as "10m", "2h" or "1d"',
     initial,
   );
 const count = (initial: number, least: number) =>
@@ -36,17 +38,31 @@ const count = (initial: number, least: number) =>
 const share = (initial: number) =>
   number((value) => value >= 0 && value < 1, 'a share from 0 to below 1, such as 0.2', initial);
 
-/** Addresses go into templates, where braces and `$` have a meaning, and get a query added. */
+/** The user and password of a URL. */
+const CREDENTIALS = /(?<=\/\/).*@/;
+
+function isAddress(value: string): boolean {
+  // Addresses go into templates, where braces and `$` have a meaning, and get a query or a fragment added.
+  if (!/^https?:\/\/[^\s{}$"?#]+$/.test(value) || !URL.canParse(value)) return false;
+  // Everyone who sees an alert or the dashboard could read credentials.
+  const { username, password } = new URL(value);
+  return username === '' && password === '';
+}
+
 const address = (initial: string) =>
-  text(
-    (value) => /^https?:\/\/[^\s{}$"?#]+$/.test(value) && URL.canParse(value),
-    'an http or https URL with no query',
+  text(isAddress, 'an http or https URL with no user, password, query or fragment', initial);
+
+const toolPattern = (initial: string) =>
+  v.optional(
+    v.pipe(
+      v.string('a regular expression'),
+      v.check(
+        (value) => patternFault(value) === undefined,
+        ({ input }) => patternFault(input) ?? '',
+      ),
+    ),
     initial,
   );
-
-/** Prometheus uses RE2, which has no lookaround and no backreferences. */
-const isPattern = (value: string) =>
-  value !== '' && !/\(\?<?[=!]|\\[1-9k]/.test(value) && attempt(() => new RegExp(value, 'u')) !== undefined;
 
 const THRESHOLDS = section({
   /** How long one event keeps its alert firing. */
@@ -60,15 +76,19 @@ const THRESHOLDS = section({
   /** How long the Collector may be down, or unable to send, before that is an alert. */
   collectorGrace: duration('5m'),
   /** For spans that lack `thinkspan.tool.sensitive`: words anywhere in a tool's name. */
-  sensitiveTools: text(
-    isPattern,
-    'a regular expression with no lookaround or backreference',
+  sensitiveTools: toolPattern(
     'bash|shell|exec|command|terminal|computer|write|edit|patch|delete|remove|move|deploy|fetch|http|web|curl|browser|upload|send|^monitor$',
   ),
 });
 
 const SETTINGS = section({
-  /** Both addresses are as the person who gets an alert reaches them. */
+  /** Compose names volumes after the project, so a new default would strand every stack's data. */
+  projectName: text(
+    (value) => /^[a-z\d][a-z\d_-]*$/.test(value),
+    'lowercase letters, digits, "-" and "_", such as "thinkspan-staging"',
+    'thinkspan',
+  ),
+  /** Both addresses become links, so they must open in the browser of whoever gets an alert. */
   jaegerUrl: address('http://localhost:16686'),
   runbookUrl: address('http://localhost:9090/user/runbook.html'),
   retentionDays: number(
@@ -87,17 +107,35 @@ const SETTINGS = section({
 export type StackSettings = v.InferOutput<typeof SETTINGS>;
 export type Thresholds = StackSettings['thresholds'];
 
+function describeIssue(issue: v.BaseIssue<unknown>): string {
+  const key = v.getDotPath(issue) ?? 'its content';
+  if (issue.type === 'strict_object') return `${key} ${issue.message}.`;
+  return `${key} must be ${issue.message}, not ${JSON.stringify(issue.input).replace(CREDENTIALS, '***@')}.`;
+}
+
+/** A window that reaches past the oldest data would be judged on a part of itself. */
+function windowFaults({ retentionDays, thresholds }: StackSettings): string[] {
+  const { eventWindow, coverage, hiddenTokens, unknown } = thresholds;
+  const windows = {
+    eventWindow: [eventWindow],
+    'coverage.window plus baseline': [coverage.window, coverage.baseline],
+    'hiddenTokens.window': [hiddenTokens.window],
+    'unknown.window': [unknown.window],
+  };
+  return Object.entries(windows)
+    .filter(([, parts]) => parts.reduce((sum, part) => sum + minutes(part), 0) > retentionDays * DAY)
+    .map(
+      ([key, parts]) =>
+        `thresholds.${key} (${parts.join(' + ')}) is longer than retentionDays (${String(retentionDays)}).`,
+    );
+}
+
 /** Fills in the defaults, or throws an error that names each wrong key and value in `source`. */
 export function parseSettings(value: unknown, source: string): StackSettings {
   const result = v.safeParse(SETTINGS, value);
-  if (result.success) return { ...result.output, jaegerUrl: result.output.jaegerUrl.replace(/\/+$/, '') };
-  const faults = result.issues.map((issue) => {
-    const key = v.getDotPath(issue) ?? 'its content';
-    return issue.type === 'strict_object'
-      ? `${key} ${issue.message}.`
-      : `${key} must be ${issue.message}, not ${JSON.stringify(issue.input)}.`;
-  });
-  throw new UsageError(`${source}: ${faults.join(' ')}`);
+  const faults = result.success ? windowFaults(result.output) : result.issues.map(describeIssue);
+  if (!result.success || faults.length > 0) throw new UsageError(`${source}: ${faults.join(' ')}`);
+  return { ...result.output, jaegerUrl: result.output.jaegerUrl.replace(/\/+$/, '') };
 }
 
 export const DEFAULT_SETTINGS = parseSettings({}, 'The defaults');

@@ -1,6 +1,6 @@
 import { CONTENT_ATTRIBUTES, QUOTING_SCOPES } from '@thinkspan/core';
 
-/** Removes content from spans after they are marked, and before any backend gets them. */
+/** Removes content from spans after their visibility is worked out, and before any backend gets them. */
 export function stripContent(): object {
   const quotes = `IsMatch(scope.name, ${JSON.stringify(QUOTING_SCOPES)})`;
   const ofSpans = [
