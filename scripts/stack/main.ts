@@ -5,15 +5,29 @@ import { join } from 'node:path';
 import { messageOf } from '@thinkspan/helpers';
 import { program } from 'commander';
 import { CACHE, collectorBinary, jaegerBinary, prometheusBinary } from './binaries.js';
+import { quickCollectorFile } from './quick-timers.js';
 import type { Server } from './server.js';
-import { DEFAULT_PORTS, startCollector, startJaeger, startPrometheus, url, type Ports } from './servers.js';
+import {
+  COLLECTOR_FILES,
+  DEFAULT_PORTS,
+  startCollector,
+  startJaeger,
+  startPrometheus,
+  url,
+  type Ports,
+} from './servers.js';
 
-const { data, ports: overrides } = program
+const {
+  data,
+  ports: overrides,
+  quick,
+} = program
   .name('npm run stack --')
   .option('--data <folder>', 'where the servers keep their data', join(CACHE, 'stack'))
   .option('--ports <json>', `ports to use in place of ${JSON.stringify(DEFAULT_PORTS)}`, '{}')
+  .option('--quick', 'scrape and evaluate each second, so that alerts fire sooner', false)
   .parse()
-  .opts<{ data: string; ports: string }>();
+  .opts<{ data: string; ports: string; quick: boolean }>();
 
 const servers: Server[] = [];
 try {
@@ -23,8 +37,10 @@ try {
   collectorBinary();
   prometheusBinary();
   const asked = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
-  for (const start of [startJaeger, startCollector, startPrometheus])
-    servers.unshift(await start(ports, data));
+  const files = quick ? [...COLLECTOR_FILES, quickCollectorFile(data)] : COLLECTOR_FILES;
+  servers.unshift(await startJaeger(ports, data));
+  servers.unshift(await startCollector(ports, data, files));
+  servers.unshift(await startPrometheus(ports, data, { quick }));
   console.log(`OTLP/HTTP   ${url(ports.otlpHttp)}
 Jaeger API  ${url(ports.jaegerUi)}/api/v3/services
 Alerts      ${url(ports.prometheus)}/api/v1/alerts

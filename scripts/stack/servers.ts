@@ -3,6 +3,7 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { collectorBinary, jaegerBinary, prometheusBinary, ROOT } from './binaries.js';
+import { quickenPrometheus } from './quick-timers.js';
 import { startServer, type Server } from './server.js';
 
 export const CONFIG = join(ROOT, 'collector-config');
@@ -68,13 +69,13 @@ export function startCollector(
 export function startPrometheus(
   ports: Ports,
   data: string,
-  collectors = [ports],
-  source = CONFIG,
+  { collectors = [ports], source = CONFIG, quick = false } = {},
 ): Promise<Server> {
-  // Prometheus reads no variables, so it runs from a copy in which only the list of targets differs.
+  // Prometheus reads no variables, so it runs from a copy with its own list of targets.
   const config = join(data, 'prometheus-config');
   mkdirSync(config, { recursive: true });
   cpSync(join(source, 'prometheus'), config, { recursive: true });
+  if (quick) quickenPrometheus(config);
   const targets = collectors.flatMap(({ metrics, collectorTelemetry }) =>
     [metrics, collectorTelemetry].map(address),
   );
@@ -84,6 +85,8 @@ export function startPrometheus(
     `--storage.tsdb.path=${join(data, 'prometheus')}`,
     `--web.listen-address=${address(ports.prometheus)}`,
     `--web.user-assets=${join(config, 'assets')}`,
+    // Otherwise the first scrape can wait five seconds more for the list of targets.
+    '--scrape.discovery-reload-interval=100ms',
   ];
   return startServer(prometheusBinary(), args, {}, `${url(ports.prometheus)}/-/ready`);
 }

@@ -142,18 +142,21 @@ test('every alert has a case that fires and one that is silent', () => {
     expect(new Set(CASES[name]?.map(([, fires]) => fires)), name).toEqual(new Set([true, false]));
 });
 
-const cases = Object.entries(CASES).flatMap(([alert, list]) => list.map((rest) => [alert, ...rest]));
-
-test.each(cases)('%s: %s, so firing is %s', async (alert, _what, fires, minute, series) => {
+function promtoolTest(alert, [what, fires, minute, series]) {
   const check = {
     expr: `count(ALERTS{alertname="${alert}", alertstate="firing"})`,
     eval_time: `${minute}m`,
     exp_samples: fires ? [{ labels: '{}', value: 1 }] : [],
   };
   const input = Object.entries(series).map(([name, values]) => ({ series: name, values }));
+  return { name: what, interval: '1m', input_series: input, promql_expr_test: [check] };
+}
+
+// One run of promtool takes all of an alert's cases, and names each one that fails.
+test.each(Object.entries(CASES))('%s fires when it should, and only then', async (alert, cases) => {
   const file = {
     rule_files: [join(CONFIG, 'prometheus/rules.yaml')],
-    tests: [{ interval: '1m', input_series: input, promql_expr_test: [check] }],
+    tests: cases.map((each) => promtoolTest(alert, each)),
   };
   const cwd = writeFiles(scratch(), { 'test.json': JSON.stringify(file) });
   const result = await run(prometheusBinary('promtool'), ['test', 'rules', 'test.json'], { cwd });

@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installedBinary } from '../../scripts/stack/binaries.js';
 import { url } from '../../scripts/stack/servers.js';
-import { scratch } from '../support/files.js';
-import { eventually, run, start } from '../support/processes.js';
+import { ROOT, scratch, writeFiles } from '../support/files.js';
+import { eventually, run, start, thinkspan } from '../support/processes.js';
 import { describeSpan, EXAMPLE_SPANS, freePorts, jaegerSpans, runExample } from '../support/stack.js';
 
 test('Compose accepts the file, whose mounts exist, images are pinned and ports are local', async () => {
@@ -25,12 +26,43 @@ test('Compose accepts the file, whose mounts exist, images are pinned and ports 
   }
 });
 
+test("a second stack, set up as the manual says, shares no volume or port, and gets the Collector's variables", async () => {
+  const [, override] = /```yaml\n(services:.*?)```/s.exec(
+    readFileSync(join(ROOT, 'docs/collector.md'), 'utf8'),
+  );
+  const folder = writeFiles(scratch(), {
+    'thinkspan.json': '{"projectName": "staging"}',
+    'docker-compose.override.yml': override,
+    '.env': 'THINKSPAN_TEAM_ATTRIBUTE=squad\nTHINKSPAN_MEMORY_LIMIT_MIB=512',
+  });
+  await thinkspan(['stack', folder]);
+  const resolve = async (cwd) => {
+    const { stdout } = await run(installedBinary('docker-compose'), ['config', '--format', 'json'], { cwd });
+    const { services, volumes } = JSON.parse(stdout);
+    const ports = Object.values(services).flatMap(({ ports = [] }) =>
+      ports.map(({ published }) => published),
+    );
+    return {
+      claimed: [...ports, ...Object.values(volumes).map(({ name }) => name)],
+      env: services.collector.environment,
+    };
+  };
+  const [first, second] = [await resolve(ROOT), await resolve(folder)];
+
+  expect(first.claimed).toEqual(expect.arrayContaining(['4318', 'thinkspan_jaeger-data']));
+  expect(second.claimed.filter((each) => first.claimed.includes(each))).toEqual([]);
+  expect(second.env).toMatchObject({ THINKSPAN_TEAM_ATTRIBUTE: 'squad', THINKSPAN_MEMORY_LIMIT_MIB: '512' });
+  // An empty value would hide the default in the Collector's file.
+  expect(first.env).toMatchObject({ THINKSPAN_TEAM_ATTRIBUTE: null, THINKSPAN_MEMORY_LIMIT_MIB: null });
+});
+
 test('npm run stack serves traces and alerts, and leaves nothing running', async () => {
   const ports = await freePorts();
   const stack = start(process.execPath, [
     '--import',
     'tsx',
     'scripts/stack/main.ts',
+    '--quick',
     '--data',
     scratch(),
     '--ports',

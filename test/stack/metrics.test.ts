@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { anthropic } from '@thinkspan/dialects';
 import { DEFAULT_SETTINGS } from '@thinkspan/stack';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { CONFIG, startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
+import { quickCollectorFile } from '../../scripts/stack/quick-timers.js';
+import { CONFIG, startCollector, startPrometheus, url } from '../../scripts/stack/servers.js';
 import { send, toResponse } from '../../examples/scripted-openai.js';
 import { message, thinking, toolUse } from '../../examples/scripted-api.js';
 import { runApp } from '../support/apps.js';
@@ -18,14 +19,35 @@ const grafanaRules = read('grafana/provisioning/alerting/thinkspan.yaml').groups
   ({ rules }) => rules,
 );
 
+/** A Collector with the plugin, and no backend unless `files` add one. */
+const startPlugin = (ports, files = [], settings = {}) =>
+  forThisTest(
+    startCollector(
+      ports,
+      scratch(),
+      ['base.yaml', 'thinkspan.yaml', ...files, quickCollectorFile(scratch())],
+      settings,
+    ),
+  );
+
+const startScraping = (ports, collectors = [ports]) =>
+  forThisTest(startPrometheus(ports, scratch(), { collectors, quick: true }));
+
+async function startMetrics() {
+  const ports = await freePorts();
+  await startPlugin(ports);
+  await startScraping(ports);
+  return { ports, endpoint: url(ports.otlpHttp) };
+}
+
 async function alerts(ports) {
   const { data } = await (await fetch(`${url(ports.prometheus)}/api/v1/alerts`)).json();
   return data.alerts.filter(({ state }) => state === 'firing');
 }
 
 test('one encrypted turn fires the alert, and other turns do not', async () => {
-  const { ports, data, endpoint } = await startTracing();
-  await forThisTest(startPrometheus(ports, data));
+  const { ports, endpoint } = await startTracing([quickCollectorFile(scratch())]);
+  await startScraping(ports);
   const [oldTrace, trace, service] = [newTraceId(), newTraceId(), 'billing & "co"'];
   const month = 30 * 86_400_000;
   await post(
@@ -52,7 +74,7 @@ test('one encrypted turn fires the alert, and other turns do not', async () => {
     { service_name: 'quiet', value: 3 },
   ]);
   expect(await promql(ports, '{service_name="old"}')).toEqual([]);
-  expect(await jaegerSpans(ports, oldTrace)).toHaveLength(2);
+  await eventually(() => jaegerSpans(ports, oldTrace)).toHaveLength(2);
   expect(alert).toMatchObject({
     labels: {
       alertname: 'ThinkspanReasoningMissing',
@@ -68,7 +90,7 @@ test('one encrypted turn fires the alert, and other turns do not', async () => {
     `${DEFAULT_SETTINGS.jaegerUrl}/search`,
     `${url(ports.jaegerUi)}/api/traces`,
   );
-  expect((await (await fetch(search)).json()).data).toMatchObject([{ traceID: trace }]);
+  await eventually(async () => (await (await fetch(search)).json()).data).toMatchObject([{ traceID: trace }]);
   const runbook = alert.annotations.runbook_url.replace(
     new URL(DEFAULT_SETTINGS.runbookUrl).origin,
     url(ports.prometheus),
@@ -77,8 +99,7 @@ test('one encrypted turn fires the alert, and other turns do not', async () => {
 });
 
 test("an OpenAI turn with no summary fires the alerts, with OpenAI's remedy", async () => {
-  const { ports, data, endpoint } = await startTracing();
-  await forThisTest(startPrometheus(ports, data));
+  const { ports, endpoint } = await startMetrics();
   const code = `import 'thinkspan/register'; import OpenAI from 'openai'; await new OpenAI().responses.create({ model: 'gpt-5.6', input: 'Go.' });`;
   const cut = { status: 'incomplete', incomplete_details: { reason: 'max_output_tokens' } };
   await runApp(createApp({ 'app.mjs': code }, { openai: 'openai' }), ['app.mjs'], {
@@ -96,8 +117,7 @@ test("an OpenAI turn with no summary fires the alerts, with OpenAI's remedy", as
 });
 
 test("the alert follows the app's own setting of sensitive tools", async () => {
-  const { ports, data, endpoint } = await startTracing();
-  await forThisTest(startPrometheus(ports, data));
+  const { ports, endpoint } = await startMetrics();
   const code = `import 'thinkspan/register'; import Anthropic from '@anthropic-ai/sdk';
     await new Anthropic().messages.create({ model: 'claude-opus-5-6', max_tokens: 9, messages: [] });`;
   await runApp(createApp({ 'app.mjs': code }), ['app.mjs'], {
@@ -107,7 +127,7 @@ test("the alert follows the app's own setting of sensitive tools", async () => {
   await eventually(async () => (await alerts(ports)).flatMap(({ labels }) => labels.tool ?? [])).toEqual([
     'frobnicate',
   ]);
-  expect(await promql(ports, 'sum by (tool) (thinkspan_tool_calls_total{stated="true"})')).toEqual([
+  await eventually(() => promql(ports, 'sum by (tool) (thinkspan_tool_calls_total{stated="true"})')).toEqual([
     { tool: 'frobnicate', value: 1 },
   ]);
 });
@@ -115,11 +135,8 @@ test("the alert follows the app's own setting of sensitive tools", async () => {
 test("two replicas give the right totals in every panel, and Grafana's rules find what they should", async () => {
   const replicas = [await freePorts(), await freePorts()];
   const [ports] = replicas;
-  await forThisTest(startJaeger(ports, scratch()));
-  const startReplica = (own) =>
-    forThisTest(startCollector({ ...own, jaegerOtlpGrpc: ports.jaegerOtlpGrpc }, scratch()));
-  const [first] = await Promise.all(replicas.map(startReplica));
-  await forThisTest(startPrometheus(ports, scratch(), replicas));
+  const [first] = await Promise.all(replicas.map((own) => startPlugin(own)));
+  await startScraping(ports, replicas);
 
   const spans = [
     ...Array(3).fill(turn('summarized', undefined, 10)),
@@ -149,7 +166,7 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
   await counted(100);
   // A restarted replica counts up to the same values again, which a plain increase() cannot see.
   await first.stop();
-  await startReplica(ports);
+  await startPlugin(ports);
   await send(100);
   await counted(200);
 
@@ -203,13 +220,15 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
 test("Grafana's rules about the Collector see its real metrics", async () => {
   const [ports, gone] = [await freePorts(), await freePorts()];
   // Jaeger is not running, and the other backend refuses everything.
-  const files = ['base.yaml', 'thinkspan.yaml', 'backends/jaeger.yaml', 'backends/otlp-http.yaml'];
+  const files = ['backends/jaeger.yaml', 'backends/otlp-http.yaml'];
   const settings = {
     THINKSPAN_HTTP_ENDPOINT: `${url(ports.otlpHttp)}/wrong`,
     THINKSPAN_QUEUE_BYTES: '1000000',
   };
-  await forThisTest(startCollector(ports, scratch(), files, settings));
-  await forThisTest(startPrometheus(ports, scratch(), [ports, gone]));
+  const collector = await startPlugin(ports, files, settings);
+  // On SIGTERM it would wait for a queue that cannot drain.
+  onTestFinished(() => collector.stop('SIGKILL'));
+  await startScraping(ports, [ports, gone]);
   const manyTools = () =>
     traceRequest(Array.from({ length: 2100 }, (_, index) => tool(`tool-${index}`, 'none')));
   await post(url(ports.otlpHttp), manyTools());
@@ -228,5 +247,5 @@ test("Grafana's rules about the Collector see its real metrics", async () => {
     'CollectorStalled',
     'CollectorDown',
   ]);
-  expect(await promql(ports, 'count(thinkspan_tool_calls_total)')).toEqual([{ value: 2001 }]);
+  await eventually(() => promql(ports, 'count(thinkspan_tool_calls_total)')).toEqual([{ value: 2001 }]);
 });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { quickCollectorFile } from '../../scripts/stack/quick-timers.js';
 import { startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
 import { scratch, writeFiles } from '../support/files.js';
 import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
@@ -16,7 +17,7 @@ test('a stack written by the command alerts at its own threshold, for each team'
     thresholds: {
       hiddenTokens: { max: 500 },
       coverage: { window: '2h', baseline: '90m' },
-      sensitiveTools: 'db\\.drop',
+      sensitiveTools: '(?i)^db\\.(?:DROP|wipe)\\b|v\\d{1,1000}[ ,_-]',
     },
   };
   const folder = writeFiles(scratch(), { 'thinkspan.json': JSON.stringify(settings) });
@@ -26,8 +27,8 @@ test('a stack written by the command alerts at its own threshold, for each team'
   const { command } = parse(readFileSync(join(folder, 'docker-compose.yml'), 'utf8')).services.collector;
   const files = command.map((flag) => flag.replace('--config=/etc/thinkspan', config));
   await forThisTest(startJaeger(ports, data));
-  await forThisTest(startCollector(ports, data, files));
-  await forThisTest(startPrometheus(ports, data, [ports], config));
+  await forThisTest(startCollector(ports, data, [...files, quickCollectorFile(data)]));
+  await forThisTest(startPrometheus(ports, data, { source: config, quick: true }));
 
   const send = (resource, ...spans) => post(url(ports.otlpHttp), traceRequest(spans, { resource }));
   const hidden = (tokens) => turn('encrypted', 'redacted', tokens, { team: 'from the span' });
