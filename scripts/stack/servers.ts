@@ -41,6 +41,8 @@ export function startJaeger(ports: Ports, data: string): Promise<Server> {
     JAEGER_OTLP_HTTP: address(ports.jaegerOtlpHttp),
     JAEGER_QUERY_GRPC: address(ports.jaegerQueryGrpc),
     JAEGER_UI: address(ports.jaegerUi),
+    // Jaeger would send traces of its own queries to port 4317, and on stopping wait for an answer.
+    OTEL_TRACES_SAMPLER: 'always_off',
   };
   const args = ['--config', join(CONFIG, 'jaeger/jaeger.yaml')];
   return startServer(jaegerBinary(), args, env, `${url(ports.jaegerUi)}/api/v3/services`);
