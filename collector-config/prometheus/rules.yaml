@@ -109,7 +109,7 @@ groups:
       - alert: ThinkspanCollectorStalled
         expr: |-
           sum by (instance, exporter) (otelcol_exporter_queue_size{data_type="traces"}) > 0
-          unless sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_sent_spans(_total)?"}[1m])) > 0
+          unless sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_sent_spans(_total)?"}[2m])) > 0
         for: 5m
         labels:
           severity: critical

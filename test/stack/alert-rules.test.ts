@@ -144,15 +144,15 @@ test('every alert has a case that fires and one that is silent', () => {
 
 function promtoolTest(alert, [what, fires, minute, series]) {
   const check = {
-    expr: `count(ALERTS{alertname="${alert}", alertstate="firing"})`,
+    // promtool prints the query of a case that fails, and not its name.
+    expr: `count(ALERTS{alertname="${alert}", alertstate="firing"}) # ${what}`,
     eval_time: `${minute}m`,
     exp_samples: fires ? [{ labels: '{}', value: 1 }] : [],
   };
   const input = Object.entries(series).map(([name, values]) => ({ series: name, values }));
-  return { name: what, interval: '1m', input_series: input, promql_expr_test: [check] };
+  return { interval: '1m', input_series: input, promql_expr_test: [check] };
 }
 
-// One run of promtool takes all of an alert's cases, and names each one that fails.
 test.each(Object.entries(CASES))('%s fires when it should, and only then', async (alert, cases) => {
   const file = {
     rule_files: [join(CONFIG, 'prometheus/rules.yaml')],

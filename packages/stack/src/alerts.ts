@@ -205,7 +205,8 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       name: 'ThinkspanCollectorStalled',
       severity: 'critical',
       // A send that is retried without end never counts as failed, so an outage shows only here.
-      expr: 'sum by (instance, exporter) (otelcol_exporter_queue_size{data_type="traces"}) > 0\nunless sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_sent_spans(_total)?"}[1m])) > 0',
+      // increase() needs two samples, and a Prometheus that scrapes once a minute has them only in 2m.
+      expr: 'sum by (instance, exporter) (otelcol_exporter_queue_size{data_type="traces"}) > 0\nunless sum by (instance, exporter) (increase({__name__=~"otelcol_exporter_sent_spans(_total)?"}[2m])) > 0',
       for: thresholds.collectorGrace,
       summary: 'Spans wait in the Collector, and none are being sent.',
       description: 'The Collector at {{ $labels.instance }} cannot send to {{ $labels.exporter }}.',
