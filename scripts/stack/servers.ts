@@ -3,6 +3,7 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { collectorBinary, jaegerBinary, prometheusBinary, ROOT } from './binaries.js';
+import { quickenPrometheus } from './quick-timers.js';
 import { startServer, type Server } from './server.js';
 
 export const CONFIG = join(ROOT, 'collector-config');
@@ -40,6 +41,8 @@ export function startJaeger(ports: Ports, data: string): Promise<Server> {
     JAEGER_OTLP_HTTP: address(ports.jaegerOtlpHttp),
     JAEGER_QUERY_GRPC: address(ports.jaegerQueryGrpc),
     JAEGER_UI: address(ports.jaegerUi),
+    // Jaeger would send traces of its own queries to port 4317, and on stopping wait for an answer.
+    OTEL_TRACES_SAMPLER: 'always_off',
   };
   const args = ['--config', join(CONFIG, 'jaeger/jaeger.yaml')];
   return startServer(jaegerBinary(), args, env, `${url(ports.jaegerUi)}/api/v3/services`);
@@ -68,13 +71,13 @@ export function startCollector(
 export function startPrometheus(
   ports: Ports,
   data: string,
-  collectors = [ports],
-  source = CONFIG,
+  { collectors = [ports], source = CONFIG, quick = false } = {},
 ): Promise<Server> {
-  // Prometheus reads no variables, so it runs from a copy in which only the list of targets differs.
+  // Prometheus reads no variables, so it runs from a copy with its own list of targets.
   const config = join(data, 'prometheus-config');
   mkdirSync(config, { recursive: true });
   cpSync(join(source, 'prometheus'), config, { recursive: true });
+  if (quick) quickenPrometheus(config);
   const targets = collectors.flatMap(({ metrics, collectorTelemetry }) =>
     [metrics, collectorTelemetry].map(address),
   );
@@ -84,6 +87,8 @@ export function startPrometheus(
     `--storage.tsdb.path=${join(data, 'prometheus')}`,
     `--web.listen-address=${address(ports.prometheus)}`,
     `--web.user-assets=${join(config, 'assets')}`,
+    // Otherwise the first scrape can wait five seconds more for the list of targets.
+    '--scrape.discovery-reload-interval=100ms',
   ];
   return startServer(prometheusBinary(), args, {}, `${url(ports.prometheus)}/-/ready`);
 }
