@@ -15,6 +15,15 @@ const shared: BuildOptions = {
   external,
 };
 
+const asModule: BuildOptions = {
+  format: 'esm',
+  outExtension: { '.js': '.mjs' },
+  // Some of the code loads a dependency on first use, with require().
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+};
+
 /** Entries that export an API, by their name in dist/. */
 const LIBRARIES = { index: 'src/index.ts', 'claude-code': 'packages/logs/src/claude-code/agent-sdk.ts' };
 
@@ -36,9 +45,8 @@ await build({
 // Split, so that each command loads only the dependencies that it uses.
 await build({
   ...shared,
-  format: 'esm',
+  ...asModule,
   splitting: true,
-  outExtension: { '.js': '.mjs' },
   entryPoints: {
     cli: 'packages/cli/src/main.ts',
     'audit-worker': 'packages/audit/src/read/session-rows.ts',
@@ -49,15 +57,11 @@ await build({
 // The plugin has no node_modules, so its worker holds its dependencies.
 await build({
   ...shared,
+  ...asModule,
   external: [],
-  format: 'esm',
   mainFields: ['module', 'main'],
   legalComments: 'eof',
   define: { __filename: 'import.meta.filename' },
-  outExtension: { '.js': '.mjs' },
-  banner: {
-    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-  },
   entryPoints: { 'plugin-worker': 'packages/logs/src/shared/hook/worker.ts' },
 });
 

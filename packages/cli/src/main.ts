@@ -102,7 +102,7 @@ program
 program
   .command('stack')
   .description('write the Compose, Collector, Prometheus and Grafana files into a folder')
-  .argument('<dir>', 'the folder, whose thinkspan.json holds the settings and is made if it is missing')
+  .argument('<dir>', 'the folder, whose thinkspan.json holds the settings. A new folder gets the defaults')
   .option('--force', 'replace files that you changed and that need an update, and keep a copy of each')
   .action(async (folder: string, flags: StackFlags) => {
     process.exitCode = (await import('./commands/stack.js')).stackCommand(folder, flags);

@@ -30,6 +30,11 @@ export class Forwarder {
     this.#proxy.on('proxyRes', (incoming, request, response) => {
       this.#respond(incoming, request, response);
     });
+    // The library leaves the upstream's side open when the client's is destroyed.
+    this.#proxy.on('proxyReqWs', (outgoing, _request, client) => {
+      client.on('close', () => outgoing.destroy());
+      outgoing.on('upgrade', (_response, upstream) => client.on('close', () => upstream.destroy()));
+    });
   }
 
   request(request: IncomingMessage, response: ServerResponse): void {
