@@ -242,7 +242,7 @@ describe.each([
         child.kill('SIGINT');
         expect(await done).toMatchObject({
           code: 0,
-          stderr: expect.stringMatching(/^Following .*\nExported .*\n$/),
+          stderr: expect.stringMatching(/^Following .*\n(.*no digest of the log.*\n)?Exported .*\n$/),
         });
         expect(new Set(receiver.spans.map(({ spanId }) => spanId)).size).toBe(receiver.spans.length);
       },

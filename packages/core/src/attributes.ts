@@ -28,6 +28,8 @@ export const ATTR = {
   CLIENT_VERSION: 'thinkspan.client.version',
   COMPACTION_TRIGGER: 'thinkspan.compaction.trigger',
   COMPACTION_TOKENS_BEFORE: 'thinkspan.compaction.tokens_before',
+  LOG_BYTES: 'thinkspan.log.bytes',
+  LOG_DIGEST: 'thinkspan.log.digest',
 } as const;
 
 /** Names from the semantic conventions. The GenAI constants on npm lag behind the specification. */

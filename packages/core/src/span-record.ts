@@ -15,4 +15,15 @@ export interface SpanRecord {
   isPoorCopy?: boolean;
   /** The line of a log that it came from, where the id that it is named for may not be unique. */
   line?: { id: string; at: number };
+  /** For a prompt's root span, where the prompt's last line ends. */
+  logPosition?: LogPosition;
+}
+
+export interface LogPosition {
+  file: {
+    path: string;
+    /** The attributes that vouch for the file up to `end`. A log that is rewritten in place has none. */
+    witness(end: number): Attributes | undefined;
+  };
+  end: number;
 }

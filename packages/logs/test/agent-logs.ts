@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { findInputs, SessionReader } from '../src/index.js';
-import { SETTINGS } from './harness.js';
+import { SETTINGS, withoutPlace } from './harness.js';
 
 export const STRICT = { settings: SETTINGS, onProblem: (problem) => expect.unreachable(problem.reason) };
 
@@ -11,10 +11,10 @@ export const folderOf = (...logs) =>
   writeFiles(scratch(), Object.fromEntries(logs.map(({ path, text }) => [path, text])));
 
 /** The spans of the logs at `path`, whose agent is told from their content. */
-export const spansAt = (path, options = {}, times = undefined) =>
+export const spansAt = (path, options = {}, times = undefined, shown = withoutPlace) =>
   findInputs([path], STRICT.onProblem).sessions.flatMap((session) => [
     ...new SessionReader({ ...STRICT, ...options }).read(session, times),
-  ]);
+  ]).map(shown);
 
 export const spansOfLogs = (...logs) => spansAt(folderOf(...logs));
 

@@ -6,8 +6,8 @@ import { answer, call, reasoning, Rollout, USAGE_ORDERS } from '../../../test/su
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { Chat, toolCall } from '../../../test/support/gemini-log.js';
 import { LOG_FORMATS, SessionReader } from '../src/index.js';
-import { folderOf, spansOfLogs, STRICT } from './agent-logs.js';
-import { outline } from './harness.js';
+import { folderOf, spansAt, spansOfLogs, STRICT } from './agent-logs.js';
+import { outline, withLineCount, withoutPlace } from './harness.js';
 
 // A step can add a subagent's log to `others`.
 const CODEX_STEPS = {
@@ -87,8 +87,8 @@ describe.each([
           .map((end) => bytes.subarray(0, end));
 
         const seen = readEach(agent, folderOf(...others), log.path, states, log.now);
-        const whole = spansOfLogs(log, ...others);
-        expect(byId(seen)).toEqual(byId(whole));
+        const whole = spansAt(folderOf(log, ...others), {}, undefined, withLineCount);
+        expect(byId(seen.map(withLineCount))).toEqual(byId(whole));
         expect(outline(whole)).toHaveLength(whole.length);
         if (follows) expect(seen).toHaveLength(whole.length);
       });
@@ -107,7 +107,7 @@ describe.each([
         index > 0 && (index + cut) % 3 === 0 ? [text.slice(0, cut % text.length), text] : [text],
       );
       const path = chat.path.slice(0, -1);
-      expect(byId(readEach('gemini-cli', scratch(), path, states, chat.now))).toEqual(
+      expect(byId(readEach('gemini-cli', scratch(), path, states, chat.now).map(withoutPlace))).toEqual(
         byId(spansOfLogs({ path, text: chat.document })),
       );
     });

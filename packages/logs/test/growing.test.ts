@@ -6,7 +6,7 @@ import { text, thinking, toolUse } from '../../../examples/scripted-api.js';
 import { scratch } from '../../../test/support/files.js';
 import { Transcript } from '../../../test/support/transcripts.js';
 import { LOG_FORMATS, SessionReader } from '../src/index.js';
-import { outline, read, SETTINGS, spansOf } from './harness.js';
+import { outline, read, SETTINGS, spansOf, withLineCount } from './harness.js';
 
 const STEPS = {
   prompt: (session) => session.prompt('Ünïcode 😀'),
@@ -70,8 +70,8 @@ test.each([
       });
     seen.push(...readAt(Date.now()));
 
-    const whole = spansOf(session);
-    expect(byId(seen)).toEqual(byId(whole));
+    const whole = read({ 'session.jsonl': session.text }, {}, undefined, withLineCount).spans;
+    expect(byId(seen.map(withLineCount))).toEqual(byId(whole));
     expect(outline(whole)).toHaveLength(whole.length);
     if (follows) expect(seen).toHaveLength(whole.length);
   });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readSettings } from '@thinkspan/core';
 import { scratch, writeFiles } from '../../../test/support/files.js';
@@ -5,8 +6,17 @@ import { LOG_FORMATS, sessionIdsOf, SessionReader } from '../src/index.js';
 
 export const SETTINGS = readSettings({});
 
+/** A span without its place in a file, to compare with one that was read from another file. */
+export const withoutPlace = ({ logPosition, ...span }) => span;
+
+/** A span with the count of lines that it vouches for, in place of its place in a file. */
+export function withLineCount({ logPosition, ...span }) {
+  const text = logPosition && readFileSync(logPosition.file.path, 'latin1').slice(0, logPosition.end);
+  return { ...span, lines: text?.trimEnd().split('\n').length };
+}
+
 /** The spans and problems of a folder with these files. */
-export function read(files, options = {}, moment = undefined) {
+export function read(files, options = {}, moment = undefined, shown = withoutPlace) {
   const folder = writeFiles(scratch(), files);
   const paths = Object.keys(files).filter((name) => /(?<!\.meta)\.jsonl?$/.test(name));
   const sessions = LOG_FORMATS[options.agent ?? 'claude-code'].group(paths.map((name) => join(folder, name)));
@@ -18,7 +28,7 @@ export function read(files, options = {}, moment = undefined) {
     ...options,
   };
   return {
-    spans: sessions.flatMap((session) => [...new SessionReader(all).read(session, moment)]),
+    spans: sessions.flatMap((session) => [...new SessionReader(all).read(session, moment)]).map(shown),
     problems,
   };
 }

@@ -77,6 +77,10 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
         tell(`Following ${paths.join(', ')}. Press Ctrl-C to stop.`);
         await watch.follow((changed) => exporter.exportChanged(changed), stop);
       }
+      if (exporter.unwitnessedPrompts > 0)
+        warn(
+          `no digest of the log went with ${counted(exporter.unwitnessedPrompts, 'prompt')}, since the log was rewritten or is a fork's copy.`,
+        );
       const running = exporter.runningSessions;
       if (running > 0)
         closing = `${counted(running, 'session')} may still be running: export again for the rest.`;

@@ -17,11 +17,12 @@ export function* readSpanFile(
   path: string,
   onProblem: OnProblem,
   place?: Place,
+  length?: number,
 ): Generator<ReadableSpan, void> {
   const decoder = new OtlpDecoder();
   const at = place ?? { offset: 0, line: 0 };
   try {
-    for (const { bytes, end, terminated } of readLines(path, at.offset)) {
+    for (const { bytes, end, terminated } of readLines(path, at.offset, undefined, length)) {
       const text = bytes && decodeText(bytes);
       if (at.offset === 0 && terminated && text?.trim() === '{') {
         yield* readDocument(path, decoder);

@@ -28,11 +28,27 @@ export function plainBytes(file: number, start: number): ByteSource {
   };
 }
 
+/** For a reader that is never told when it is done, and so cannot keep the file open. */
+export function bytesByPath(path: string, start: number): ByteSource {
+  let position = start;
+  return (into) => {
+    const file = openSync(path, 'r');
+    try {
+      const count = plainBytes(file, position)(into);
+      position += count;
+      return count;
+    } finally {
+      closeSync(file);
+    }
+  };
+}
+
 /**
  * Streams the lines of a file from a byte offset. `readline` will not do: it also splits on U+2028,
  * which JSON strings may hold, and it gives no offsets to resume from and has no limit.
+ * It reads as if the file ended at `length`.
  */
-export function* readLines(path: string, start = 0, source = plainBytes): Generator<Line, void> {
+export function* readLines(path: string, start = 0, source = plainBytes, length = Infinity): Generator<Line, void> {
   const file = openSync(path, 'r');
   try {
     const read = source(file, start);
@@ -41,7 +57,7 @@ export function* readLines(path: string, start = 0, source = plainBytes): Genera
     let position = start;
     let tooLong = false;
     for (;;) {
-      const count = read(buffer.subarray(held));
+      const count = read(buffer.subarray(held, held + length - position));
       if (count === 0) break;
       position += count;
       const filled = buffer.subarray(0, held + count);

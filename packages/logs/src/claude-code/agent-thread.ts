@@ -1,4 +1,4 @@
-import { classify, type AskingTurn, type ToolCall } from '@thinkspan/core';
+import { classify, type AskingTurn, type LogPosition, type ToolCall } from '@thinkspan/core';
 import { readMessage, readPart, readToolResult } from '@thinkspan/dialects/anthropic';
 import type { IdSet } from '@thinkspan/helpers';
 import type { SessionContext } from '../shared/log-format.js';
@@ -26,6 +26,7 @@ interface GatheredTurn extends CallingTurn {
   lines: OpenTurn;
   attempt: Attempt;
   first: Entry;
+  lastLine?: LogPosition;
 }
 
 /** A response that does not look whole may go on after this many later ones have begun. */
@@ -157,6 +158,8 @@ export class AgentThread {
     const turn =
       [this.#latest, ...this.#open].findLast((each) => each?.lines.isContinuedBy(answer)) ??
       this.#startTurn(answer, entry, at);
+    turn.lastLine = this.#session.context.position;
+    turn.run.extendTo();
     for (const call of turn.lines.add(answer, entry.uuid, at)) this.#addCall(call, turn, entry, at);
     for (const block of answer.blocks) {
       // A server tool's result is part of the response.
@@ -226,6 +229,7 @@ export class AgentThread {
     const key = entry.uuid ?? String(at);
     const run = this.#runFor(key, at);
     const attempt = this.#attempts.failed(this.#lastAt ?? at);
+    run.extendTo();
     run.emit(
       failureFacts(
         { key: `chat ${key}`, attempt, end: at, origin: entry },
@@ -242,6 +246,7 @@ export class AgentThread {
     // One that the user asked for is a prompt of its own, and so a trace of its own.
     const manual = compaction.trigger === 'manual';
     const run = manual ? new Run(facts.key, at, {}, this.#session.context) : this.#runFor(facts.key, at);
+    run.extendTo();
     run.emit(facts);
     if (manual) run.close();
   }
@@ -267,7 +272,7 @@ export class AgentThread {
       turn.asking = asking;
       run.emit(facts);
       this.#calls.emit((call) => call.turn === turn && call.result !== undefined);
-      if (lines.endsWork && run.awaitedAgents.size === 0) run.close(lines.lastAt);
+      if (lines.endsWork && run.awaitedAgents.size === 0) run.close(lines.lastAt, turn.lastLine);
     }
     this.#closeLeftRuns();
   }

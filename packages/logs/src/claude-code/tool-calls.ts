@@ -73,6 +73,7 @@ export class ToolCalls {
     }
     call.result = result;
     call.answeredAt = at;
+    call.turn.run.extendTo();
     if (launch?.agentId) {
       this.#session.links.answered(call.call, call.key, launch.agentId, call.turn.run);
       if (launch.inBackground) call.turn.run.awaitedAgents.add(launch.agentId);

@@ -111,6 +111,7 @@ class RolloutParser implements FileParser {
     const type = asString(item.type) ?? '';
     if (type.endsWith('_output')) {
       const call = this.#spans.waitingCall(asName(item.call_id));
+      call?.turn.run.extendTo();
       if (call) this.#spans.answer(call, outcomeOf(item.output, this.#ranCommand.has(call)), item.output, at);
       if (this.#open?.hasItems) this.#open.hasResults = true;
       this.#inputAt = at;
@@ -122,6 +123,7 @@ class RolloutParser implements FileParser {
     } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
       if (this.#open?.hasResults) this.#close();
       const response = (this.#open ??= this.#start(at));
+      response.placed.run.extendTo();
       for (const part of response.add(item, at)) {
         if (part.type !== 'call') continue;
         this.#lastCall = this.#spans.addCall(response.placed, part.call, at);
@@ -207,6 +209,7 @@ class RolloutParser implements FileParser {
     response.id = asName(id);
     response.model = asName(model) ?? response.model;
     response.usage = asObject(usage);
+    response.placed.run.extendTo();
     this.#close();
   }
 
@@ -214,7 +217,10 @@ class RolloutParser implements FileParser {
     const usage = this.#newUsageOf(event);
     if (usage && this.#open?.usage) this.#close();
     const open = this.#open;
-    if (usage) (this.#open ??= this.#start(at)).usage = usage;
+    if (usage) {
+      (this.#open ??= this.#start(at)).usage = usage;
+      this.#open.placed.run.extendTo();
+    }
     // Usage with no items takes those that follow. A count with no usage, before any result, ends a response that was cut.
     if (open?.hasItems && (usage || !open.hasResults)) this.#close(true);
   }
@@ -241,6 +247,7 @@ class RolloutParser implements FileParser {
     // In the oldest versions, the items of usage that has come can follow the abort.
     if (aborted && this.#open?.hasItems === false) return;
     this.#close(aborted);
+    if (!this.#spans.prompts.awaitsResponse) this.#spans.prompts.current?.extendTo();
     this.#spans.rest();
   }
 

@@ -1,4 +1,4 @@
-import { statedCharsInAnswer } from '@thinkspan/core';
+import { statedCharsInAnswer, type LogPosition } from '@thinkspan/core';
 import { asArray, asName, asObject, hasText, IdSet, isObject, type JsonObject } from '@thinkspan/helpers';
 import type { FileParser, SessionContext, SessionParser } from '../shared/log-format.js';
 import type { Agent } from '../shared/run.js';
@@ -46,7 +46,7 @@ class ChatParser implements FileParser {
   readonly #seen = new IdSet();
   readonly #recent = new Map<string, { turn: PlacedTurn; calls: PlacedCall[] }>();
   /** A response with no usage yet. If none comes, and it only calls tools, it is a part of the response before. */
-  #undecided: { key: string; message: JsonObject; at: number } | undefined;
+  #undecided: { key: string; message: JsonObject; at: number; position: LogPosition | undefined } | undefined;
   #lastTurn: PlacedTurn | undefined;
   /** When the model was last given something to answer. */
   #inputAt: number | undefined;
@@ -87,14 +87,15 @@ class ChatParser implements FileParser {
     const key = `gemini-cli ${id.length >= 32 ? '' : (this.#spans.origin.sessionId ?? '')} ${id}`;
     this.lastAt = Math.max(this.lastAt ?? at, at);
     if (message.type === 'gemini' && !isResponse(message)) return;
+    const { position } = this.#context;
     const known = this.#recent.get(key);
     if (known) {
-      this.#readCalls(message, known, at);
+      if (this.#readCalls(message, known, at)) known.turn.run.extendTo();
     } else if (this.#undecided?.key === key) {
-      this.#undecided.message = message;
+      this.#undecided = { ...this.#undecided, message, position };
     } else if (this.#seen.add(key)) {
       if (message.type !== 'info' && message.type !== 'warning') this.#decide();
-      if (message.type === 'gemini') this.#undecided = { key, message, at };
+      if (message.type === 'gemini') this.#undecided = { key, message, at, position };
       else if (message.type === 'user') this.#readUser(message, key, at);
       else if (message.type === 'error' && this.isBusy) this.#fail(key, at);
     }
@@ -123,7 +124,7 @@ class ChatParser implements FileParser {
 
   #decide(): void {
     if (!this.#undecided) return;
-    const { key, message, at } = this.#undecided;
+    const { key, message, at, position } = this.#undecided;
     this.#undecided = undefined;
     const text = textOf(message.content);
     const onlyCalls = !isObject(message.tokens) && !hasText(text) && asArray(message.toolCalls).length > 0;
@@ -139,6 +140,7 @@ class ChatParser implements FileParser {
       this.#spans.endTurn(turn, record, at, content);
       this.#inputAt = at;
     }
+    turn.run.extendTo(position);
     this.#lastTurn = turn;
     this.isBusy = !hasText(text);
     const known = { turn, calls: [] };
@@ -147,18 +149,20 @@ class ChatParser implements FileParser {
     this.#readCalls(message, known, at);
   }
 
+  /** Returns whether the message has a call or a result that is new. */
   #readCalls(
     message: JsonObject,
     { turn, calls }: { turn: PlacedTurn; calls: PlacedCall[] },
     at: number,
-  ): void {
+  ): boolean {
     const claimed = new Set<PlacedCall>();
+    let hasNews = false;
     for (const entry of asArray(message.toolCalls).map(asObject)) {
       const [id, name = 'unknown'] = [asName(entry.id), asName(entry.name)];
       let call = calls.find((each) => each.call.id === id && each.call.name === name && !claimed.has(each));
       if (!call) {
         calls.push((call = this.#spans.addCall(turn, { id, name, input: entry.args }, at)));
-        this.isBusy = true;
+        this.isBusy = hasNews = true;
       }
       claimed.add(call);
       const agentId = asName(entry.agentId);
@@ -173,7 +177,9 @@ class ChatParser implements FileParser {
       const answeredAt = (this.#inputAt = timeOf(entry.timestamp) ?? at);
       this.lastAt = Math.max(this.lastAt ?? answeredAt, answeredAt);
       this.#spans.answer(call, outcome, responseOf(entry.result), answeredAt);
+      hasNews = true;
     }
+    return hasNews;
   }
 }
 

@@ -35,6 +35,10 @@ export class InputExporter {
     return this.#sessions.running;
   }
 
+  get unwitnessedPrompts(): number {
+    return this.#sessions.unwitnessed;
+  }
+
   async exportAll(onEach: () => void): Promise<void> {
     for (const session of this.#inputs.sessions) {
       await this.#sessions.export(session);

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readFileSync, readSync, statSync, type Stats } from 'node:fs';
+import { ATTR, type Attributes, type LogPosition } from '@thinkspan/core';
 import {
   attempt,
   hasText,
@@ -8,6 +9,7 @@ import {
   type JsonObject,
   type OnProblem,
 } from '@thinkspan/helpers';
+import { PrefixDigests } from '@thinkspan/helpers/digests';
 import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
 import { decompressing } from '@thinkspan/helpers/zstd';
 
@@ -18,13 +20,18 @@ const CHECKED_BYTES = 256;
 /** A line that only opens an object is how a document that is laid out for reading begins. */
 export const opensDocument = (firstLine: string) => firstLine.trim() === '{';
 
-export const logLines = (path: string, start = 0) => readLines(path, start, decompressing);
+export const logLines = (path: string, start = 0, length?: number) => readLines(path, start, decompressing, length);
 
 /** Reads one log as it grows: JSON lines, compressed or not, or one JSON document. */
 export class LogFile {
   readonly path: string;
+  /** Where the record that was read last ends. */
+  position: LogPosition = { file: this, end: 0 };
 
   readonly #onProblem: OnProblem;
+  readonly #length: number | undefined;
+  #digests: PrefixDigests | undefined;
+  #lacksLineFeed = false;
   #offset = 0;
   #line = 1;
   /** Why the last line cannot be read, while it may yet be finished. */
@@ -33,8 +40,10 @@ export class LogFile {
   #seen: { stats: Stats; tail: Buffer } | undefined;
   #isDocument = false;
 
-  constructor(path: string, onProblem: OnProblem) {
+  /** With a `length`, whatever comes after it is not read. */
+  constructor(path: string, onProblem: OnProblem, length?: number) {
     this.path = path;
+    this.#length = length;
     this.#onProblem = onProblem;
   }
 
@@ -48,6 +57,12 @@ export class LogFile {
 
   get modifiedAt(): number | undefined {
     return this.#seen?.stats.mtimeMs;
+  }
+
+  witness(end: number): Attributes | undefined {
+    if (this.#isDocument) return undefined;
+    const prefix = attempt(() => (this.#digests ??= new PrefixDigests(this.path)).upTo(end));
+    return prefix?.bytes === end ? { [ATTR.LOG_BYTES]: end, [ATTR.LOG_DIGEST]: prefix.digest } : undefined;
   }
 
   /** Whether what was read is no longer the start of the file, as after a tool has pruned it. */
@@ -82,10 +97,14 @@ export class LogFile {
   }
 
   *#readLines(size: number): Generator<JsonObject, void> {
-    for (const { bytes, end, terminated } of logLines(this.path, this.#offset)) {
+    for (const { bytes, end, terminated } of logLines(this.path, this.#offset, this.#length)) {
       const text = bytes && decodeText(bytes);
       const record = text && parseJson(text);
+      // A line ends in the same place whether or not its line feed came with it.
+      if (this.#lacksLineFeed && terminated) this.position.end = end;
+      this.#lacksLineFeed = isObject(record) && !terminated;
       if (isObject(record)) {
+        this.position = { file: this, end };
         yield record;
       } else if (this.#offset === 0 && text !== undefined && terminated && opensDocument(text)) {
         yield* this.#readDocument(size);

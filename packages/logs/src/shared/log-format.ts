@@ -1,4 +1,4 @@
-import type { Environment, Remedies, Settings, SpanRecord } from '@thinkspan/core';
+import type { Environment, LogPosition, Remedies, Settings, SpanRecord } from '@thinkspan/core';
 import type { JsonObject, OnProblem } from '@thinkspan/helpers';
 import type { Filters } from './filters.js';
 import type { Run } from './run.js';
@@ -42,12 +42,16 @@ export interface ReadOptions {
   filters?: Filters;
   /** The sessions that are read too. What was copied from one of them is left to it. */
   sessionIds?: ReadonlySet<string>;
+  /** How many bytes to read of a file, if not all that it has by then. */
+  lengths?: ReadonlyMap<string, number>;
 }
 
 /** What the files of one session share. */
 export interface SessionContext extends Pick<ReadOptions, 'settings' | 'sessionIds'> {
   format: Pick<LogFormat, 'name' | 'provider'>;
   project: string | undefined;
+  /** Where the record that is being read ends. */
+  position: LogPosition | undefined;
   emit(run: Run, span: SpanRecord): void;
 }
 

@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
-import { ATTR, SEMCONV, type Attributes, type SpanRecord, type Timing } from '@thinkspan/core';
+import { ATTR, SEMCONV, type Attributes, type LogPosition, type SpanRecord, type Timing } from '@thinkspan/core';
 import type { SessionContext } from './log-format.js';
 
 /** Which session and version of the agent made a record. */
 export interface Origin {
   sessionId?: string;
   version?: string;
+  /** The record was copied into this log from that session's. */
+  isCopy?: boolean;
 }
 
 /** The span that a subagent's work goes under. */
@@ -54,6 +56,7 @@ export class Run {
   #start: number;
   #end: number;
   #firstChild: SpanFacts | undefined;
+  #lastLine: LogPosition | undefined;
   #closed = false;
 
   constructor(key: string, start: number, agent: Agent, context: SessionContext, content?: Attributes) {
@@ -65,6 +68,11 @@ export class Run {
     this.#agent = agent;
     this.#context = context;
     this.#content = content;
+  }
+
+  /** Notes a line of the log, by default the one being read, as the last of this run so far. */
+  extendTo(position = this.#context.position): void {
+    this.#lastLine = position;
   }
 
   emit(child: SpanFacts): void {
@@ -79,7 +87,7 @@ export class Run {
    * Emits the run's own span, once, and only if it has children. It ends where the agent first stopped
    * working on the prompt, so that it is the same span however much has been added to the file since.
    */
-  close(end = this.#end): void {
+  close(end = this.#end, lastLine = this.#lastLine): void {
     if (this.#closed || !this.#firstChild) return;
     this.#closed = true;
     const { origin, isPoorCopy } = this.#firstChild;
@@ -99,7 +107,10 @@ export class Run {
       attributes,
       isPoorCopy,
     };
-    this.#context.emit(this, this.#span({ ...facts, timing: 'inferred' }, parent?.spanId));
+    const span = this.#span({ ...facts, timing: 'inferred' }, parent?.spanId);
+    // A copy names the session that it came from, whose log is another file.
+    if (!origin.isCopy) span.logPosition = lastLine;
+    this.#context.emit(this, span);
   }
 
   #span(

@@ -79,7 +79,9 @@ export class SequentialThread {
 
   fail(key: string, errorType: string, model: string | undefined, start: number, end: number): void {
     const attempt = { start, measured: false, model, retries: 0 };
-    this.#runFor(key, start).emit(
+    const run = this.#runFor(key, start);
+    run.extendTo();
+    run.emit(
       failureFacts(
         { key: `chat ${key}`, attempt, end, origin: this.origin },
         errorType,
@@ -89,7 +91,9 @@ export class SequentialThread {
   }
 
   compacted(key: string, at: number): void {
-    this.#runFor(key, at).emit(compactionFacts(`compaction ${key}`, {}, at, this.origin));
+    const run = this.#runFor(key, at);
+    run.extendTo();
+    run.emit(compactionFacts(`compaction ${key}`, {}, at, this.origin));
   }
 
   /** The agent has stopped work on its prompt. A call's result can still follow. */

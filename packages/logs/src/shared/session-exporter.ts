@@ -10,10 +10,18 @@ import type { ReadOptions, Session } from './log-format.js';
 import { MAX_HELD_COPIES, Namesakes } from './copies.js';
 import { SessionReader, sessionIdsOf, type ReadTimes } from './session-reader.js';
 
+export interface SessionExportOptions extends ReadOptions {
+  /** Chooses among the spans that the filters have taken. */
+  select?: (record: SpanRecord, session: Session) => boolean;
+}
+
 /** Exports sessions, and remembers its place in those that are still running. */
 export class SessionExporter {
+  /** How many prompts were exported with nothing that vouches for their log. */
+  unwitnessed = 0;
+
   readonly #output: SpanExport;
-  readonly #options: ReadOptions;
+  readonly #options: SessionExportOptions;
   readonly #running = new Map<string, { session: Session; reader: SessionReader }>();
   readonly #resources = new Map<string, Resource>();
   readonly #namesakes = new Namesakes();
@@ -21,7 +29,7 @@ export class SessionExporter {
   readonly #poorCopies: [SpanRecord, agent: string][] = [];
 
   /** `sessions` are all that will be exported, so that a fork can leave its copies to their origin. */
-  constructor(output: SpanExport, options: ReadOptions, sessions: Session[] = []) {
+  constructor(output: SpanExport, options: SessionExportOptions, sessions: Session[] = []) {
     this.#output = output;
     this.#options = { ...options, sessionIds: sessionIdsOf(sessions) };
   }
@@ -49,6 +57,7 @@ export class SessionExporter {
     const room = MAX_HELD_COPIES / (this.#options.settings.captureContent ? 100 : 1);
     for (const record of reader.read(session, times)) {
       this.#namesakes.separate(record);
+      if (this.#options.select?.(record, session) === false) continue;
       if (record.isPoorCopy && this.#poorCopies.length < room) this.#poorCopies.push([record, session.agent]);
       else if (this.#add(record, session.agent)) await this.#output.flush();
     }
@@ -64,7 +73,13 @@ export class SessionExporter {
 
   /** Returns whether a batch is full. */
   #add(record: SpanRecord, agent: string): boolean {
-    return this.#output.wants(record.spanId) && this.#output.add(toSpan(record, this.#resourceOf(agent)));
+    if (!this.#output.wants(record.spanId)) return false;
+    if (record.attributes[SEMCONV.OPERATION] === 'invoke_agent') {
+      const witness = record.logPosition?.file.witness(record.logPosition.end);
+      if (witness) Object.assign(record.attributes, witness);
+      else this.unwitnessed++;
+    }
+    return this.#output.add(toSpan(record, this.#resourceOf(agent)));
   }
 
   /** Nothing of this process or machine, so that a span sent twice is the same span. */

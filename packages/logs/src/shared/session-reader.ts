@@ -3,7 +3,7 @@ import type { SpanRecord } from '@thinkspan/core';
 import { formatNamed } from '../table.js';
 import { isInRange, SpanFilter } from './filters.js';
 import { LogFile } from './log-file.js';
-import type { FileParser, ReadOptions, Session, SessionParser } from './log-format.js';
+import type { FileParser, ReadOptions, Session, SessionContext, SessionParser } from './log-format.js';
 import { IDLE_MS, QUIET_MS } from './timing.js';
 
 /** When a session is read, and what a hook has said of it. A later line means that it went on. */
@@ -39,6 +39,7 @@ export class SessionReader {
   readonly #files = new Map<string, OpenFile>();
   readonly #ready: SpanRecord[] = [];
   #parser: SessionParser | undefined;
+  #context: SessionContext | undefined;
   /** The format in which records have been read, once there are any. */
   #readAs: string | undefined;
 
@@ -107,25 +108,29 @@ export class SessionReader {
     if (open.size === 0) return;
     const probe = new SessionReader({ ...this.#options, onProblem: () => undefined });
     for (const { spanId } of probe.read(session, { endedAt: Infinity })) open.delete(spanId);
-    yield* open.values();
+    // The bytes that they came from are gone.
+    for (const span of open.values()) yield { ...span, logPosition: undefined };
   }
 
   #openParser({ agent }: Session): SessionParser {
     const { settings, sessionIds, filters } = this.#options;
     const format = formatNamed(agent);
-    return format.open({
+    this.#context = {
       format,
       settings,
       sessionIds,
       project: undefined,
+      position: undefined,
       emit: (run, span) => {
         if (isInRange(run.promptedAt, filters) && this.#filter.takes(span)) this.#ready.push(span);
       },
-    });
+    };
+    return format.open(this.#context);
   }
 
   #open(path: string, parser: FileParser): OpenFile {
-    const open = { file: new LogFile(path, this.#options.onProblem), parser };
+    const { onProblem, lengths } = this.#options;
+    const open = { file: new LogFile(path, onProblem, lengths?.get(path)), parser };
     this.#files.set(path, open);
     return open;
   }
@@ -133,6 +138,7 @@ export class SessionReader {
   *#readFile({ file, parser }: OpenFile, { agent }: Session): Generator<SpanRecord, void> {
     for (const record of file.read()) {
       this.#readAs = agent;
+      if (this.#context) this.#context.position = file.position;
       parser.read(record);
       if (this.#ready.length > 0) yield* this.#ready.splice(0);
     }
