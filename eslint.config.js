@@ -13,8 +13,9 @@ const MAY_IMPORT = {
   logs: ['core', 'dialects', 'exporter'],
   audit: ['core', 'dialects', 'exporter', 'logs'],
   doctor: ['core', 'exporter', 'logs', 'audit'],
+  evidence: ['core', 'exporter', 'logs', 'audit'],
   stack: ['core', 'audit'],
-  cli: ['core', 'exporter', 'logs', 'audit', 'doctor', 'stack', 'proxy'],
+  cli: ['core', 'exporter', 'logs', 'audit', 'doctor', 'evidence', 'stack', 'proxy'],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({

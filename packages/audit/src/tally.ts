@@ -44,11 +44,13 @@ const noCounts = (first: number) => ({
   first,
 });
 
+export type Counted = Pick<Row, 'visibility' | 'end' | 'reasoningTokens' | 'hiddenUsd'>;
+
 /** Counts turns under a name. */
 export class Tally {
   readonly #counts = new Map<string, ReturnType<typeof noCounts>>();
 
-  add(name: string, { visibility, end, reasoningTokens = 0, hiddenUsd }: Row): void {
+  add(name: string, { visibility, end, reasoningTokens = 0, hiddenUsd }: Counted): void {
     let counts = this.#counts.get(name);
     if (!counts) this.#counts.set(name, (counts = noCounts(end)));
     counts.turns++;

@@ -11,12 +11,14 @@ import type { ExportFlags } from './commands/export.js';
 import type { FlushFlags } from './commands/flush.js';
 import type { InstallFlags } from './commands/hook.js';
 import type { ProxyFlags } from './commands/proxy.js';
+import type { SealFlags } from './commands/seal.js';
 import type { StackFlags } from './commands/stack.js';
+import type { VerifyFlags } from './commands/verify.js';
 import { addFilterOptions } from './filters.js';
 import type { AgentFlag } from './paths.js';
 import { warn } from './terminal.js';
 
-const PATHS = "agents' logs or OTLP/JSON files, or folders of them (default: the folders of --agent)";
+const PATHS = "agents' logs, OTLP/JSON files or bags, or folders of them (default: the folders of --agent)";
 const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
 const agentOption = () =>
@@ -86,6 +88,40 @@ addFilterOptions(program.command('export'))
   )
   .action(async (paths: string[], flags: ExportFlags) => {
     process.exitCode = await (await import('./commands/export.js')).exportCommand(paths, flags);
+  });
+
+addFilterOptions(program.command('seal'))
+  .description('write a signed bag of spans and findings, which anyone can check later')
+  .argument('[path...]', PATHS)
+  .addOption(agentOption())
+  .requiredOption('--out <dir>', 'the new folder for the bag')
+  .requiredOption('--key <file>', 'the SSH key to sign with, or the public half of one that ssh-agent holds')
+  .option('--with-logs', 'add the logs themselves, which hold everything, signatures too')
+  .option('--journal', JOURNAL)
+  .addHelpText('after', examples('seal --day 2026-01-31 --out bags/2026-01-31 --key ~/.ssh/id_ed25519'))
+  .action(async (paths: string[], flags: SealFlags) => {
+    await (await import('./commands/seal.js')).sealCommand(paths, flags);
+  });
+
+program
+  .command('verify')
+  .description('check a bag, or check logs against a bag or against exported spans')
+  .argument('<path>', 'a bag, or a file or folder of OTLP/JSON spans')
+  .option('--signers <file>', "who may have signed the bag, in ssh-keygen's allowed_signers format")
+  .option(
+    '--logs <path>',
+    'a log or a folder of logs to check. It can be repeated',
+    (path, earlier?: string[]) => [...(earlier ?? []), path],
+  )
+  .addHelpText(
+    'after',
+    examples(
+      'verify bags/2026-01-31 --signers allowed_signers',
+      'verify traces.json --logs ~/.claude/projects',
+    ),
+  )
+  .action(async (path: string, flags: VerifyFlags) => {
+    process.exitCode = await (await import('./commands/verify.js')).verifyCommand(path, flags);
   });
 
 program

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, sep } from 'node:path';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 import { UsageError } from '@thinkspan/helpers';
-import { formatsOf, type AgentName, type LogFormat } from '@thinkspan/logs';
+import { formatsOf, type AgentName, type Inputs, type LogFormat } from '@thinkspan/logs';
 import { warn } from './terminal.js';
 
 export interface AgentFlag {
@@ -51,6 +51,10 @@ export function choosePaths(named: string[], flags: AgentFlag & { journal?: bool
   throw new UsageError(
     `Found no logs of ${titles(formats)}: ${looked}. Name a path, or use --journal for your own apps' spans.`,
   );
+}
+
+export function warnOfBags({ bags }: Inputs): void {
+  for (const bag of bags) warn(`the bag ${bag} is read as it is. To check its seal, run thinkspan verify.`);
 }
 
 /** A report is passed on, and need not name its author's home. */

@@ -19,6 +19,13 @@ export function warn(message: string): void {
   tell(`thinkspan: ${message}`);
 }
 
+export function warnOfUnwitnessed(prompts: number): void {
+  if (prompts > 0)
+    warn(
+      `no digest of the log went with ${counted(prompts, 'prompt')}, since the log was rewritten or is a fork's copy.`,
+    );
+}
+
 /** Shows progress on a terminal. It draws when called, since reading files leaves no turn to a timer. */
 export function showProgress(text: string): void {
   if (!process.stderr.isTTY || Date.now() - drawnAt < REDRAW_MS) return;

@@ -12,9 +12,9 @@ export const folderOf = (...logs) =>
 
 /** The spans of the logs at `path`, whose agent is told from their content. */
 export const spansAt = (path, options = {}, times = undefined, shown = withoutPlace) =>
-  findInputs([path], STRICT.onProblem).sessions.flatMap((session) => [
-    ...new SessionReader({ ...STRICT, ...options }).read(session, times),
-  ]).map(shown);
+  findInputs([path], STRICT.onProblem)
+    .sessions.flatMap((session) => [...new SessionReader({ ...STRICT, ...options }).read(session, times)])
+    .map(shown);
 
 export const spansOfLogs = (...logs) => spansAt(folderOf(...logs));
 

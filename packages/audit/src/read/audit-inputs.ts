@@ -16,7 +16,7 @@ export interface AuditOptions extends RowOptions {
 }
 
 export async function auditInputs(
-  { sessions, spanFiles }: Inputs,
+  { sessions, spanFiles }: Pick<Inputs, 'sessions' | 'spanFiles'>,
   { settings, by, filters, pricesPath, onProblem, onRow }: AuditOptions,
 ): Promise<Auditor> {
   const auditor = new Auditor(filters, by);

@@ -8,6 +8,8 @@ export interface ReportOptions {
   colour: boolean;
   /** Whether rows have content. */
   content: boolean;
+  /** Whether the report goes into a signed bag. */
+  sealed?: boolean;
   /** Reads a built file of the HTML page. */
   readAsset: (name: 'report.js' | 'report.css') => string;
 }

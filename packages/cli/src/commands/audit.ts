@@ -1,13 +1,13 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { statSync, writeFileSync } from 'node:fs';
 import { missingGate, REPORTS, unexplainedGate, type Format } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { findInputs, isLog, kindOf, requireAny } from '@thinkspan/logs';
+import { readAsset } from '../assets.js';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { choosePaths, shortPath, type AgentFlag } from '../paths.js';
+import { choosePaths, shortPath, warnOfBags, type AgentFlag } from '../paths.js';
 import { endProgress, outputStyle, PLAIN, Problems, showProgress, tell, warn } from '../terminal.js';
 
 export interface AuditFlags extends FilterFlags, AgentFlag {
@@ -28,12 +28,13 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
   const problems = new Problems();
   const inputs = findInputs(paths, problems.report);
   requireAny(inputs, paths);
+  warnOfBags(inputs);
 
   const out = flags.out === '-' ? undefined : flags.out;
   const report = (await REPORTS[format]())({
     ...(out === undefined ? { ...outputStyle(), write: writeOutput } : { ...PLAIN, write: fileWriter(out) }),
     content,
-    readAsset: (name) => readFileSync(join(import.meta.dirname, name), 'utf8'),
+    readAsset,
   });
   const pricesPath = process.env.THINKSPAN_PRICES;
   let rows = 0;

@@ -19,8 +19,8 @@ import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { findInputs, requireAny } from '@thinkspan/logs';
 import { InputExporter, watchFiles } from '@thinkspan/logs/export';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { choosePaths, futurePaths, type AgentFlag } from '../paths.js';
-import { Problems, showProgress, tell, warn } from '../terminal.js';
+import { choosePaths, futurePaths, warnOfBags, type AgentFlag } from '../paths.js';
+import { Problems, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
 
 export interface ExportFlags extends AgentFlag, FilterFlags {
   endpoint?: string;
@@ -43,6 +43,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     const isOutput = (path: string) => path === resolve(flags.out ?? '');
     inputs.spanFiles = inputs.spanFiles.filter((path) => !isOutput(path));
     if (!watch) requireAny(inputs, paths);
+    warnOfBags(inputs);
     const { target, name } = openTarget(flags, stop);
     const meantFor =
       flags.out === undefined ? new MeantFor(readDestination(process.env, flags.endpoint), paths) : undefined;
@@ -77,10 +78,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
         tell(`Following ${paths.join(', ')}. Press Ctrl-C to stop.`);
         await watch.follow((changed) => exporter.exportChanged(changed), stop);
       }
-      if (exporter.unwitnessedPrompts > 0)
-        warn(
-          `no digest of the log went with ${counted(exporter.unwitnessedPrompts, 'prompt')}, since the log was rewritten or is a fork's copy.`,
-        );
+      warnOfUnwitnessed(exporter.unwitnessedPrompts);
       const running = exporter.runningSessions;
       if (running > 0)
         closing = `${counted(running, 'session')} may still be running: export again for the rest.`;

@@ -48,7 +48,12 @@ export function bytesByPath(path: string, start: number): ByteSource {
  * which JSON strings may hold, and it gives no offsets to resume from and has no limit.
  * It reads as if the file ended at `length`.
  */
-export function* readLines(path: string, start = 0, source = plainBytes, length = Infinity): Generator<Line, void> {
+export function* readLines(
+  path: string,
+  start = 0,
+  source = plainBytes,
+  length = Infinity,
+): Generator<Line, void> {
   const file = openSync(path, 'r');
   try {
     const read = source(file, start);

@@ -16,7 +16,7 @@ export function contentFrom(path: string, start: number): ByteSource {
   if (!isCompressed(path)) return bytesByPath(path, start);
   const read = zstdBytes(bytesByPath(path, 0));
   const skipped = Buffer.allocUnsafe(Math.min(start, 1024 * 1024));
-  for (let left = start; left > 0; ) left -= read(skipped.subarray(0, left)) || left;
+  for (let left = start; left > 0;) left -= read(skipped.subarray(0, left)) || left;
   return read;
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
 import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
@@ -10,6 +10,8 @@ export interface Inputs {
   sessions: Session[];
   /** Journal segments, and other files of OTLP/JSON lines. */
   spanFiles: string[];
+  /** Sealed records, of which only the spans are taken. */
+  bags: string[];
 }
 
 /** Finds the logs and span files at `paths`. A path that is named must be usable; one that is found need not be. */
@@ -21,6 +23,7 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
     // Any reader waits for a first line to end, or reports it.
     else if (kind !== 'empty') logs.get(isLog(kind) ? kind : LOG_FORMATS['claude-code'])?.add(path);
   };
+  const bags: string[] = [];
   const visited = new Set<string>();
 
   const visit = (path: string) => {
@@ -30,9 +33,15 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
         const real = realpathSync.native(path);
         if (visited.has(real)) return;
         visited.add(real);
-        for (const entry of readdirSync(path, { withFileTypes: true })) {
-          if (!entry.isFile() || isCandidate(entry.name)) visit(join(path, entry.name));
+        const entries = readdirSync(path, { withFileTypes: true });
+        const sealedSpans = join(path, 'data', 'spans.jsonl');
+        if (entries.some(({ name }) => name === 'bagit.txt') && existsSync(sealedSpans)) {
+          bags.push(path);
+          spanFiles.add(sealedSpans);
+          return;
         }
+        for (const entry of entries)
+          if (!entry.isFile() || isCandidate(entry.name)) visit(join(path, entry.name));
       } else if (isCandidate(path) && !isBookkeeping(path) && statSync(path).isFile()) {
         const kind = kindOf(path);
         if (typeof kind === 'string' || isLog(kind)) add(path, kind);
@@ -55,6 +64,7 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
   return {
     sessions: [...logs].flatMap(([format, files]) => format.group([...files])),
     spanFiles: [...spanFiles].sort(),
+    bags,
   };
 }
 

@@ -20,7 +20,14 @@ const CHECKED_BYTES = 256;
 /** A line that only opens an object is how a document that is laid out for reading begins. */
 export const opensDocument = (firstLine: string) => firstLine.trim() === '{';
 
-export const logLines = (path: string, start = 0, length?: number) => readLines(path, start, decompressing, length);
+export const logLines = (path: string, start = 0, length?: number) =>
+  readLines(path, start, decompressing, length);
+
+/** Whether a log is one JSON document, which its agent rewrites in place. */
+export function isDocument(path: string): boolean {
+  for (const { bytes } of logLines(path)) return bytes !== undefined && opensDocument(decodeText(bytes));
+  return false;
+}
 
 /** Reads one log as it grows: JSON lines, compressed or not, or one JSON document. */
 export class LogFile {

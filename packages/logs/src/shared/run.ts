@@ -1,5 +1,12 @@
 import { hash } from 'node:crypto';
-import { ATTR, SEMCONV, type Attributes, type LogPosition, type SpanRecord, type Timing } from '@thinkspan/core';
+import {
+  ATTR,
+  SEMCONV,
+  type Attributes,
+  type LogPosition,
+  type SpanRecord,
+  type Timing,
+} from '@thinkspan/core';
 import type { SessionContext } from './log-format.js';
 
 /** Which session and version of the agent made a record. */

@@ -12,7 +12,7 @@ import { SessionReader, sessionIdsOf, type ReadTimes } from './session-reader.js
 
 export interface SessionExportOptions extends ReadOptions {
   /** Chooses among the spans that the filters have taken. */
-  select?: (record: SpanRecord, session: Session) => boolean;
+  select?: (record: SpanRecord) => boolean;
 }
 
 /** Exports sessions, and remembers its place in those that are still running. */
@@ -57,7 +57,7 @@ export class SessionExporter {
     const room = MAX_HELD_COPIES / (this.#options.settings.captureContent ? 100 : 1);
     for (const record of reader.read(session, times)) {
       this.#namesakes.separate(record);
-      if (this.#options.select?.(record, session) === false) continue;
+      if (this.#options.select?.(record) === false) continue;
       if (record.isPoorCopy && this.#poorCopies.length < room) this.#poorCopies.push([record, session.agent]);
       else if (this.#add(record, session.agent)) await this.#output.flush();
     }

@@ -27,6 +27,9 @@ export function sessionIdsOf(sessions: Session[]): Set<string> {
   return new Set(sessions.filter(({ hasMain }) => hasMain).map(({ path }) => basename(path, '.jsonl')));
 }
 
+export const filesOf = ({ path, hasMain, subagents }: Session) =>
+  hasMain ? [path, ...subagents] : subagents;
+
 /** Reads a session's files into spans, and goes on from there at each further call. */
 export class SessionReader {
   /** Whether more may come, as of the last read. */

@@ -1,7 +1,6 @@
 import { counted } from '@thinkspan/helpers';
-import type { Row } from '../../row.js';
 import { percent } from '../../sentences.js';
-import { Tally } from '../../tally.js';
+import { Tally, type Counted } from '../../tally.js';
 import { markup, type Markup } from './markup.js';
 
 const MAX_BARS = 60;
@@ -18,7 +17,7 @@ const STEPS = Object.entries({
 });
 
 /** Coverage over time, as bars. The missing share is hatched, so that it needs no colour. */
-export function coverageChart(rows: Row[], period: { from: string; to: string }): Markup {
+export function coverageChart(turns: Counted[], period: { from: string; to: string }): Markup {
   const [from, to] = [Date.parse(period.from), Date.parse(period.to)];
   const [unit, seconds] = STEPS.find(([, size]) => (to - from) / 1000 / size < MAX_BARS) ?? [
     '100 years',
@@ -34,7 +33,7 @@ export function coverageChart(rows: Row[], period: { from: string; to: string })
       .replace('T', ' ');
 
   const tally = new Tally();
-  for (const row of rows) if (row.kind === 'turn') tally.add(String(stepOf(row.end)), row);
+  for (const turn of turns) tally.add(String(stepOf(turn.end)), turn);
   const groups = tally
     .groups()
     .filter(({ coverage }) => coverage !== null)

@@ -1,20 +1,24 @@
 import { hash } from 'node:crypto';
 import { formatCount, UsageError } from '@thinkspan/helpers';
 import type { Row } from '../../row.js';
+import type { Counted } from '../../tally.js';
 import type { Report, ReportOptions } from '../report.js';
 import { MAX_SHOWN_CHARS } from '../../row-content.js';
 import { coverageChart } from './chart.js';
 import { Markup, markup } from './markup.js';
-import { details, headline, LIMITS } from './summary.js';
+import { details, headline, limits } from './summary.js';
 import { toTimelines } from './timeline.js';
 
 /** A page of this many is about 200 MB, which is near what a browser will open. */
 const MAX_STEPS = 500_000;
+/** A seal is neither refused nor held in memory for its size. Its page keeps between this many rows and twice that. */
+const SEALED_ROWS = 25_000;
 const MAX_CONTENT_CHARS = 100_000_000;
 const NO_ROOM = '[left out: the page holds at most 100 million characters of content]';
 
-export function htmlReport({ write, readAsset, content }: ReportOptions): Report {
+export function htmlReport({ write, readAsset, content, sealed = false }: ReportOptions): Report {
   const rows: Row[] = [];
+  const turns: Counted[] = [];
   let steps = 0;
   let chars = 0;
   return {
@@ -22,7 +26,9 @@ export function htmlReport({ write, readAsset, content }: ReportOptions): Report
       for (const key of ['content', 'prompt', 'result'] as const)
         if (row[key] && (chars += row[key].length) > MAX_CONTENT_CHARS) row[key] = NO_ROOM;
       rows.push(row);
-      if (row.kind === 'agent' || ++steps <= MAX_STEPS) return;
+      if (row.kind === 'turn') turns.push({ end: row.end, visibility: row.visibility });
+      if (sealed && rows.length > 2 * SEALED_ROWS) rows.splice(0, SEALED_ROWS);
+      if (row.kind === 'agent' || ++steps <= MAX_STEPS || sealed) return;
       throw new UsageError(
         `A page holds at most ${formatCount(MAX_STEPS)} turns and tool calls. Narrow it with --since or --project, or use --format csv.`,
       );
@@ -30,7 +36,8 @@ export function htmlReport({ write, readAsset, content }: ReportOptions): Report
     finish(findings) {
       const [script, style] = [readAsset('report.js'), readAsset('report.css')];
       const allow = (code: string) => `'sha256-${hash('sha256', code, 'base64')}'`;
-      const chart = findings.period && findings.coverage !== null && coverageChart(rows, findings.period);
+      const chart = findings.period && findings.coverage !== null && coverageChart(turns, findings.period);
+      const shown = rows.filter(({ kind }) => kind !== 'agent').length;
       write(
         markup`<!doctype html>
 <html lang="en">
@@ -43,9 +50,10 @@ export function htmlReport({ write, readAsset, content }: ReportOptions): Report
 ${headline(findings)}
 ${chart ? markup`<h2>Coverage over time</h2>${chart}` : false}
 ${details(findings)}
-${LIMITS}
+${limits(sealed)}
 <section id="sessions">
 <h2>Sessions</h2>
+${shown < steps && markup`<p><strong>This list has only the last ${formatCount(shown)} of the bag's ${formatCount(steps)} steps.</strong> The findings count them all. For the others, run <code>thinkspan audit</code> on the bag with <code>--format html</code> and a filter.</p>`}
 <p class="muted">Open a session for its steps, and a step for its details. ${content ? `Prompts and results are cut at ${formatCount(MAX_SHOWN_CHARS)} characters.` : 'This report has no prompts, summaries, arguments or results. To add them, run the audit with --content.'}</p>
 <div class="controls">
 <label>Search <input type="search" id="search" placeholder="An id, tool, model or date" autocomplete="off"></label>

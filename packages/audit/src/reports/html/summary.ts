@@ -60,12 +60,16 @@ export function details(findings: Findings): Markup {
 ${findings.turns > 0 && markup`<h2>Breakdown</h2>${tables}`}`;
 }
 
-export const LIMITS = markup`<h2>What this record can and cannot prove</h2>
+const UNSEALED = markup`<li>Transcripts, spans and this page are ordinary files. Nothing here proves that they are complete or unchanged.`;
+const SEALED = markup`<li>This page is part of a signed bag. If <code>thinkspan verify</code> passes, the bag's files are as they were when the holder of the key signed them. The page alone proves nothing.
+<li>The seal does not prove that the record was complete or true when it was written. It does not prove the time, which is from the signer's own clock. It never proves why a model acted.`;
+
+export const limits = (sealed: boolean) => markup`<h2>What this record can and cannot prove</h2>
 <ul>
 <li>It shows which turns and tool calls were recorded, and what kind of reasoning was stored with each.
 <li>A summary is written by another model. It is not the reasoning, and it can leave things out. Even the model's own words need not be the real cause of an action.
 <li>A signature shows that a thinking block came. Its digest lets you match a turn to a stored block. Thinkspan does not verify signatures, and cannot recover what they hide.
-<li>Transcripts, spans and this page are ordinary files. Nothing here proves that they are complete or unchanged.
+${sealed ? SEALED : UNSEALED}
 <li>A time marked as inferred comes from neighbouring events, and can include waiting.
 </ul>`;
 

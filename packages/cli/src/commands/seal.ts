@@ -1,0 +1,59 @@
+import { readSettings } from '@thinkspan/core';
+import { seal } from '@thinkspan/evidence/seal';
+import { counted } from '@thinkspan/helpers';
+import { findInputs, requireAny } from '@thinkspan/logs';
+import { readAsset } from '../assets.js';
+import { readFilters, type FilterFlags } from '../filters.js';
+import { choosePaths, shortPath, warnOfBags, type AgentFlag } from '../paths.js';
+import { endProgress, Problems, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
+
+export interface SealFlags extends FilterFlags, AgentFlag {
+  out: string;
+  key: string;
+  withLogs?: boolean;
+  journal?: boolean;
+}
+
+const REMOVED_SHOWN = 12;
+
+export async function sealCommand(named: string[], flags: SealFlags): Promise<void> {
+  const { out, key, withLogs = false } = flags;
+  const filters = readFilters(flags);
+  const paths = choosePaths(named, flags);
+  const problems = new Problems();
+  const inputs = findInputs(paths, problems.report);
+  requireAny(inputs, paths);
+  warnOfBags(inputs);
+
+  const { findings, sources, removed, runningSessions, unwitnessedPrompts } = await seal(inputs, {
+    out,
+    key,
+    withLogs,
+    filters,
+    paths,
+    settings: readSettings(process.env),
+    pricesPath: process.env.THINKSPAN_PRICES,
+    skipped: problems,
+    onProblem: problems.report,
+    onProgress: (spans) => {
+      showProgress(`${counted(spans, 'span')} sealed`);
+    },
+    beforeSigning: endProgress,
+    showPath: shortPath,
+    readAsset,
+  });
+
+  if (removed.length > 0) {
+    const more = removed.length > REMOVED_SHOWN ? [counted(removed.length - REMOVED_SHOWN, 'other')] : [];
+    warn(`left out, as they can hold content: ${[...removed.slice(0, REMOVED_SHOWN), ...more].join(', ')}.`);
+  }
+  warnOfUnwitnessed(unwitnessedPrompts);
+  if (runningSessions > 0)
+    warn(`${counted(runningSessions, 'session')} may still be running. What comes later is not in the bag.`);
+  if (withLogs)
+    warn(
+      'the bag holds whole logs, whatever the filters, and they hold everything: prompts, results, secrets and signatures too.',
+    );
+  const what = `${counted(findings.turns, 'turn')} and ${counted(findings.toolCalls, 'tool call')}`;
+  tell(`Sealed ${what} from ${counted(sources, 'file')} in ${out}. ${problems.summary}`.trim());
+}

@@ -1,0 +1,4 @@
+export { checkBag, isBag } from './check-bag.js';
+export { checkLogs, type LogsCheck } from './check-logs.js';
+export { readSigners } from './signature.js';
+export { bagVouchers, spanVouchers, type Vouchers } from './vouchers.js';

@@ -1,0 +1,83 @@
+// What can vouch for a log: the witnesses on root spans, and a bag's list of sources.
+
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ATTR, SEMCONV, type Attributes } from '@thinkspan/core';
+import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
+import { asCount, asString, parseJson, UsageError, type OnProblem } from '@thinkspan/helpers';
+import { AGENT_NAMES, subjectOf } from '@thinkspan/logs';
+import * as v from 'valibot';
+import { BAG, type Source } from '../bag.js';
+
+export interface Witness {
+  thread: string;
+  session: string | undefined;
+  agentId: string | undefined;
+  traceId: string;
+  spanId: string;
+  start: number;
+  bytes: number;
+  digest: string;
+}
+
+export interface Vouchers {
+  witnesses: Witness[];
+  sources: Source[];
+  /** Prompts from logs whose span has no digest. */
+  unwitnessedPrompts: number;
+}
+
+const SOURCES = v.object({
+  version: v.literal(1),
+  logs: v.array(
+    v.object({
+      path: v.string(),
+      agent: v.optional(v.string()),
+      session: v.optional(v.string()),
+      bytes: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+      sha256: v.string(),
+      rewritten: v.optional(v.boolean()),
+      copy: v.optional(v.string()),
+    }),
+  ),
+});
+
+/** Names the main agent or a subagent of one session. */
+export const threadOf = (attributes: Attributes) =>
+  JSON.stringify([attributes[ATTR.SOURCE], subjectOf(attributes).session, attributes[SEMCONV.AGENT_ID]]);
+
+export function spanVouchers(files: string[], onProblem: OnProblem): Vouchers {
+  const witnesses = new Map<string, Witness>();
+  const unwitnessed = new Set<string>();
+  for (const file of files)
+    for (const span of readSpanFile(file, onProblem)) {
+      if (span.attributes[SEMCONV.OPERATION] !== 'invoke_agent') continue;
+      const { attributes, traceId, spanId, start } = toRecord(span);
+      const [bytes, digest] = [asCount(attributes[ATTR.LOG_BYTES]), asString(attributes[ATTR.LOG_DIGEST])];
+      if (!bytes || digest === undefined) {
+        if (AGENT_NAMES.some((name) => name === attributes[ATTR.SOURCE])) unwitnessed.add(spanId);
+        continue;
+      }
+      // A span that was sent again with another digest does not take the first one's place.
+      witnesses.set([spanId, bytes, digest].join(), {
+        thread: threadOf(attributes),
+        session: subjectOf(attributes).session,
+        agentId: asString(attributes[SEMCONV.AGENT_ID]),
+        traceId,
+        spanId,
+        start,
+        bytes,
+        digest,
+      });
+    }
+  for (const { spanId } of witnesses.values()) unwitnessed.delete(spanId);
+  return { witnesses: [...witnesses.values()], sources: [], unwitnessedPrompts: unwitnessed.size };
+}
+
+/** For a bag that is intact. */
+export function bagVouchers(folder: string, onProblem: OnProblem): Vouchers {
+  const path = join(folder, BAG.sources);
+  const list = v.safeParse(SOURCES, parseJson(readFileSync(path, 'utf8')));
+  if (!list.success) throw new UsageError(`Cannot read ${path}: it is not a list of sources of version 1.`);
+  return { ...spanVouchers([join(folder, BAG.spans)], onProblem), sources: list.output.logs };
+}
