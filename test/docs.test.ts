@@ -70,7 +70,9 @@ test('the tables of attributes and metrics have each name, and no other', () => 
 test('each setting and flag is in the manual', async () => {
   const sources = [...filesIn('packages', /src\/.*\.ts$/), ...filesIn('collector-config', /\.yaml$/)];
   const help = await Promise.all(
-    ['audit', 'export', 'flush'].map((command) => thinkspan([command, '--help'])),
+    ['audit', 'export', 'flush', 'seal', 'verify', 'proxy', 'stack', 'doctor'].map((command) =>
+      thinkspan([command, '--help']),
+    ),
   );
   const names = [
     ...sources

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -89,13 +90,7 @@ async function peakMemory(
       await data.audit('--import', workload('peak-memory')),
       await data.exportAll('--import', workload('peak-memory')),
     ];
-    rows.push([
-      name,
-      ...results.flatMap(({ wallMs, stderr }) => [
-        (Number(/peak (\d+)/.exec(stderr)?.[1]) / 1e6).toFixed(0),
-        (wallMs / 1000).toFixed(1),
-      ]),
-    ]);
+    rows.push([name, ...results.flatMap(peakAndTime)]);
     rmSync(data.config, { recursive: true });
   }
   print(
@@ -104,6 +99,45 @@ async function peakMemory(
     rows,
   );
 }
+
+export async function sealMemory(): Promise<void> {
+  const key = join(newFolder(), 'key');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key], { env: environment() });
+  const rows = [];
+  for (const [name, each] of Object.entries({ '1 GB in 400 files': 2.5, '1 GB in one file': 1000 })) {
+    const { config, env, turns } = makeLogs('claude-code', 1000, each);
+    const seal = (out: string, ...flags: string[]) =>
+      expecting(
+        `Sealed ${formatCount(turns)} turns`,
+        node(
+          [
+            '--import',
+            workload('peak-memory'),
+            CLI,
+            'seal',
+            '--out',
+            join(config, out),
+            '--key',
+            key,
+            ...flags,
+          ],
+          env,
+        ),
+      );
+    rows.push([name, ...[await seal('bag'), await seal('whole', '--with-logs')].flatMap(peakAndTime)]);
+    rmSync(config, { recursive: true });
+  }
+  print(
+    'Peak resident memory, and wall time of one seal',
+    ['', 'MB', 's', 'with logs MB', 'with logs s'],
+    rows,
+  );
+}
+
+const peakAndTime = ({ wallMs, stderr }: Finished) => [
+  (Number(/peak (\d+)/.exec(stderr)?.[1]) / 1e6).toFixed(0),
+  (wallMs / 1000).toFixed(1),
+];
 
 export async function hook(): Promise<void> {
   const { config, files, env: data } = makeLogs('claude-code', 2.5);

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, program } from 'commander';
-import { audit, codexMemory, hook, memory } from './commands.js';
+import { audit, codexMemory, hook, memory, sealMemory } from './commands.js';
 import { idleFollow } from './follow.js';
 import { guard } from './guard.js';
 import { calls, journal, liveMemory, startUp } from './library.js';
@@ -18,6 +18,7 @@ const BENCHMARKS = {
   'proxy-memory': proxyMemory,
   memory,
   'codex-memory': codexMemory,
+  'seal-memory': sealMemory,
   'idle-follow': idleFollow,
   'live-memory': liveMemory,
 };
