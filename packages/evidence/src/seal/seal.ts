@@ -1,5 +1,6 @@
 import { appendFileSync, chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { REPORTS, type Findings } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { UsageError } from '@thinkspan/helpers';
@@ -34,6 +35,8 @@ export async function seal(inputs: Inputs, given: SealOptions): Promise<Sealed> 
   if (!statSync(key, { throwIfNoEntry: false })?.isFile())
     throw new UsageError(`There is no key file at ${key}. To make one, run ssh-keygen -t ed25519.`);
 
+  // By default the heap grows to four times what is in use before it is swept.
+  setFlagsFromString('--heap-growing-percent=40');
   return writeWholeFolder(resolve(options.out), async (folder) => {
     mkdirSync(join(folder, 'data'), PRIVATE_FOLDER);
     const list = new SourceList(folder, [...inputs.sessions.flatMap(filesOf), ...inputs.spanFiles], options);

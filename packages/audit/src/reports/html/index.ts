@@ -12,7 +12,7 @@ import { toTimelines } from './timeline.js';
 /** A page of this many is about 200 MB, which is near what a browser will open. */
 const MAX_STEPS = 500_000;
 /** A seal is neither refused nor held in memory for its size. Its page keeps between this many rows and twice that. */
-const SEALED_ROWS = 25_000;
+const SEALED_ROWS = 15_000;
 const MAX_CONTENT_CHARS = 100_000_000;
 const NO_ROOM = '[left out: the page holds at most 100 million characters of content]';
 
