@@ -166,7 +166,9 @@ describe.each([
     await command('hook', 'install', '--agent', agent, '--endpoint', receiver.url);
     const [{ hooks }] = JSON.parse(readFileSync(join(home, settings), 'utf8')).hooks[answerEvent];
     const input = JSON.stringify({ hook_event_name: answerEvent, transcript_path: file });
-    expect(await runHook(hooks[0], { input })).toMatchObject({
+    // With `|| true`, any program would pass.
+    const bare = hooks[0].command.replace(/ \|\| true$/, '');
+    expect(await runHook({ ...hooks[0], command: bare }, { input })).toMatchObject({
       code: 0,
       stdout: '',
       stderr: '',
