@@ -36,7 +36,7 @@ function setUp(settings = undefined) {
   const env = { CLAUDE_CONFIG_DIR: scratch(), THINKSPAN_HOME: join(scratch(), "it's $HOME") };
   const path = join(env.CLAUDE_CONFIG_DIR, 'settings.json');
   if (settings !== undefined) writeFiles(env.CLAUDE_CONFIG_DIR, { 'settings.json': settings });
-  const read = () => readFileSync(path, 'utf8');
+  const read = () => readFileSync(path, 'utf8').replace('\ufeff', '');
   const hook = (args, more) => thinkspan(['hook', ...args], { env: { ...env, ...more } });
   /** Runs the installed command as Claude Code does: with no OTEL_* variables. */
   const fire = (event, transcript, more) =>
@@ -48,7 +48,8 @@ function setUp(settings = undefined) {
     readdirSync(env.THINKSPAN_HOME, { recursive: true })
       .filter((name) => /pending.*json$/.test(name))
       .map((name) => JSON.parse(readFileSync(join(env.THINKSPAN_HOME, name), 'utf8')));
-  return { env, path, read, hook, fire, pending };
+  const doctor = async () => (await thinkspan(['doctor'], { env })).stdout.replace(/\s+/g, ' ');
+  return { env, path, read, hook, fire, pending, doctor };
 }
 
 const write = (text) => join(writeFiles(scratch(), { 'session.jsonl': text }), 'session.jsonl');
@@ -77,6 +78,7 @@ test('install follows a link to the settings, and uninstall leaves nothing of it
     true,
     ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure', 'Interrupt', 'SessionEnd'],
   ]);
+  expect(read()).toBe(JSON.stringify(JSON.parse(read()), null, 2));
   await hook(['uninstall']);
   expect(JSON.parse(read())).toEqual({});
 });
@@ -93,8 +95,10 @@ test.each([
 });
 
 test('the hook is silent on bad input', async () => {
-  const { hook, fire } = setUp();
+  const { read, hook, fire } = setUp();
   await hook(['install']);
+  // With arguments there is no shell, so the status is the program's own.
+  expect(JSON.parse(read()).hooks.Stop[0].hooks[0].args).toBeDefined();
   expect(await fire('Stop', undefined)).toMatchObject({ code: 0, stdout: '', stderr: '' });
 });
 
@@ -207,4 +211,58 @@ test('a hook in the shell form still runs, and is replaced in its place or remov
   restore();
   await hook(['uninstall']);
   expect(JSON.parse(read())).toEqual({});
+});
+
+test('left-over sessions go out with their own team, past a refused one, and when their pid says nothing', async () => {
+  const [{ env, hook, fire, pending, doctor }, receiver] = [
+    setUp(),
+    await startReceiver({
+      intercept: (response, { spans }) =>
+        spans[0]?.resource.team === 'refused' && response.writeHead(400).end(),
+    }),
+  ];
+  await hook(['install', '--endpoint', receiver.url], { OTEL_RESOURCE_ATTRIBUTES: 'team=next' });
+  const notes = new PendingSessions(env.THINKSPAN_HOME, readDestination({}, receiver.url));
+  const leave = (team, note) =>
+    notes.put({
+      path: write(new Transcript().exchange().text),
+      agent: 'claude-code',
+      at: 1,
+      resource: `team=${team}`,
+      ...note,
+    });
+  leave('ended', { endedAt: 1, owner: 'elsewhere-1' });
+  expect(await doctor()).toContain('1 session undelivered: its export was cut short');
+  leave('renamed', { owner: 'elsewhere-1' });
+  for (const failure of ['one', 'two']) leave('refused', { failure });
+
+  await fire('SessionStart', '/absent.jsonl');
+  await eventually(() => pending().map(({ failure }) => failure)).toEqual(
+    Array(2).fill(expect.stringContaining('refused')),
+  );
+  expect(new Set(receiver.spans.map(({ resource }) => resource.team))).toEqual(new Set(['ended', 'renamed']));
+});
+
+test('doctor names a session that waits for an old token, until it is exported', async () => {
+  const [{ env, hook, doctor }, { url }] = [setUp(), await startReceiver()];
+  const path = write(new Transcript().exchange().text);
+  const old = readDestination({ OTEL_EXPORTER_OTLP_HEADERS: 'authorization=old' }, url);
+  new PendingSessions(env.THINKSPAN_HOME, old).put({
+    path,
+    agent: 'claude-code',
+    at: 1,
+    failure: 'HTTP 401',
+  });
+  await hook(['install', '--endpoint', url]);
+  expect(await doctor()).toMatch(/FAIL Claude Code has 1 session undelivered to another .*session\.jsonl/);
+  await thinkspan(['export', path, '--endpoint', url], { env });
+  expect(await doctor()).not.toContain('undelivered');
+});
+
+test('doctor names a session that answered and saved no transcript, but not one with no prompt', async () => {
+  const [{ hook, fire, doctor }, { url }] = [setUp(), await startReceiver()];
+  await hook(['install', '--endpoint', url]);
+  await fire('SessionEnd', join(scratch(), 'empty.jsonl'));
+  await fire('Stop', join(scratch(), 'unsaved.jsonl'));
+  await eventually(doctor).toMatch(/could not export 1 recent session .*unsaved\.jsonl/);
 });

@@ -1,5 +1,5 @@
 import { counted, messageOf } from '@thinkspan/helpers';
-import { claudeSetting, SettingsFile, settingsPaths } from '@thinkspan/logs/export';
+import { claudeSetting, requireLoadable, settingsPaths } from '@thinkspan/logs/export';
 import type { Check, Result } from './check.js';
 
 const DEFAULT_CLEANUP_DAYS = 30;
@@ -7,7 +7,7 @@ const DEFAULT_CLEANUP_DAYS = 30;
 export const checkSettingsFiles: Check = (env, cwd) =>
   settingsPaths(env, cwd).flatMap((path): Result[] => {
     try {
-      new SettingsFile(path).requireStrict();
+      requireLoadable(path);
       return [];
     } catch (error) {
       return [{ status: 'fail', finding: messageOf(error) }];

@@ -16,7 +16,12 @@ import { readIfPresent } from '@thinkspan/helpers/files';
 import type { Check, Result, Status } from './check.js';
 
 /** Sends a request with no spans in it, which stores nothing but tests the address and the credentials. */
-export async function probe(subject: string, destination: Destination, ifSilent: Status): Promise<Result> {
+export async function probe(
+  subject: string,
+  destination: Destination,
+  ifSilent: Status,
+  advice = 'Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers.',
+): Promise<Result> {
   const named = `${subject}, ${publicUrl(destination)},`;
   const result = await new Sender(destination).send([]);
   const reason = result.retry?.reason ?? (result.retry ? undefined : result.refusals[0]?.reason);
@@ -24,7 +29,7 @@ export async function probe(subject: string, destination: Destination, ifSilent:
   return {
     status: ifSilent,
     finding: `${named} does not take spans: ${reason}.`,
-    advice: 'Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers.',
+    advice,
   };
 }
 

@@ -5,30 +5,46 @@ import type { Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { hasExited } from '@thinkspan/helpers/files';
 import type { LogFormat } from '@thinkspan/logs';
-import { PendingSessions, SkippedLines } from '@thinkspan/logs/export';
+import { LostSessions, PendingSessions, SkippedLines } from '@thinkspan/logs/export';
 import type { Result } from './check.js';
 import { checkPartlyTaken, probe } from './delivery.js';
+import { recentSince } from './recent-logs.js';
+
+/** A hook or plugin that should have exported each session from `since` on. */
+export interface Exporting {
+  home: string;
+  destination: Destination;
+  since: number;
+}
+
+export interface HookFindings {
+  results: Result[];
+  exporting?: Exporting;
+}
 
 export async function checkDelivery(
   format: LogFormat,
   named: string,
-  home: string,
-  destination: Destination,
+  { home, destination }: Exporting,
+  advice: string,
 ): Promise<Result[]> {
   return [
     ...checkPastRuns(format, named, home, destination),
-    await probe("The hook's endpoint", destination, 'fail'),
+    await probe("The hook's endpoint", destination, 'fail', advice),
     ...checkPartlyTaken(home, destination),
   ];
 }
 
 function checkPastRuns({ name }: LogFormat, named: string, home: string, destination: Destination): Result[] {
-  const failures = new PendingSessions(home, destination)
-    .list()
-    .flatMap(({ agent, failure, owner, endedAt }) => {
-      const wasKilled = owner !== undefined && endedAt === undefined && hasExited(owner);
-      return agent === name ? (failure ?? (wasKilled ? 'the agent was killed.' : [])) : [];
-    });
+  const pending = new PendingSessions(home, destination);
+  const failures = pending.list().flatMap((session) => {
+    const { agent, failure, owner, endedAt } = session;
+    if (agent !== name) return [];
+    if (failure !== undefined) return failure;
+    if (endedAt === undefined) return owner !== undefined && hasExited(owner) ? 'the agent was killed.' : [];
+    // Without its owner, since that has just exited where the export is still under way.
+    return pending.isLeftOver({ ...session, owner: undefined }) ? 'its export was cut short.' : [];
+  });
   const skipped = new SkippedLines(home, destination)
     .list()
     .filter(({ agent, path }) => agent === name && existsSync(path));
@@ -41,6 +57,14 @@ function checkPastRuns({ name }: LogFormat, named: string, home: string, destina
         }
       : { status: 'ok', finding: `${named} is installed.` },
   ];
+  const lost = new LostSessions(home, destination)
+    .list()
+    .filter(({ agent, at, path }) => agent === name && at >= recentSince() && !existsSync(path));
+  if (lost[0])
+    results.push({
+      status: 'note',
+      finding: `${named} could not export ${counted(lost.length, 'recent session')} whose log was not saved, or was deleted first, such as ${lost[0].path}.`,
+    });
   if (skipped[0]) {
     const lines = counted(
       skipped.reduce((sum, { count }) => sum + count, 0),

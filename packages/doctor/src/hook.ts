@@ -1,34 +1,60 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
-import { readDestination } from '@thinkspan/exporter';
+import { exportStateFolder, readDestination } from '@thinkspan/exporter';
 import type { LogFormat } from '@thinkspan/logs';
-import { findGuards, findHooks, hookEvents, readHookSettings, SettingsFile } from '@thinkspan/logs/export';
+import {
+  findGuards,
+  findHooks,
+  hookEvents,
+  hookSettingsPath,
+  readHookSettings,
+  requireLoadable,
+  SettingsFile,
+} from '@thinkspan/logs/export';
 import type { Check, Result } from './check.js';
-import { checkDelivery } from './hook-runs.js';
+import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
+import { modifiedAt } from './recent-logs.js';
+import { checkUnexported } from './unexported.js';
 
 export const checkHook =
   (format: LogFormat): Check =>
   async (env, cwd) => {
-    const plugin = format.name === 'claude-code' ? await checkPlugin(format, env, cwd) : [];
+    const plugin = format.name === 'claude-code' ? await checkPlugin(format, env, cwd) : { results: [] };
     const own = await checkInstalled(format, env, cwd);
+    const results = [...plugin.results, ...own.results];
     const finding = `The hook for ${format.title} is not installed, so sessions are not exported as they run.`;
-    return plugin.length + own.length > 0
-      ? [...plugin, ...own]
-      : [{ status: 'note', finding, advice: installAdvice(format) }];
+    if (results.length === 0) return [{ status: 'note', finding, advice: installAdvice(format) }];
+    if (plugin.exporting && own.exporting) results.push(noteBoth(plugin.exporting, own.exporting));
+    const hooks = [plugin.exporting, own.exporting].filter((each) => each !== undefined);
+    return [...results, ...(await checkUnexported(format, env, hooks))];
   };
+
+function noteBoth(...hooks: Exporting[]): Result {
+  const ledgers = new Set(hooks.map(({ home, destination }) => exportStateFolder(home, destination)));
+  const effect =
+    ledgers.size === 1
+      ? 'A span is sent once, with the resource attributes of whichever is first, so it can lack its team.'
+      : 'Each sends every span, so a backend that both reach gets it twice.';
+  return {
+    status: 'note',
+    finding: `Both the plugin and your own hook export sessions. ${effect}`,
+    advice: 'To keep only the plugin: thinkspan hook uninstall',
+  };
+}
 
 const installAdvice = ({ name }: LogFormat) => `Run: thinkspan hook install --agent ${name}`;
 
-async function checkInstalled(format: LogFormat, env: Environment, cwd: string): Promise<Result[]> {
+async function checkInstalled(format: LogFormat, env: Environment, cwd: string): Promise<HookFindings> {
   const named = `The hook for ${format.title}`;
-  const fail = (finding: string, advice = installAdvice(format)): Result[] => [
-    { status: 'fail', finding, advice },
-  ];
+  const fail = (finding: string, advice = installAdvice(format)): HookFindings => ({
+    results: [{ status: 'fail', finding, advice }],
+  });
   const settings = new SettingsFile(format.hook.settingsPath(env));
   const hooks = findHooks(format, settings);
-  if (!hooks[0]) return [];
-  if (format.hook.needsStrictJson) settings.requireStrict();
+  if (!hooks[0]) return { results: [] };
+  if (format.name === 'claude-code') requireLoadable(settings.path);
+  else if (format.hook.needsStrictJson) settings.requireStrict();
 
   const absent = hookEvents(format).filter((name) => !hooks.some(({ event }) => event === name));
   // With these two it still exports each answer, as an earlier install did.
@@ -45,7 +71,10 @@ async function checkInstalled(format: LogFormat, env: Environment, cwd: string):
   const obstacle = await format.hook.obstacle(env, cwd, hooks);
   if (obstacle) return fail(`${named} is installed, but ${obstacle.finding}.`, obstacle.advice);
 
-  const results = await checkDelivery(format, named, home, readDestination(stored));
+  const since = modifiedAt(hookSettingsPath(home, format.name));
+  const exporting = { home, destination: readDestination(stored), since };
+  const advice = `Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers. The hook keeps its own copy of those, so then run: thinkspan hook install --agent ${format.name}`;
+  const results = await checkDelivery(format, named, exporting, advice);
   if (absent.length > 0)
     results.push({
       status: 'note',
@@ -54,5 +83,5 @@ async function checkInstalled(format: LogFormat, env: Environment, cwd: string):
     });
   for (const { words } of guards)
     results.push({ status: 'ok', finding: `The guard is on, set to ${words[3] ?? ''}.` });
-  return results;
+  return { results, exporting };
 }

@@ -1,23 +1,34 @@
 import { existsSync, statSync } from 'node:fs';
 import { coverageSentence } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
-import { readSettings } from '@thinkspan/core';
+import { readSettings, type Environment } from '@thinkspan/core';
 import { counted, type Problem } from '@thinkspan/helpers';
-import { findInputs, type LogFormat } from '@thinkspan/logs';
+import { findInputs, type LogFormat, type Session } from '@thinkspan/logs';
 import type { Check } from './check.js';
 
 const RECENT_DAYS = 7;
+
+export const recentSince = () => Date.now() - RECENT_DAYS * 86_400_000;
+export const modifiedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+export function recentSessions(
+  format: LogFormat,
+  env: Environment,
+  since: number,
+  onProblem: (problem: Problem) => void,
+): Session[] {
+  const { sessions } = findInputs(format.roots(env).filter(existsSync), onProblem);
+  return sessions.filter(({ path }) => modifiedAt(path) >= since);
+}
 
 export const checkRecentLogs =
   (format: LogFormat): Check =>
   async (env) => {
     const roots = format.roots(env);
-    const since = Date.now() - RECENT_DAYS * 86_400_000;
+    const since = recentSince();
     const problems: Problem[] = [];
     const onProblem = (problem: Problem) => problems.push(problem);
-    const sessions = findInputs(roots.filter(existsSync), onProblem).sessions.filter(
-      ({ path }) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since,
-    );
+    const sessions = recentSessions(format, env, since, onProblem);
     const settings = { ...readSettings(env), captureContent: false };
     const auditor = await auditInputs(
       { sessions, spanFiles: [] },

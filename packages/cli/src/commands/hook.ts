@@ -1,7 +1,13 @@
 import { publicUrl } from '@thinkspan/exporter';
 import { printable, UsageError } from '@thinkspan/helpers';
 import { formatsOf } from '@thinkspan/logs';
-import { claudeSetting, installHook, uninstallHook, writePlugin } from '@thinkspan/logs/export';
+import {
+  claudeSetting,
+  installHook,
+  requireLoadable,
+  uninstallHook,
+  writePlugin,
+} from '@thinkspan/logs/export';
 import type { AgentFlag } from '../paths.js';
 import { warn } from '../terminal.js';
 
@@ -19,6 +25,7 @@ export async function installCommand({ agent, endpoint, guard: mode }: InstallFl
   if (mode && !formats.some(({ name }) => name === 'claude-code'))
     throw new UsageError('--guard works only with Claude Code.');
   for (const format of formats) {
+    if (format.name === 'claude-code') requireLoadable(format.hook.settingsPath(process.env));
     const { settingsPath, destination, hooks, guard, sensitiveTools } = installHook(
       format,
       process.env,

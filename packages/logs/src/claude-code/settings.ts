@@ -3,11 +3,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
-import { asArray, attempt, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asObject, attempt, type JsonObject } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
-import { SettingsFile } from '../shared/hook/settings-file.js';
 import type { Obstacle } from '../shared/log-format.js';
 import { userSettingsPath } from './folders.js';
+import { requireLoadable } from './settings-values.js';
+
+export { requireLoadable };
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
@@ -39,8 +41,8 @@ export function settingsPaths(env: Environment, cwd: string): string[] {
   ];
 }
 
-/** Claude Code ignores the whole of a file that is not strict JSON. */
-const valuesIn = (path: string): JsonObject => attempt(() => new SettingsFile(path).requireStrict()) ?? {};
+/** Claude Code ignores the whole of a file that it finds fault with. */
+const valuesIn = (path: string): JsonObject => attempt(() => requireLoadable(path)) ?? {};
 
 function firstSetting(name: string, paths: string[]): { value: unknown; path: string } | undefined {
   return paths
@@ -62,11 +64,47 @@ export function mergedSetting(name: string, env: Environment, cwd: string): Json
   ) as JsonObject;
 }
 
-export function whyHooksAreOff(env: Environment, cwd: string): Obstacle | undefined {
+const STOPPING_VARIABLES = {
+  CLAUDE_CODE_SIMPLE: 'keeps Claude Code from running hooks',
+  CLAUDE_CODE_SKIP_PROMPT_HISTORY: 'keeps Claude Code from saving transcripts',
+};
+
+function whyHooksAreOff(env: Environment, cwd: string): Obstacle | undefined {
   const { value, path } = claudeSetting('disableAllHooks', env, cwd);
-  return value === true
-    ? { finding: 'all hooks are turned off', advice: `Remove "disableAllHooks" from ${path}.` }
-    : undefined;
+  if (value === true)
+    return { finding: 'all hooks are turned off', advice: `Remove "disableAllHooks" from ${path}.` };
+  const variables = { ...env, ...mergedSetting('env', env, cwd) };
+  for (const [name, effect] of Object.entries(STOPPING_VARIABLES))
+    if (/^(1|true|yes|on)$/i.test(String(variables[name])))
+      return {
+        finding: `${name} ${effect}`,
+        advice: 'Remove it from your shell, or from "env" in Claude Code\'s settings.',
+      };
+  return undefined;
+}
+
+const pluginSwitches = (enabledPlugins: unknown) =>
+  Object.entries(asObject(enabledPlugins)).flatMap(([name, value]) =>
+    name.startsWith('thinkspan@') ? [value !== false] : [],
+  );
+
+/** Whether the settings turn the plugin on, and the files that name it, from the one that ranks highest. */
+export function pluginSetting(env: Environment, cwd: string): { isEnabled: boolean; paths: string[] } {
+  return {
+    isEnabled: pluginSwitches(mergedSetting('enabledPlugins', env, cwd)).includes(true),
+    paths: settingsPaths(env, cwd).filter((path) => pluginSwitches(valuesIn(path).enabledPlugins).length > 0),
+  };
+}
+
+export function whyPluginIsSkipped(env: Environment, cwd: string): Obstacle | undefined {
+  const managed = managedPaths(env);
+  const { value, path } = firstSetting('allowManagedHooksOnly', managed) ?? {};
+  if (path && value === true && !pluginSetting(env, cwd).paths.some((each) => managed.includes(each)))
+    return {
+      finding: `"allowManagedHooksOnly" in ${path} blocks a plugin that managed settings do not enable`,
+      advice: 'Ask whoever manages that file to add it to "enabledPlugins" there.',
+    };
+  return whyHooksAreOff(env, cwd);
 }
 
 export function whyUserHooksAreSkipped(env: Environment, cwd: string): Obstacle | undefined {

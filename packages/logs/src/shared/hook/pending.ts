@@ -1,17 +1,31 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { exportStateFolder, type Destination } from '@thinkspan/exporter';
 import { asCount, asObject, asString, parseJson, type JsonObject } from '@thinkspan/helpers';
-import { listNames, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
+import { hasExited, listNames, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
 import writeFileAtomic from 'write-file-atomic';
+import { IDLE_MS } from '../timing.js';
+
+/** A worker touches its claim, and sends an ended session, well within this time. */
+const WORKER_MS = 60_000;
+
+/** The state folders of all the destinations that were exported to. */
+export function destinationFolders(home: string, destination: Destination): string[] {
+  const root = dirname(exportStateFolder(home, destination));
+  return listNames(root).map((name) => join(root, name));
+}
 
 /** A folder with one small JSON file for each log, which several hooks read and write at once. */
 abstract class NotesOnLogs<Note extends { path: string }> {
   readonly #folder: string;
 
-  constructor(home: string, destination: Destination, name: string) {
-    this.#folder = join(exportStateFolder(home, destination), name);
+  /** `destination` can also be given as its state folder. */
+  constructor(home: string, destination: Destination | string, name: string) {
+    this.#folder = join(
+      typeof destination === 'string' ? destination : exportStateFolder(home, destination),
+      name,
+    );
   }
 
   list(): Note[] {
@@ -59,15 +73,30 @@ export interface PendingSession {
   owner?: string;
   /** Why the last export failed, if it did. */
   failure?: string;
+  /** Its own `OTEL_RESOURCE_ATTRIBUTES`, since the session that sends it later can be another team's. */
+  resource?: string;
 }
 
 /** The sessions that a hook has not yet exported to their end, so that a later hook can. */
 export class PendingSessions extends NotesOnLogs<PendingSession> {
-  constructor(home: string, destination: Destination) {
+  constructor(home: string, destination: Destination | string) {
     super(home, destination, 'pending');
   }
 
-  protected parse(path: string, { agent, at, endedAt, owner, failure }: JsonObject): PendingSession {
+  /** Whether no worker of its own is going to send it. */
+  isLeftOver(session: PendingSession): boolean {
+    const { owner, failure, at, endedAt } = session;
+    if (owner !== undefined && hasExited(owner)) return true;
+    const followedAt = statSync(this.claimPath(session), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Math.abs(Date.now() - followedAt) < WORKER_MS) return false;
+    // After a restart or a change of host name, a pid no longer says whether the agent runs.
+    return failure !== undefined || Date.now() - at > (endedAt === undefined ? IDLE_MS : WORKER_MS);
+  }
+
+  protected parse(
+    path: string,
+    { agent, at, endedAt, owner, failure, resource }: JsonObject,
+  ): PendingSession {
     return {
       path,
       agent: asString(agent) ?? 'claude-code',
@@ -75,6 +104,7 @@ export class PendingSessions extends NotesOnLogs<PendingSession> {
       endedAt: asCount(endedAt),
       owner: asString(owner),
       failure: asString(failure),
+      resource: asString(resource),
     };
   }
 }
@@ -95,5 +125,22 @@ export class SkippedLines extends NotesOnLogs<Skipped> {
 
   protected parse(path: string, { agent, count, first }: JsonObject): Skipped {
     return { path, agent: asString(agent) ?? '', count: asCount(count) ?? 1, first: asString(first) ?? '' };
+  }
+}
+
+export interface LostSession {
+  path: string;
+  agent: string;
+  at: number;
+}
+
+/** Sessions whose log was not there when a hook came to export it. */
+export class LostSessions extends NotesOnLogs<LostSession> {
+  constructor(home: string, destination: Destination) {
+    super(home, destination, 'lost');
+  }
+
+  protected parse(path: string, { agent, at }: JsonObject): LostSession {
+    return { path, agent: asString(agent) ?? '', at: asCount(at) ?? 0 };
   }
 }

@@ -1,14 +1,19 @@
 // The plugin has no stored settings, and Claude Code hides `OTEL_*` from it, so it has variables of its own.
 
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 
+const STARTUP_MS = 5000;
+
 /** Says why the plugin's last run exported nothing, for `doctor`. */
 export const pluginProblemPath = (home: string) => join(home, 'hook', 'v1', 'plugin-problem.txt');
+
+/** Its time tells `doctor` since when sessions should have been exported. */
+export const pluginFirstRunPath = (home: string) => join(home, 'hook', 'v1', 'plugin-first-run.txt');
 
 /** The variables in OpenTelemetry's terms. It throws if they name no usable destination. */
 export function pluginSettings(env: Environment): Environment {
@@ -25,13 +30,19 @@ export function pluginSettings(env: Environment): Environment {
 /** In a worker that the plugin started, puts its settings into `env`. Returns whether there is somewhere to export to. */
 export function usePluginSettings(env: NodeJS.ProcessEnv): boolean {
   if (!process.argv.includes('--plugin')) return true;
-  const path = pluginProblemPath(thinkspanHome(env));
+  const [path, firstRun] = [pluginProblemPath(thinkspanHome(env)), pluginFirstRunPath(thinkspanHome(env))];
+  mkdirSync(dirname(path), PRIVATE_FOLDER);
+  if (!existsSync(firstRun)) {
+    writeFileSync(firstRun, '', PRIVATE_FILE);
+    // The first prompt can be stamped before this process has started.
+    const startedAt = new Date(Date.now() - STARTUP_MS);
+    utimesSync(firstRun, startedAt, startedAt);
+  }
   try {
     Object.assign(env, pluginSettings(env));
     rmSync(path, { force: true });
     return true;
   } catch (error) {
-    mkdirSync(dirname(path), PRIVATE_FOLDER);
     writeFileSync(path, messageOf(error), PRIVATE_FILE);
     return false;
   }

@@ -5,8 +5,8 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { claim, hasExited, processId } from '@thinkspan/helpers/files';
-import { IDLE_MS } from '../timing.js';
-import { PendingSessions, SkippedLines, type PendingSession } from './pending.js';
+import { formatNamed } from '../../table.js';
+import { LostSessions, PendingSessions, SkippedLines, type PendingSession } from './pending.js';
 import { usePluginSettings } from './plugin-settings.js';
 import { SessionCourier } from './session-courier.js';
 
@@ -17,12 +17,17 @@ const FOLLOW_STEP_MS = 2000;
 const RETRY_MS = 10_000;
 /** A follower leaves when the agent has had nothing to do for this long. The next prompt starts another. */
 const REST_MS = 20_000;
+/** One failure can be that session's own. This many mean that the backend is down. */
+const MAX_FAILURES = 3;
+const KEEP_LOST_MS = 30 * 86_400_000;
 
 const { env } = process;
 const [agent = '', log = '', event, time, pid] = process.argv.slice(2);
 if (!usePluginSettings(env)) process.exit();
 const [home, destination] = [thinkspanHome(env), readDestination(env)];
 const pending = new PendingSessions(home, destination);
+const lost = new LostSessions(home, destination);
+const resource = env.OTEL_RESOURCE_ATTRIBUTES ?? '';
 
 const wasKilled = ({ owner }: PendingSession) => owner !== undefined && hasExited(owner);
 const endOf = (session: PendingSession) => session.endedAt ?? (wasKilled(session) ? Infinity : undefined);
@@ -55,24 +60,46 @@ async function follow(session: PendingSession): Promise<void> {
   release();
 }
 
+function noteIfLost({ path }: PendingSession): void {
+  if (!formatNamed(agent).sessionOf(path).hasMain) lost.put({ path, agent, at: Date.now() });
+}
+
 /** These found the backend down, or were killed with no last hook. Another agent's hook has other settings. */
 async function exportLeftOver(): Promise<void> {
-  for (const other of pending.list()) {
-    const isLeft =
-      other.failure !== undefined || wasKilled(other) || (!other.owner && Date.now() - other.at > IDLE_MS);
-    if (other.agent === agent && isLeft && !(await exportAtRest(other, 1))) break;
+  const left = pending.list().filter((other) => other.agent === agent && pending.isLeftOver(other));
+  for (let failures = 0; failures < MAX_FAILURES;) {
+    // In a fixed order, sessions that the backend always refuses would keep the rest waiting for good.
+    const [other] = left.splice(Math.floor(Math.random() * left.length), 1);
+    if (!other) break;
+    // OpenTelemetry reads the resource from the environment.
+    env.OTEL_RESOURCE_ATTRIBUTES = other.resource ?? resource;
+    if (other.failure !== undefined) noteIfLost(other);
+    if (!(await exportAtRest(other, 1))) failures++;
   }
+  for (const note of lost.list()) if (Date.now() - note.at > KEEP_LOST_MS) lost.delete(note);
   const skipped = new SkippedLines(home, destination);
   for (const note of skipped.list()) if (!existsSync(note.path)) skipped.delete(note);
 }
 
 const at = Number(time);
 const owner = pid ? processId(Number(pid)) : undefined;
-const own = { path: resolve(log), agent, at, owner, endedAt: event === 'SessionEnd' ? at : undefined };
+const own = {
+  path: resolve(log),
+  agent,
+  at,
+  owner,
+  resource,
+  endedAt: event === 'SessionEnd' ? at : undefined,
+};
 if (event === 'SessionStart') {
   await exportLeftOver();
 } else {
+  const hasWorked = event !== 'SessionEnd' || pending.get(own.path)?.failure !== undefined;
   pending.put(own);
   if (event === 'UserPromptSubmit') await follow(own);
-  else if (await exportAtRest(own, MAX_STEPS)) await exportLeftOver();
+  else if (await exportAtRest(own, MAX_STEPS)) {
+    // A session that ends with no prompt has no log either, and nothing to lose.
+    if (hasWorked) noteIfLost(own);
+    await exportLeftOver();
+  }
 }

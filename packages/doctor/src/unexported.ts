@@ -1,0 +1,98 @@
+// Holds the logs against what backends have accepted, which finds a gap whatever its cause.
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readSettings, type Environment } from '@thinkspan/core';
+import { exportStateFolder, SpanExport } from '@thinkspan/exporter';
+import { counted, IdSet } from '@thinkspan/helpers';
+import { readLines } from '@thinkspan/helpers/files';
+import type { LogFormat, Session } from '@thinkspan/logs';
+import { destinationFolders, PendingSessions, SessionExporter } from '@thinkspan/logs/export';
+import type { Result } from './check.js';
+import type { Exporting } from './hook-runs.js';
+import { modifiedAt, recentSessions, recentSince } from './recent-logs.js';
+
+export async function checkUnexported(
+  format: LogFormat,
+  env: Environment,
+  hooks: Exporting[],
+): Promise<Result[]> {
+  if (hooks.length === 0) return [];
+  const inUse = hooks.map(({ home, destination }) => exportStateFolder(home, destination));
+  const folders = [
+    ...new Set(hooks.flatMap(({ home, destination }) => destinationFolders(home, destination))),
+  ];
+  const notes = folders.flatMap((folder) => {
+    const pending = new PendingSessions('', folder);
+    return pending
+      .list()
+      .filter(({ agent }) => agent === format.name)
+      .map((note) => ({ path: note.path, isStranded: !inUse.includes(folder) && pending.isLeftOver(note) }));
+  });
+  const sent = readSentIds(folders);
+  const results: Result[] = [];
+
+  const stranded: string[] = [];
+  for (const path of new Set(notes.filter(({ isStranded }) => isStranded).map((note) => note.path)))
+    if ((await countSpans(format.sessionOf(path), env, sent)).unsent > 0) stranded.push(path);
+  if (stranded[0])
+    results.push({
+      status: 'fail',
+      finding: `${format.title} has ${counted(stranded.length, 'session')} undelivered to another endpoint, or with other headers. The hook does not send those here.`,
+      advice: exportAdvice(stranded),
+    });
+
+  const since = Math.max(recentSince(), Math.min(...hooks.map((hook) => hook.since)));
+  const missed: string[] = [];
+  let isLatestMissed: boolean | undefined;
+  const sessions = recentSessions(format, env, since, () => undefined);
+  for (const session of sessions.sort((left, right) => modifiedAt(right.path) - modifiedAt(left.path))) {
+    const isKnown = notes.some(({ path }) => path === session.path);
+    const spans = isKnown ? { sent: 1, unsent: 0 } : await countSpans(session, env, sent, since);
+    if (spans.sent + spans.unsent === 0) continue;
+    isLatestMissed ??= spans.sent === 0;
+    if (spans.sent === 0) missed.push(session.path);
+  }
+  if (missed[0])
+    results.push({
+      // Where a later session went out, the hook works again.
+      status: isLatestMissed ? 'fail' : 'note',
+      finding: `${format.title} has ${counted(missed.length, 'recent session')} that no hook exported. The hook did not run there, or had no destination.`,
+      advice: `${isLatestMissed ? `See whether ${format.title} reports a problem with its settings or hooks as it starts. ` : ''}${exportAdvice(missed)}`,
+    });
+  return results;
+}
+
+const SHOWN_PATHS = 5;
+
+function exportAdvice(paths: string[]): string {
+  const shown = paths.slice(0, SHOWN_PATHS).map((path) => (/[\s'$]/.test(path) ? `"${path}"` : path));
+  const which = paths.length > SHOWN_PATHS ? `the first ${String(SHOWN_PATHS)}` : 'them';
+  return `To send ${which}, set the hook's endpoint, headers and resource attributes as OTEL_* variables, and run: thinkspan export ${shown.join(' ')}`;
+}
+
+function readSentIds(folders: string[]): IdSet {
+  const ids = new IdSet();
+  // A batch that was partly taken has a check of its own.
+  const ledgers = folders.flatMap((folder) => [join(folder, 'sent.txt'), join(folder, 'partial.txt')]);
+  for (const ledger of ledgers.filter(existsSync))
+    for (const { bytes } of readLines(ledger, 0)) if (bytes) ids.add(bytes.toString('latin1'));
+  return ids;
+}
+
+/** Goes through an export that sends nothing, so that the ids are those of a real one. */
+async function countSpans(session: Session, env: Environment, sent: IdSet, since?: number) {
+  const counts = { sent: 0, unsent: 0 };
+  const output = new SpanExport({
+    has(id) {
+      counts[sent.has(id) ? 'sent' : 'unsent']++;
+      return true;
+    },
+    write: () => Promise.resolve({ written: 0, skipped: 0 }),
+  });
+  const settings = { ...readSettings(env), captureContent: false };
+  const exporter = new SessionExporter(output, { settings, filters: { since }, onProblem: () => undefined });
+  await exporter.export(session);
+  await exporter.flush();
+  return counts;
+}
