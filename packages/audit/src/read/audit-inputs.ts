@@ -1,6 +1,6 @@
 import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
 import { asName, type OnProblem } from '@thinkspan/helpers';
-import { Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/logs';
+import { endedBefore, Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/logs';
 import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
 import { Selection } from '../select.js';
@@ -12,15 +12,18 @@ export interface AuditOptions extends RowOptions {
   /** The file of the user's own prices. */
   pricesPath?: string;
   onProblem: OnProblem;
+  /** With none, rows have only what the findings need. */
   onRow?: (row: Row) => void;
+  onProgress?: (spans: number) => void;
 }
 
 export async function auditInputs(
   { sessions, spanFiles }: Pick<Inputs, 'sessions' | 'spanFiles'>,
-  { settings, by, filters, pricesPath, onProblem, onRow }: AuditOptions,
+  { settings, by, filters, pricesPath, onProblem, onRow, onProgress }: AuditOptions,
 ): Promise<Auditor> {
   const auditor = new Auditor(filters, by);
   const prices = new Prices(pricesPath);
+  let count = 0;
   const selection = new Selection(
     filters,
     (row) => {
@@ -28,11 +31,15 @@ export async function auditInputs(
         row.hiddenUsd = prices.ofReasoning(row);
       auditor.add(row);
       onRow?.(row);
+      if (++count % 1000 === 0) onProgress?.(count);
     },
     spanFiles.length === 0,
   );
   const namesakes = new Namesakes();
-  await readSessions(sessions, { settings, by, onProblem, sessionIds: sessionIdsOf(sessions) }, (row) => {
+  const { since } = filters;
+  const current = since === undefined ? sessions : sessions.filter((each) => !endedBefore(each, since));
+  const reading = { settings, by, onProblem, sessionIds: sessionIdsOf(sessions), once: true, brief: !onRow };
+  await readSessions(current, reading, (row) => {
     namesakes.separate(row);
     selection.add(row);
   });

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import type { Row, RowOptions } from '../row.js';
-import type { ReadOptions, Session } from '@thinkspan/logs';
-import { sessionRows, type Done, type Task } from './session-rows.js';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Session } from '@thinkspan/logs';
+import type { Row } from '../row.js';
+import { readTask, sessionRows, type Done, type SessionOptions } from './session-rows.js';
 
 const MIB = 1024 * 1024;
 /** Below this, threads cost more to start than they save. */
@@ -10,21 +11,29 @@ const WORTH_THREADS_BYTES = 48 * MIB;
 const TASK_BYTES = 4 * MIB;
 /** A thread hands over its rows all at once, so a larger session is streamed here instead. */
 const LARGEST_TASK_BYTES = 64 * MIB;
-/** Each thread takes some 50 MB of memory. */
-const THREADS = Math.min(availableParallelism(), 3);
+/** Besides this thread. Each takes some 70 MB of memory. */
+const WORKERS = Math.min(availableParallelism() - 1, 2);
+const TASKS_A_WORKER = 3;
+/** Only a few batches are read ahead, so that finished rows do not pile up. */
+const MOST_AHEAD = 12;
+
+interface Batch {
+  sessions: Session[];
+  bytes: number;
+}
 
 /** Gives the rows of sessions in their order, on which the owner of a copied turn depends. Much input is read on threads. */
 export async function readSessions(
   sessions: Session[],
-  options: ReadOptions & RowOptions,
+  options: SessionOptions,
   onRow: (row: Row) => void,
 ): Promise<void> {
   const readHere = (some: Session[]) => {
     for (const session of some) for (const row of sessionRows(session, options)) onRow(row);
   };
   const batches = toBatches(sessions);
-  const shared = batches.filter(({ bytes }) => bytes <= LARGEST_TASK_BYTES);
-  if (THREADS < 2 || shared.reduce((sum, { bytes }) => sum + bytes, 0) < WORTH_THREADS_BYTES) {
+  const waiting = batches.filter(({ bytes }) => bytes <= LARGEST_TASK_BYTES);
+  if (WORKERS < 1 || waiting.reduce((sum, { bytes }) => sum + bytes, 0) < WORTH_THREADS_BYTES) {
     readHere(sessions);
     return;
   }
@@ -32,43 +41,46 @@ export async function readSessions(
   const { Tinypool } = await import('tinypool');
   const pool = new Tinypool({
     filename: new URL('audit-worker.mjs', import.meta.url).href,
-    minThreads: THREADS,
-    maxThreads: THREADS,
-    concurrentTasksPerWorker: 2,
-    resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    minThreads: WORKERS,
+    maxThreads: WORKERS,
+    concurrentTasksPerWorker: TASKS_A_WORKER,
+    resourceLimits: { maxYoungGenerationSizeMb: 24 },
   });
   const { onProblem, ...sendable } = options;
-  const results = new Map<Batch, Promise<string>>();
+  const taskOf = (batch: Batch) => ({ sessions: batch.sessions, options: sendable });
+  const results = new Map<Batch, Done | Promise<Done>>();
+  const running = new Set<Batch>();
+  const takeNext = () => (results.size < MOST_AHEAD ? waiting.shift() : undefined);
+  const feedWorkers = () => {
+    for (let next; running.size < WORKERS * TASKS_A_WORKER && (next = takeNext()); ) {
+      const batch = next;
+      const result = pool.run(taskOf(batch)).then((json: string) => JSON.parse(json) as Done);
+      // A failure is met in its turn, below, or not at all if an earlier one ends the run.
+      result.finally(() => running.delete(batch)).catch(() => undefined);
+      running.add(batch);
+      results.set(batch, result);
+    }
+  };
   try {
     for (const batch of batches) {
-      // Only a few run ahead, so that finished rows do not pile up.
-      for (const next of shared.splice(0, THREADS * 3 - results.size)) {
-        const result = pool.run({
-          sessions: next.sessions,
-          options: sendable,
-        } satisfies Task) as Promise<string>;
-        // A failure is met in its turn, below, or not at all if an earlier one ends the run.
-        result.catch(() => undefined);
-        results.set(next, result);
+      feedWorkers();
+      // This thread reads too, rather than wait.
+      for (let next; running.has(batch) && (next = takeNext()); feedWorkers()) {
+        results.set(next, readTask(taskOf(next)));
+        await nextTurn();
       }
-      const result = results.get(batch);
-      if (!result) {
-        readHere(batch.sessions);
-        continue;
-      }
-      const { rows, problems } = JSON.parse(await result) as Done;
+      const done = await results.get(batch);
       results.delete(batch);
-      for (const problem of problems) onProblem(problem);
-      for (const row of rows) onRow(row);
+      if (!done) {
+        if (waiting[0] === batch) waiting.shift();
+        readHere(batch.sessions);
+      }
+      for (const problem of done?.problems ?? []) onProblem(problem);
+      for (const row of done?.rows ?? []) onRow(row);
     }
   } finally {
     await pool.destroy();
   }
-}
-
-interface Batch {
-  sessions: Session[];
-  bytes: number;
 }
 
 function toBatches(sessions: Session[]): Batch[] {

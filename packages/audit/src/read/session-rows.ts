@@ -2,9 +2,14 @@ import { toRow, type Row, type RowOptions } from '../row.js';
 import { SessionReader, type ReadOptions, type Session } from '@thinkspan/logs';
 import type { Problem } from '@thinkspan/helpers';
 
+export interface SessionOptions extends ReadOptions, RowOptions {
+  /** Rows need only what the findings are made from. */
+  brief: boolean;
+}
+
 export interface Task {
   sessions: Session[];
-  options: Omit<ReadOptions, 'onProblem'> & RowOptions;
+  options: Omit<SessionOptions, 'onProblem'>;
 }
 
 export interface Done {
@@ -13,18 +18,24 @@ export interface Done {
 }
 
 /** All that a session holds now, the open turn of a running one included. */
-export function* sessionRows(session: Session, options: ReadOptions & RowOptions): Generator<Row, void> {
+export function* sessionRows(session: Session, options: SessionOptions): Generator<Row, void> {
   for (const record of new SessionReader(options).read(session, { endedAt: Infinity })) {
     const row = toRow(record, options);
-    if (row) yield row;
+    if (!row || (options.brief && row.kind === 'agent')) continue;
+    if (options.brief) {
+      row.traceId = '';
+      row.parentSpanId = row.timing = row.digests = undefined;
+      row.isPoorCopy ||= undefined;
+    }
+    yield row;
   }
 }
 
-/** What a worker thread runs. It answers with JSON, which crosses threads faster than objects do. */
-export default function readTask({ sessions, options }: Task): string {
+export function readTask({ sessions, options }: Task): Done {
   const problems: Problem[] = [];
-  const rows = sessions.flatMap((session) => [
-    ...sessionRows(session, { ...options, onProblem: (problem) => problems.push(problem) }),
-  ]);
-  return JSON.stringify({ rows, problems } satisfies Done);
+  const reading = { ...options, onProblem: (problem: Problem) => problems.push(problem) };
+  return { rows: sessions.flatMap((session) => [...sessionRows(session, reading)]), problems };
 }
+
+/** What a worker thread runs. It answers with JSON, which crosses threads faster than objects do. */
+export default (task: Task): string => JSON.stringify(readTask(task));

@@ -37,7 +37,6 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     readAsset,
   });
   const pricesPath = process.env.THINKSPAN_PRICES;
-  let rows = 0;
   let withContent = 0;
   const auditor = await auditInputs(inputs, {
     // A report holds content only when the command asks, whatever the environment says.
@@ -46,11 +45,13 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     by: flags.by,
     pricesPath,
     onProblem: problems.report,
-    onRow(row) {
+    onProgress(spans) {
+      showProgress(`${counted(spans, 'span')} read`);
+    },
+    onRow: report.add && ((row) => {
       report.add?.(row);
       if (row.content ?? row.prompt ?? row.result) withContent++;
-      if (++rows % 1000 === 0) showProgress(`${counted(rows, 'span')} read`);
-    },
+    }),
   });
   const findings = auditor.findings(problems, paths.map(shortPath), pricesPath && shortPath(pricesPath));
   report.finish(findings);

@@ -76,7 +76,7 @@ async function writeReports(folder: string, options: SealOptions): Promise<Findi
   const page = (await REPORTS.html())(reportTo(BAG.report));
   const auditor = await auditInputs(
     { sessions: [], spanFiles: [join(folder, BAG.spans)] },
-    { ...options, onRow: (row) => page.add?.(row) },
+    { ...options, onProgress: undefined, onRow: (row) => page.add?.(row) },
   );
   const findings = auditor.findings(
     options.skipped,

@@ -5,7 +5,12 @@ export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 export const LINE_TOO_LONG = `longer than the limit of ${String(MAX_LINE_BYTES / 1024 / 1024)} MiB`;
 
 const CHUNK_BYTES = 256 * 1024;
+/** Many readers want only the first line. */
+const FIRST_READ_BYTES = 8 * 1024;
 const NEWLINE = 0x0a;
+
+/** The buffer of the last reader to finish. One for each of many small files would keep the collector busy. */
+let spare: Buffer<ArrayBuffer> | undefined;
 
 export interface Line {
   /** The line without its line feed, valid until the next is read. Absent when it is past the limit. */
@@ -55,14 +60,17 @@ export function* readLines(
   length = Infinity,
 ): Generator<Line, void> {
   const file = openSync(path, 'r');
+  const chunk = spare ?? Buffer.allocUnsafe(CHUNK_BYTES);
+  spare = undefined;
   try {
     const read = source(file, start);
-    let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    let buffer = chunk;
     let held = 0;
     let position = start;
     let tooLong = false;
     for (;;) {
-      const count = read(buffer.subarray(held, held + length - position));
+      const wanted = position === start ? FIRST_READ_BYTES : Infinity;
+      const count = read(buffer.subarray(held, held + Math.min(wanted, length - position)));
       if (count === 0) break;
       position += count;
       const filled = buffer.subarray(0, held + count);
@@ -83,6 +91,7 @@ export function* readLines(
       yield { bytes: tooLong ? undefined : buffer.subarray(0, held), end: position, terminated: false };
     }
   } finally {
+    spare = chunk;
     closeSync(file);
   }
 }

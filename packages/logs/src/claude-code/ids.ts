@@ -4,7 +4,10 @@ import type { Answer } from './entry.js';
 
 /** Whether an id is long and varied enough to be one that a vendor gave out once. */
 export function looksUnique(id: string): boolean {
-  return id.length >= 20 && new Set(id).size >= 10;
+  if (id.length < 20) return false;
+  let kinds = 0;
+  for (let at = 0; at < id.length && kinds < 10; at++) if (id.indexOf(id.charAt(at)) === at) kinds++;
+  return kinds >= 10;
 }
 
 /** Whether a response's id can name its span. Otherwise another session is likely to have used it. */

@@ -1,9 +1,10 @@
 // Which files make up a session. Subagents are in `<session>/subagents/`, or in older versions beside it.
 
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { asName, asObject, asString, parseJson } from '@thinkspan/helpers';
+import { asName, asObject, asString, attempt, parseJson } from '@thinkspan/helpers';
 import { decodeText, listNames } from '@thinkspan/helpers/files';
+import { lastTimestamp } from '../shared/last-activity.js';
 import { firstOf } from '../shared/log-file.js';
 import type { Session } from '../shared/log-format.js';
 
@@ -54,31 +55,9 @@ export function groupSessions(files: Iterable<string>): Session[] {
     else session.subagents.push(file);
   }
   return [...sessions.values()]
-    .map((session) => ({ session, endedAt: lastTimestamp(session.path) }))
+    .map((session) => ({ session, endedAt: lastTimestamp(session.path) ?? 0 }))
     .sort((left, right) => left.endedAt - right.endedAt)
     .map(({ session }) => session);
-}
-
-const TAIL_BYTES = 32 * 1024;
-
-function lastTimestamp(path: string): number {
-  let file: number | undefined;
-  try {
-    file = openSync(path, 'r');
-    const tail = Buffer.alloc(TAIL_BYTES);
-    // A long tool result can follow the last timestamp. The reads overlap, so that none is cut in two.
-    for (let end = fstatSync(file).size; end > 0; end -= TAIL_BYTES - 100) {
-      const count = readSync(file, tail, { position: Math.max(0, end - TAIL_BYTES) });
-      const last = [...tail.toString('latin1', 0, count).matchAll(/"timestamp": ?"([^"]+)"/g)].at(-1);
-      if (last?.[1]) return Date.parse(last[1]) || 0;
-    }
-    return 0;
-  } catch {
-    // Reading the session reports what is wrong with it.
-    return 0;
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
 }
 
 export interface AgentFacts {
@@ -90,11 +69,8 @@ export interface AgentFacts {
 
 export function readAgentFacts(file: string): AgentFacts {
   const id = basename(file, '.jsonl').replace('agent-', '');
-  try {
-    const meta = asObject(parseJson(decodeText(readFileSync(file.replace(/\.jsonl$/, '.meta.json')))));
-    return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
-  } catch {
-    // Older versions write no such file.
-    return { id };
-  }
+  const path = file.replace(/\.jsonl$/, '.meta.json');
+  // Older versions write no such file.
+  const meta = asObject(existsSync(path) && attempt(() => parseJson(decodeText(readFileSync(path)))));
+  return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
 }

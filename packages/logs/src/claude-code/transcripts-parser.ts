@@ -33,7 +33,7 @@ export class TranscriptsParser implements SessionParser {
   openFile(path: string, isMain: boolean): FileParser {
     const { links } = this.#session;
     const facts = isMain ? undefined : this.#expected.get(path);
-    const agent = facts && links.claim(facts, links.named(facts) ?? links.guess(firstPrompt(path)));
+    const agent = facts && links.claim(facts, links.named(facts) ?? links.guess(() => firstPrompt(path)));
     return new TranscriptParser(path, agent, this.#session);
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
 import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
@@ -26,9 +26,10 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
   const bags: string[] = [];
   const visited = new Set<string>();
 
-  const visit = (path: string) => {
+  const visit = (path: string, listed?: Dirent) => {
     try {
-      if (statSync(path).isDirectory()) {
+      const type = listed && !listed.isSymbolicLink() ? listed : statSync(path);
+      if (type.isDirectory()) {
         // Links can lead in a circle.
         const real = realpathSync.native(path);
         if (visited.has(real)) return;
@@ -41,8 +42,8 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
           return;
         }
         for (const entry of entries)
-          if (!entry.isFile() || isCandidate(entry.name)) visit(join(path, entry.name));
-      } else if (isCandidate(path) && !isBookkeeping(path) && statSync(path).isFile()) {
+          if (!entry.isFile() || isCandidate(entry.name)) visit(join(path, entry.name), entry);
+      } else if (isCandidate(path) && !isBookkeeping(path) && type.isFile()) {
         const kind = kindOf(path);
         if (typeof kind === 'string' || isLog(kind)) add(path, kind);
         // Plenty of .json files are none of Thinkspan's business.

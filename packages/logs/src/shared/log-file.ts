@@ -37,6 +37,7 @@ export class LogFile {
 
   readonly #onProblem: OnProblem;
   readonly #length: number | undefined;
+  readonly #once: boolean;
   #digests: PrefixDigests | undefined;
   #lacksLineFeed = false;
   #offset = 0;
@@ -44,11 +45,12 @@ export class LogFile {
   /** Why the last line cannot be read, while it may yet be finished. */
   #unfinished: string | undefined;
   /** The file as it was at the last read, and its last bytes then. */
-  #seen: { stats: Stats; tail: Buffer } | undefined;
+  #seen: { stats: Stats; tail: Buffer | undefined } | undefined;
   #isDocument = false;
 
   /** With a `length`, whatever comes after it is not read. */
-  constructor(path: string, onProblem: OnProblem, length?: number) {
+  constructor(path: string, onProblem: OnProblem, { length, once = false }: { length?: number; once?: boolean } = {}) {
+    this.#once = once;
     this.path = path;
     this.#length = length;
     this.#onProblem = onProblem;
@@ -77,7 +79,7 @@ export class LogFile {
     const now = this.#seen && statSync(this.path, { throwIfNoEntry: false });
     if (!this.#seen || !now || isSame(now, this.#seen.stats)) return false;
     const { stats, tail } = this.#seen;
-    return this.#isDocument || now.size <= stats.size || !tailOf(this.path, stats.size).equals(tail);
+    return this.#isDocument || now.size <= stats.size || !tail?.equals(tailOf(this.path, stats.size));
   }
 
   /** The records that were added since the last call. */
@@ -86,7 +88,7 @@ export class LogFile {
     try {
       const stats = statSync(this.path);
       if (this.#seen && isSame(stats, this.#seen.stats)) return;
-      this.#seen = { stats, tail: tailOf(this.path, stats.size) };
+      this.#seen = { stats, tail: this.#once ? undefined : tailOf(this.path, stats.size) };
       this.#unfinished = undefined;
       yield* this.#readLines(stats.size);
     } catch (error) {
@@ -143,7 +145,7 @@ export function firstOf<Value>(
   most = Infinity,
 ): Value | undefined {
   let count = 0;
-  for (const record of new LogFile(path, () => undefined).read()) {
+  for (const record of new LogFile(path, () => undefined, { once: true }).read()) {
     const value = pick(record);
     if (value !== undefined || ++count >= most) return value;
   }

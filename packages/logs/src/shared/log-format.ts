@@ -35,6 +35,8 @@ export interface Session {
   subagents: string[];
 }
 
+export const filesOf = ({ path, hasMain, subagents }: Session) => (hasMain ? [path, ...subagents] : subagents);
+
 export interface ReadOptions {
   settings: Settings;
   onProblem: OnProblem;
@@ -44,6 +46,8 @@ export interface ReadOptions {
   sessionIds?: ReadonlySet<string>;
   /** How many bytes to read of a file, if not all that it has by then. */
   lengths?: ReadonlyMap<string, number>;
+  /** Each session is read once, so nothing need tell later whether a file was rewritten. */
+  once?: boolean;
 }
 
 /** What the files of one session share. */

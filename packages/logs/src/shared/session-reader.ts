@@ -27,9 +27,6 @@ export function sessionIdsOf(sessions: Session[]): Set<string> {
   return new Set(sessions.filter(({ hasMain }) => hasMain).map(({ path }) => basename(path, '.jsonl')));
 }
 
-export const filesOf = ({ path, hasMain, subagents }: Session) =>
-  hasMain ? [path, ...subagents] : subagents;
-
 /** Reads a session's files into spans, and goes on from there at each further call. */
 export class SessionReader {
   /** Whether more may come, as of the last read. */
@@ -132,8 +129,8 @@ export class SessionReader {
   }
 
   #open(path: string, parser: FileParser): OpenFile {
-    const { onProblem, lengths } = this.#options;
-    const open = { file: new LogFile(path, onProblem, lengths?.get(path)), parser };
+    const { onProblem, lengths, once } = this.#options;
+    const open = { file: new LogFile(path, onProblem, { length: lengths?.get(path), once }), parser };
     this.#files.set(path, open);
     return open;
   }
