@@ -198,6 +198,33 @@ describe('faults', () => {
     expect(JSON.stringify([spans, stdout, stderr, stored])).not.toContain('SECRET');
   });
 
+  test('a failed call is a turn even when its request was not read', async () => {
+    const { upstream, proxy, messages } = await through((response) => response.writeHead(400).end());
+    await send(messages, { body: Buffer.from('{') });
+    upstream.server.removeAllListeners('request').on('request', (_, early) => early.writeHead(401).end());
+    const unfinished = httpRequest(messages, { method: 'POST' }).on('error', () => undefined);
+    unfinished.write('{');
+    await once(unfinished, 'response');
+    unfinished.destroy();
+    const { spans, stderr } = await proxy.stop();
+    expect(spans.map(({ attributes }) => attributes['error.type'])).toEqual(['400', '401']);
+    expect(stderr).toContain('a request is over 32 MB or cannot be read');
+  });
+
+  test('a POST that is not recorded is named once, without its query, for up to 20 paths', async () => {
+    const { proxy, messages } = await through((response) => reply(response, hidden()));
+    await send(messages, { body: { prompt: 'Hi.' } });
+    await send(`${messages}/count_tokens`, { body: ASK });
+    for (let call = 0; call < 50; call++)
+      await send(`${proxy.url}/run/${call >> 1}?key=SECRET`, { body: ASK });
+    const { stderr } = await proxy.stop();
+    expect(stderr.match(/(?<=a POST to )\S+/g)).toEqual([
+      '/v1/messages',
+      ...Array.from({ length: 19 }, (_, index) => `/run/${index}`),
+    ]);
+    expect(stderr).toContain('further paths');
+  });
+
   test('a status line that cannot be passed on is a 502, and the proxy lives', async () => {
     const server = createTcpServer((socket) =>
       socket.on('error', () => undefined).once('data', () => socket.end('HTTP/1.1 099 Odd\r\n\r\n')),

@@ -1,9 +1,18 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import { routeOf, unreadFormatAt, type Route } from '@thinkspan/dialects';
+import { routeOf, type Route } from '@thinkspan/dialects';
+import { isObject } from '@thinkspan/helpers';
 import { BoundedBytes, guard, HttpCall, warnOnce } from '@thinkspan/instrumentation/for-taps';
 import type { Recording } from './recording.js';
+import { warnUnrecorded } from './unrecorded.js';
 import { watchBody } from './watch-body.js';
+
+function warnUnread(): void {
+  warnOnce(
+    'request',
+    "a request is over 32 MB or cannot be read, so its settings and its tools' results are not recorded.",
+  );
+}
 
 /** Tells the recorder of one request that may be a model's, and of its response. */
 export class Exchange {
@@ -14,12 +23,29 @@ export class Exchange {
 
   private constructor(recording: Recording, request: IncomingMessage, route: Route, url: URL) {
     const known = { ...recording.senderOf(request), route, url, startTime: Date.now() };
-    this.#start = (body) => HttpCall.start(recording.recorder, { ...known, body, source: 'proxy' });
+    this.#start = (body) => {
+      const http = HttpCall.start(recording.recorder, { ...known, body, source: 'proxy' });
+      if (!http) warnUnrecorded(request.method ?? '', url.pathname);
+      // The upstream is a model's API, so the path is enough. Otherwise a call that fails would leave no span.
+      else if (!route.isPoll && !isObject(body)) http.call.confirm();
+      return http;
+    };
     const bytes = new BoundedBytes();
     this.requestBody = watchBody(request, {
-      received: (chunk) => bytes.push(chunk),
-      ended: () => guard(() => this.#call(bytes.takeJson())),
-      undecodable: () => bytes.take(),
+      received(chunk) {
+        const fits = bytes.push(chunk);
+        if (!fits) warnUnread();
+        return fits;
+      },
+      ended: () => {
+        const body = guard(() => bytes.takeJson());
+        if (body === undefined && !route.isPoll) warnUnread();
+        this.#call(body);
+      },
+      undecodable: () => {
+        bytes.take();
+        warnUnread();
+      },
     });
   }
 
@@ -28,8 +54,7 @@ export class Exchange {
     const method = request.method ?? '';
     const route = routeOf(method, url.pathname);
     if (route) return new Exchange(recording, request, route, url);
-    const unread = unreadFormatAt(method, url.pathname);
-    if (unread) warnOnce(unread, `calls that use ${unread} pass through, and are not recorded.`);
+    warnUnrecorded(method, url.pathname);
     return undefined;
   }
 

@@ -1,0 +1,25 @@
+import { unreadFormatAt } from '@thinkspan/dialects';
+import { printable } from '@thinkspan/helpers';
+import { warnOnce } from '@thinkspan/instrumentation/for-taps';
+
+/** Common requests in which no model takes a turn. */
+const NO_TURN = /(count[-_]?tokens|input_tokens|embed\w*|moderations|files)(:rawPredict)?$/i;
+/** Paths can hold ids, so there is no end to them. */
+const MAX_PATHS = 20;
+const LONGEST_PATH = 200;
+
+const paths = new Set<string>();
+
+/** Tells of a request that passes with no span, if it may be a model's call. */
+export function warnUnrecorded(method: string, path: string): void {
+  const format = unreadFormatAt(method, path);
+  if (format) {
+    warnOnce(format, `calls that use ${format} pass through, and are not recorded.`);
+  } else if (method === 'POST' && !NO_TURN.test(path)) {
+    const shown = printable(path.slice(0, LONGEST_PATH));
+    if (paths.size < MAX_PATHS) paths.add(shown);
+    if (paths.has(shown))
+      warnOnce(shown, `a POST to ${shown} is in no format that Thinkspan reads, and is not recorded.`);
+    else warnOnce('paths', 'requests to further paths are not recorded, and are not listed.');
+  }
+}
