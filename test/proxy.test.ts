@@ -225,6 +225,22 @@ describe('faults', () => {
     expect(stderr).toContain('further paths');
   });
 
+  test('a WebSocket to an unreachable upstream is a 502', async () => {
+    const proxy = await startProxy('http://127.0.0.1:1');
+    const headers = { connection: 'upgrade', upgrade: 'websocket' };
+    const { statusCode, body } = await send(proxy.url, { method: 'GET', headers });
+    expect([statusCode, String(body)]).toEqual([502, expect.stringContaining('ECONNREFUSED')]);
+  });
+
+  test('long headers are left to the upstream, and an https base URL gets a warning', async () => {
+    const { proxy, messages } = await through(() => undefined);
+    await send(messages, { body: ASK, headers: { long: 'a'.repeat(30_000) } }).catch(() => undefined);
+    await expect(fetch(messages.replace('http', 'https'))).rejects.toThrow();
+    const { stderr } = await proxy.stop();
+    expect(stderr).toContain('starts with http://');
+    expect(stderr).toContain('Recorded 1 model call');
+  });
+
   test('a status line that cannot be passed on is a 502, and the proxy lives', async () => {
     const server = createTcpServer((socket) =>
       socket.on('error', () => undefined).once('data', () => socket.end('HTTP/1.1 099 Odd\r\n\r\n')),

@@ -33,6 +33,10 @@ export class Forwarder {
     // The library leaves the upstream's side open when the client's is destroyed.
     this.#proxy.on('proxyReqWs', (outgoing, _request, client) => {
       client.on('close', () => outgoing.destroy());
+      outgoing.on('error', (error) => {
+        if (client.writable && client.bytesWritten === 0)
+          refuseOnSocket(client, 502, this.#describeFailure(error));
+      });
       outgoing.on('upgrade', (_response, upstream) => client.on('close', () => upstream.destroy()));
     });
   }
@@ -64,9 +68,7 @@ export class Forwarder {
     }
     warnOnce('websocket', 'WebSockets pass through, and the model calls in them are not recorded.');
     stripRequestHeaders(request, true);
-    this.#proxy.ws(request, socket, {}, head).catch((error: unknown) => {
-      if (socket.bytesWritten === 0) this.#describeFailure(error);
-    });
+    this.#proxy.ws(request, socket, {}, head).catch(() => socket.destroySoon());
   }
 
   close(): void {

@@ -6,6 +6,9 @@ import type { Duplex } from 'node:stream';
 export const NOT_A_FORWARD_PROXY =
   "The Thinkspan proxy serves one upstream. Use its address as the client's base URL, and not as HTTP_PROXY or HTTPS_PROXY.";
 
+export const NOT_HTTP_1 =
+  'The Thinkspan proxy takes plain HTTP/1.1, with up to 256 KB of headers. Its base URL starts with http://, and it has no gRPC.';
+
 /** In the shape that the vendors' SDKs show as an error's message. */
 const bodyOf = (message: string) =>
   JSON.stringify({ type: 'error', error: { type: 'thinkspan_proxy_error', message } });

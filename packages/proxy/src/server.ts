@@ -5,7 +5,7 @@ import { UsageError } from '@thinkspan/helpers';
 import { warnOnce } from '@thinkspan/instrumentation/for-taps';
 import { Forwarder } from './forwarder.js';
 import type { Recording } from './recording.js';
-import { NOT_A_FORWARD_PROXY, refuseOnSocket } from './refusals.js';
+import { NOT_A_FORWARD_PROXY, NOT_HTTP_1, refuseOnSocket } from './refusals.js';
 
 export interface ProxyOptions {
   upstream: URL;
@@ -28,6 +28,8 @@ export interface RunningProxy {
 const KEEP_ALIVE_MS = 620_000;
 /** A thousand clients can connect at once. */
 const BACKLOG = 4096;
+/** More than APIs take, so that the limit is the upstream's. */
+const MAX_HEADER_BYTES = 256 * 1024;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1\]?)$/;
 
 /** Java's client offers `h2c` on each plain request. Node.js would take that for an upgrade, and not read the request. */
@@ -51,6 +53,7 @@ export async function startProxy(
   const webSockets = new Set<Socket>();
   const server = createServer({
     IncomingMessage: Request,
+    maxHeaderSize: MAX_HEADER_BYTES,
     requestTimeout: 0,
     keepAliveTimeout: KEEP_ALIVE_MS,
   });
@@ -82,6 +85,13 @@ export async function startProxy(
   server.on('connect', (_, socket) => {
     warnOnce('connect', `refused a CONNECT request. ${NOT_A_FORWARD_PROXY}`);
     refuseOnSocket(socket, 400, NOT_A_FORWARD_PROXY);
+  });
+  server.on('clientError', ({ code = '' }: NodeJS.ErrnoException, socket: Socket) => {
+    // The rest are clients that left.
+    const isMalformed = code.startsWith('HPE_') && code !== 'HPE_INVALID_EOF_STATE';
+    if (isMalformed) warnOnce('malformed', `refused a request (${code}). ${NOT_HTTP_1}`);
+    if (isMalformed && socket.writable && socket.bytesWritten === 0) refuseOnSocket(socket, 400, NOT_HTTP_1);
+    else socket.destroy();
   });
 
   await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
