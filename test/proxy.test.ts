@@ -291,12 +291,29 @@ describe('faults', () => {
     expect([code, ...spans.map(describeSpan)]).toEqual([0, 'chat encrypted model_default']);
   });
 
+  test('a call finishes after a hang-up that comes twice and takes standard error with it', async () => {
+    let finish;
+    const { proxy, messages } = await through((response) => (finish = () => reply(response, hidden())));
+    const response = send(messages, { body: ASK });
+    await eventually(() => finish).toBeDefined();
+    proxy.child.kill('SIGHUP');
+    await once(proxy.child.stderr, 'data');
+    proxy.child.kill('SIGHUP');
+    proxy.child.stderr.destroy();
+    await sleep(100);
+    finish();
+    expect((await response).statusCode).toBe(200);
+    expect(await proxy.done).toMatchObject({ code: 0 });
+    expect(proxy.receiver.spans.map(describeSpan)).toEqual(['chat encrypted model_default']);
+  });
+
   test('a second signal cuts an open call, which is still recorded', async () => {
     const { upstream, proxy, messages } = await through(() => undefined);
     const failure = send(messages, { body: ASK }).catch(({ code }) => code);
     await eventually(() => upstream.seen.length).toBe(1);
     proxy.child.kill('SIGTERM');
     await eventually(() => proxy.output.stderr).toContain('Waiting');
+    await sleep(300);
     expect((await proxy.stop()).spans.map(describeSpan)).toEqual(['chat unknown interrupted']);
     expect(await failure).toBe('ECONNRESET');
   });

@@ -8,13 +8,19 @@ export interface ProxyFlags {
   port: number;
 }
 
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+/** One Ctrl-C can come twice, from the terminal and from npx. */
+const SAME_SIGNAL_MS = 250;
+
 export async function proxyCommand(flags: ProxyFlags): Promise<number> {
   const upstream = parseUpstream(flags.upstream);
   // Node.js would take an empty address for every address.
   if (flags.host.trim() === '') throw new UsageError('--host is empty. Give an address, such as 127.0.0.1.');
   const recording = new Recording();
   const proxy = await startProxy({ ...flags, upstream }, recording);
-  const stopped = nextSignal();
+  const stopped = firstSignal(proxy.cut.bind(proxy));
+  // Ctrl-C also ends a reader such as `tee`, and the open calls must outlive it.
+  process.stderr.on('error', () => undefined);
   if (!proxy.isOnLoopback)
     warn(
       "other machines can reach this address. It has no TLS and no login, and callers' keys pass through it.",
@@ -24,7 +30,6 @@ export async function proxyCommand(flags: ProxyFlags): Promise<number> {
   );
 
   await stopped;
-  void nextSignal().then(proxy.cut.bind(proxy));
   const drained = proxy.drain();
   if (proxy.counts.open > 0)
     tell(`Waiting for ${counted(proxy.counts.open, 'open call')}. A second signal cuts the wait short.`);
@@ -46,12 +51,17 @@ function parseUpstream(text: string): URL {
   return url;
 }
 
-function nextSignal(): Promise<void> {
+/** After `onSecond`, a third signal ends the process at once. */
+function firstSignal(onSecond: () => void): Promise<void> {
+  let firstAt: number | undefined;
   return new Promise((resolve) => {
     const onSignal = () => {
-      process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+      firstAt ??= performance.now();
       resolve();
+      if (performance.now() - firstAt < SAME_SIGNAL_MS) return;
+      for (const signal of SIGNALS) process.off(signal, onSignal);
+      onSecond();
     };
-    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+    for (const signal of SIGNALS) process.on(signal, onSignal);
   });
 }
