@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { request as httpRequest } from 'node:http';
+import { createServer, request as httpRequest } from 'node:http';
 import { createServer as createTcpServer } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -21,6 +22,9 @@ const PROMPT = { role: 'user', content: 'Hi.' };
 const ASK = { model: 'claude-opus-5-6', max_tokens: 9, messages: [PROMPT] };
 const JSON_TYPE = { 'content-type': 'application/json' };
 const SSE_TYPE = { 'content-type': 'text/event-stream' };
+const hasIpv6 = Object.values(networkInterfaces()).some((all) =>
+  all.some(({ address }) => address === '::1'),
+);
 const hidden = () => message([thinking(), text('Hello.')]);
 const reply = (response, body) => response.writeHead(200, JSON_TYPE).end(JSON.stringify(body));
 
@@ -82,6 +86,36 @@ describe('passing through', () => {
     const [tunnel] = await once(httpRequest(proxy.url, { method: 'CONNECT', path: host }).end(), 'connect');
     expect(tunnel.statusCode).toBe(400);
     expect([upstream.seen.length, other.seen.length]).toEqual([1, 0]);
+    expect((await proxy.stop()).stderr).toContain('refused a request that does not name a path');
+  });
+
+  test('a repeated request header stays repeated, and the proxy answers Expect itself', async () => {
+    const { upstream, messages } = await through((response) => reply(response, hidden()));
+    const repeated = { authorization: ['one', 'two'], 'anthropic-beta': ['a', 'b'] };
+    await send(messages, { body: ASK, headers: { ...repeated, expect: '100-continue' } });
+    expect(upstream.seen[0].headersDistinct).toMatchObject(repeated);
+    expect(upstream.seen[0].headers).not.toHaveProperty('expect');
+  });
+
+  test.skipIf(!hasIpv6)('the upstream can be an IPv6 address', async () => {
+    const server = createServer((request, response) => response.end(request.headers.host));
+    await once(server.listen(0, '::1'), 'listening');
+    onTestFinished(() => void server.close());
+    const host = `[::1]:${server.address().port}`;
+    const proxy = await startProxy(`http://${host}`);
+    expect(String((await send(proxy.url)).body)).toBe(host);
+  });
+
+  test('a redirected call gets a warning, and a key in a path is not shown', async () => {
+    const key = 'sk-SECRET-0123456789abcdefghij';
+    const upstream = await startUpstream((response) => response.writeHead(308, { location: '/' }).end());
+    const proxy = await startProxy(`${upstream.url}/${key}`);
+    for (const path of ['/v1/messages', '/run;key=SECRET', '/run%3Fkey=SECRET'])
+      await send(proxy.url + path, { body: ASK });
+    const { stderr, spans } = await proxy.stop();
+    expect(stderr).toContain('redirected a call');
+    expect(stderr).toContain('a POST to /*/run* is');
+    expect(stderr + JSON.stringify(spans)).not.toContain('SECRET');
   });
 
   test('a client that does not read holds the upstream back', async () => {

@@ -61,6 +61,11 @@ export class Exchange {
   /** Returns the response's body, to be sent on. */
   responded(response: IncomingMessage): Readable {
     const http = this.#call();
+    if (http && response.headers.location && String(response.statusCode).startsWith('3'))
+      warnOnce(
+        'redirect',
+        'the upstream redirected a call. If the client follows it to another host, that call is not recorded. Check --upstream.',
+      );
     if (!http?.responded(response.statusCode ?? 0, response.headers['content-type'] ?? '')) return response;
     // A call needs no deadline here: it ends when either connection does.
     http.call.awaitsServer();

@@ -26,7 +26,10 @@ export class Forwarder {
     // The library's own agent would queue calls beyond 256.
     const Agent = upstream.protocol === 'https:' ? HttpsAgent : HttpAgent;
     this.#agent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
-    this.#proxy = createProxyServer({ target: upstream, changeOrigin: true, selfHandleResponse: true });
+    const { protocol, host, hostname, port, pathname } = upstream;
+    // The library would look up an IPv6 address, brackets and all, as a name.
+    const target = { protocol, host, port, pathname, hostname: hostname.replace(/^\[|\]$/g, '') };
+    this.#proxy = createProxyServer({ target, changeOrigin: true, selfHandleResponse: true });
     this.#proxy.on('proxyRes', (incoming, request, response) => {
       this.#respond(incoming, request, response);
     });
@@ -43,6 +46,7 @@ export class Forwarder {
 
   request(request: IncomingMessage, response: ServerResponse): void {
     if (!request.url?.startsWith('/')) {
+      warnOnce('forward', `refused a request that does not name a path. ${NOT_A_FORWARD_PROXY}`);
       refuse(response, 400, NOT_A_FORWARD_PROXY);
       return;
     }

@@ -15,6 +15,9 @@ const HOP_BY_HOP = [
   'upgrade',
 ];
 
+/** The proxy reads these itself, as Node.js joins them. */
+const READ_AS_ONE = ['connection', 'content-encoding', 'transfer-encoding'];
+
 function hopByHop({ headers }: IncomingMessage): string[] {
   const named = headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
   // Without these, the next server could take a body for a second request.
@@ -26,7 +29,11 @@ function hopByHop({ headers }: IncomingMessage): string[] {
 
 /** Takes out of a request what is meant for the proxy alone. An upgrade keeps the two headers that ask for it. */
 export function stripRequestHeaders(request: IncomingMessage, isUpgrade = false): void {
-  for (const name of [...hopByHop(request), SERVICE_HEADER, CONVERSATION_HEADER])
+  // Node.js would keep only the first of some repeated headers.
+  for (const [name, values = []] of Object.entries(request.headersDistinct))
+    if (values.length > 1 && !READ_AS_ONE.includes(name)) request.headers[name] = values;
+  // The server has already answered `Expect`.
+  for (const name of [...hopByHop(request), 'expect', SERVICE_HEADER, CONVERSATION_HEADER])
     Reflect.deleteProperty(request.headers, name);
   if (isUpgrade) Object.assign(request.headers, { connection: 'Upgrade', upgrade: 'websocket' });
 }

@@ -1,2 +1,3 @@
 export { Recording } from './recording.js';
 export { startProxy, type ProxyOptions } from './server.js';
+export { publicPath } from './unrecorded.js';

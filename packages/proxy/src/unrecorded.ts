@@ -10,13 +10,18 @@ const LONGEST_PATH = 200;
 
 const paths = new Set<string>();
 
+/** Some gateways take a key in the path, so parameters and long words are left out. */
+export function publicPath(path: string): string {
+  return printable(path.replace(/(?:[;=&]|%3F).*|[\w-]{24,}/gi, '*').slice(0, LONGEST_PATH));
+}
+
 /** Tells of a request that passes with no span, if it may be a model's call. */
 export function warnUnrecorded(method: string, path: string): void {
   const format = unreadFormatAt(method, path);
   if (format) {
     warnOnce(format, `calls that use ${format} pass through, and are not recorded.`);
   } else if (method === 'POST' && !NO_TURN.test(path)) {
-    const shown = printable(path.slice(0, LONGEST_PATH));
+    const shown = publicPath(path);
     if (paths.size < MAX_PATHS) paths.add(shown);
     if (paths.has(shown))
       warnOnce(shown, `a POST to ${shown} is in no format that Thinkspan reads, and is not recorded.`);
