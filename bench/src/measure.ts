@@ -24,7 +24,7 @@ export async function run(
 }
 
 /** Interpolates between the two nearest values. */
-function quantile(values: number[], share: number): number {
+export function quantile(values: number[], share: number): number {
   const sorted = values.toSorted((left, right) => left - right);
   const position = (sorted.length - 1) * share;
   const [below = NaN, above = below] = sorted.slice(Math.floor(position));

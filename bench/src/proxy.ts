@@ -16,7 +16,7 @@ import {
   type Message,
   type Script,
 } from '../../examples/scripted-api.js';
-import { compare, print } from './measure.js';
+import { compare, print, quantile } from './measure.js';
 import { CLI, environment, workload } from './setting.js';
 
 interface Usage {
@@ -89,6 +89,12 @@ async function compareProxies(
   await api.close();
 }
 
+async function cpuPerCall(proxy: Proxy, calls: number): Promise<number> {
+  const before = await proxy.usage();
+  for (let call = 0; call < calls; call++) await finished((await proxy.call({ stream: true })).resume());
+  return ((await proxy.usage()).cpuUs - before.cpuUs) / calls;
+}
+
 export async function proxySpeed(): Promise<void> {
   const streamEvents: Script = async (_, response) => {
     response.writeHead(200, SSE);
@@ -97,26 +103,24 @@ export async function proxySpeed(): Promise<void> {
     response.end();
     return undefined;
   };
-  await compareProxies('CPU µs in the proxy for a stream of 2,000 events', streamEvents, async (proxy) => {
-    const before = await proxy.usage();
-    for (let call = 0; call < 4; call++) await finished((await proxy.call({ stream: true })).resume());
-    return ((await proxy.usage()).cpuUs - before.cpuUs) / 4;
-  });
-  await compareProxies(
-    'µs to the first byte of a body',
-    () => message([thinking(), text('Hello.')]),
-    async (proxy) => {
-      let total = 0;
-      for (let call = 0; call < 50; call++) {
-        const started = performance.now();
-        const response = await proxy.call({ stream: true });
-        await once(response, 'data');
-        total += performance.now() - started;
-        await finished(response);
-      }
-      return (total * 1000) / 50;
-    },
+  await compareProxies('CPU µs in the proxy for a stream of 2,000 events', streamEvents, (proxy) =>
+    cpuPerCall(proxy, 4),
   );
+  // The response comes in one piece, so all the work on it is done before its first byte goes on.
+  const short = () => message([thinking(), text('Hello.')]);
+  await compareProxies('CPU µs in the proxy for a short call', short, (proxy) => cpuPerCall(proxy, 50));
+  await compareProxies('µs to the first byte of a body', short, async (proxy) => {
+    const waits = [];
+    for (let call = 0; call < 50; call++) {
+      const started = performance.now();
+      const response = await proxy.call({ stream: true });
+      await once(response, 'data');
+      waits.push(performance.now() - started);
+      await finished(response);
+    }
+    // A mean would measure the machine's other work.
+    return quantile(waits, 0.5) * 1000;
+  });
 }
 
 export async function proxyMemory(): Promise<void> {
@@ -147,8 +151,8 @@ export async function proxyMemory(): Promise<void> {
       messages = [PROMPT, { role: 'assistant', content }, { role: 'user', content: [result] }];
     }
   };
-  for (let calls = 25_000; calls <= 150_000; calls += 25_000) {
-    await Promise.all(Array.from({ length: 10 }, () => toolLoop(2500)));
+  for (let calls = 20_000; calls <= 120_000; calls += 20_000) {
+    await Promise.all(Array.from({ length: 10 }, () => toolLoop(2000)));
     await note(`those, and ${formatCount(calls)} calls`);
   }
   for (const response of held) response.end(EVENTS.slice(-3).join(''));

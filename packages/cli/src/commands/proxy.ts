@@ -1,5 +1,6 @@
+import { setFlagsFromString } from 'node:v8';
 import { counted, UsageError } from '@thinkspan/helpers';
-import { Recording, startProxy } from '@thinkspan/proxy';
+import { publicPath, Recording, startProxy } from '@thinkspan/proxy';
 import { tell, warn } from '../terminal.js';
 
 export interface ProxyFlags {
@@ -16,6 +17,8 @@ export async function proxyCommand(flags: ProxyFlags): Promise<number> {
   const upstream = parseUpstream(flags.upstream);
   // Node.js would take an empty address for every address.
   if (flags.host.trim() === '') throw new UsageError('--host is empty. Give an address, such as 127.0.0.1.');
+  // Where the machine has room, V8 lets garbage grow to several times what is in use, which is too much for a sidecar.
+  setFlagsFromString('--optimize-for-size');
   const recording = new Recording();
   const proxy = await startProxy({ ...flags, upstream }, recording);
   const stopped = firstSignal(proxy.cut.bind(proxy));
@@ -26,7 +29,7 @@ export async function proxyCommand(flags: ProxyFlags): Promise<number> {
       "other machines can reach this address. It has no TLS and no login, and callers' keys pass through it.",
     );
   tell(
-    `Listening on ${proxy.url} for ${upstream.href}. Spans go to ${recording.destination ?? 'the journal only'}.`,
+    `Listening on ${proxy.url} for ${upstream.origin}${publicPath(upstream.pathname)}. Spans go to ${recording.destination ?? 'the journal only'}.`,
   );
 
   await stopped;
