@@ -74,6 +74,7 @@ async function compareProxies(
   title: string,
   script: Script,
   measure: (proxy: Proxy) => Promise<number>,
+  rounds = 30,
 ): Promise<void> {
   const api = await startScriptedApi(script);
   const all = await Promise.all([
@@ -82,23 +83,28 @@ async function compareProxies(
     startProxy('plain', api.url),
   ]);
   const [plain, thinkspan, control] = all;
-  for (const proxy of all) for (let round = 0; round < 10; round++) await measure(proxy);
+  for (const proxy of all) for (let round = 0; round < rounds / 3; round++) await measure(proxy);
   const contenders = { 'httpxy alone': () => measure(plain), 'thinkspan proxy': () => measure(thinkspan) };
-  await compare({ title, rounds: 30, contenders, control: () => measure(control) });
+  await compare({ title, rounds, contenders, control: () => measure(control) });
   for (const proxy of all) await proxy.stop();
   await api.close();
 }
 
-async function cpuPerCall(proxy: Proxy, calls: number): Promise<number> {
+async function cpuPerCall(
+  proxy: Proxy,
+  calls: number,
+  onData: () => void = () => undefined,
+): Promise<number> {
   const before = await proxy.usage();
-  for (let call = 0; call < calls; call++) await finished((await proxy.call({ stream: true })).resume());
+  for (let call = 0; call < calls; call++)
+    await finished((await proxy.call({ stream: true })).on('data', onData));
   return ((await proxy.usage()).cpuUs - before.cpuUs) / calls;
 }
 
 export async function proxySpeed(): Promise<void> {
   const streamEvents: Script = async (_, response) => {
     response.writeHead(200, SSE);
-    // One chunk an event, as a model sends them.
+    // One chunk an event, so fast that many reach the proxy together.
     for (const event of EVENTS) await nextTurn(response.write(event));
     response.end();
     return undefined;
@@ -106,6 +112,25 @@ export async function proxySpeed(): Promise<void> {
   await compareProxies('CPU µs in the proxy for a stream of 2,000 events', streamEvents, (proxy) =>
     cpuPerCall(proxy, 4),
   );
+
+  let sendNext: (() => void) | undefined;
+  await compareProxies(
+    'CPU µs for that stream when each event comes alone, as from a model',
+    (_, response) => {
+      const events = EVENTS.values();
+      sendNext = () => {
+        const { value } = events.next();
+        if (value) response.write(value);
+        else response.end();
+      };
+      response.writeHead(200, SSE);
+      sendNext();
+      return undefined;
+    },
+    (proxy) => cpuPerCall(proxy, 1, () => sendNext?.()),
+    12,
+  );
+
   // The response comes in one piece, so all the work on it is done before its first byte goes on.
   const short = () => message([thinking(), text('Hello.')]);
   await compareProxies('CPU µs in the proxy for a short call', short, (proxy) => cpuPerCall(proxy, 50));

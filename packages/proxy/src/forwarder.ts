@@ -1,6 +1,7 @@
 import { Agent as HttpAgent, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
 import { asObject, asString } from '@thinkspan/helpers';
 import { guard, warnOnce } from '@thinkspan/instrumentation/for-taps';
 import { createProxyServer } from 'httpxy';
@@ -97,7 +98,7 @@ export class Forwarder {
     response.cork();
     // flushHeaders() would encode a header's bytes a second time.
     response.write('', 'latin1');
-    body.pipe(response);
+    relay(body, response);
     setImmediate(response.uncork.bind(response));
   }
 
@@ -125,4 +126,17 @@ export class Forwarder {
     warnOnce(failure, failure);
     return `The Thinkspan proxy ${failure}`;
   }
+}
+
+/** As `pipe`, but events that came together are read and written as one chunk, which costs far less. */
+function relay(body: Readable, response: ServerResponse): void {
+  const pass = () => {
+    while (!response.writableNeedDrain) {
+      const chunk = body.read() as Buffer | null;
+      if (!chunk) return;
+      response.write(chunk);
+    }
+  };
+  body.on('readable', pass).on('end', () => response.end());
+  response.on('drain', pass);
 }
