@@ -73,7 +73,7 @@ export class Forwarder {
     }
     warnOnce('websocket', 'WebSockets pass through, and the model calls in them are not recorded.');
     stripRequestHeaders(request, true);
-    this.#proxy.ws(request, socket, {}, head).catch(() => socket.destroySoon());
+    this.#proxy.ws(request, socket, {}, head).catch(socket.destroySoon.bind(socket));
   }
 
   close(): void {
