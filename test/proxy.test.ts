@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { request as httpRequest } from 'node:http';
+import { createServer, request as httpRequest } from 'node:http';
 import { createServer as createTcpServer } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -21,6 +22,9 @@ const PROMPT = { role: 'user', content: 'Hi.' };
 const ASK = { model: 'claude-opus-5-6', max_tokens: 9, messages: [PROMPT] };
 const JSON_TYPE = { 'content-type': 'application/json' };
 const SSE_TYPE = { 'content-type': 'text/event-stream' };
+const hasIpv6 = Object.values(networkInterfaces()).some((all) =>
+  all.some(({ address }) => address === '::1'),
+);
 const hidden = () => message([thinking(), text('Hello.')]);
 const reply = (response, body) => response.writeHead(200, JSON_TYPE).end(JSON.stringify(body));
 
@@ -82,6 +86,36 @@ describe('passing through', () => {
     const [tunnel] = await once(httpRequest(proxy.url, { method: 'CONNECT', path: host }).end(), 'connect');
     expect(tunnel.statusCode).toBe(400);
     expect([upstream.seen.length, other.seen.length]).toEqual([1, 0]);
+    expect((await proxy.stop()).stderr).toContain('refused a request that does not name a path');
+  });
+
+  test('a repeated request header stays repeated, and the proxy answers Expect itself', async () => {
+    const { upstream, messages } = await through((response) => reply(response, hidden()));
+    const repeated = { authorization: ['one', 'two'], 'anthropic-beta': ['a', 'b'] };
+    await send(messages, { body: ASK, headers: { ...repeated, expect: '100-continue' } });
+    expect(upstream.seen[0].headersDistinct).toMatchObject(repeated);
+    expect(upstream.seen[0].headers).not.toHaveProperty('expect');
+  });
+
+  test.skipIf(!hasIpv6)('the upstream can be an IPv6 address', async () => {
+    const server = createServer((request, response) => response.end(request.headers.host));
+    await once(server.listen(0, '::1'), 'listening');
+    onTestFinished(() => void server.close());
+    const host = `[::1]:${server.address().port}`;
+    const proxy = await startProxy(`http://${host}`);
+    expect(String((await send(proxy.url)).body)).toBe(host);
+  });
+
+  test('a redirected call gets a warning, and a key in a path is not shown', async () => {
+    const key = 'sk-SECRET-0123456789abcdefghij';
+    const upstream = await startUpstream((response) => response.writeHead(308, { location: '/' }).end());
+    const proxy = await startProxy(`${upstream.url}/${key}`);
+    for (const path of ['/v1/messages', '/run;key=SECRET', '/run%3Fkey=SECRET'])
+      await send(proxy.url + path, { body: ASK });
+    const { stderr, spans } = await proxy.stop();
+    expect(stderr).toContain('redirected a call');
+    expect(stderr).toContain('a POST to /*/run* is');
+    expect(stderr + JSON.stringify(spans)).not.toContain('SECRET');
   });
 
   test('a client that does not read holds the upstream back', async () => {
@@ -198,6 +232,49 @@ describe('faults', () => {
     expect(JSON.stringify([spans, stdout, stderr, stored])).not.toContain('SECRET');
   });
 
+  test('a failed call is a turn even when its request was not read', async () => {
+    const { upstream, proxy, messages } = await through((response) => response.writeHead(400).end());
+    await send(messages, { body: Buffer.from('{') });
+    upstream.server.removeAllListeners('request').on('request', (_, early) => early.writeHead(401).end());
+    const unfinished = httpRequest(messages, { method: 'POST' }).on('error', () => undefined);
+    unfinished.write('{');
+    await once(unfinished, 'response');
+    unfinished.destroy();
+    const { spans, stderr } = await proxy.stop();
+    expect(spans.map(({ attributes }) => attributes['error.type'])).toEqual(['400', '401']);
+    expect(stderr).toContain('a request is over 32 MB or cannot be read');
+  });
+
+  test('a POST that is not recorded is named once, without its query, for up to 20 paths', async () => {
+    const { proxy, messages } = await through((response) => reply(response, hidden()));
+    await send(messages, { body: { prompt: 'Hi.' } });
+    await send(`${messages}/count_tokens`, { body: ASK });
+    for (let call = 0; call < 50; call++)
+      await send(`${proxy.url}/run/${call >> 1}?key=SECRET`, { body: ASK });
+    const { stderr } = await proxy.stop();
+    expect(stderr.match(/(?<=a POST to )\S+/g)).toEqual([
+      '/v1/messages',
+      ...Array.from({ length: 19 }, (_, index) => `/run/${index}`),
+    ]);
+    expect(stderr).toContain('further paths');
+  });
+
+  test('a WebSocket to an unreachable upstream is a 502', async () => {
+    const proxy = await startProxy('http://127.0.0.1:1');
+    const headers = { connection: 'upgrade', upgrade: 'websocket' };
+    const { statusCode, body } = await send(proxy.url, { method: 'GET', headers });
+    expect([statusCode, String(body)]).toEqual([502, expect.stringContaining('ECONNREFUSED')]);
+  });
+
+  test('long headers are left to the upstream, and an https base URL gets a warning', async () => {
+    const { proxy, messages } = await through(() => undefined);
+    await send(messages, { body: ASK, headers: { long: 'a'.repeat(30_000) } }).catch(() => undefined);
+    await expect(fetch(messages.replace('http', 'https'))).rejects.toThrow();
+    const { stderr } = await proxy.stop();
+    expect(stderr).toContain('starts with http://');
+    expect(stderr).toContain('Recorded 1 model call');
+  });
+
   test('a status line that cannot be passed on is a 502, and the proxy lives', async () => {
     const server = createTcpServer((socket) =>
       socket.on('error', () => undefined).once('data', () => socket.end('HTTP/1.1 099 Odd\r\n\r\n')),
@@ -248,12 +325,29 @@ describe('faults', () => {
     expect([code, ...spans.map(describeSpan)]).toEqual([0, 'chat encrypted model_default']);
   });
 
+  test('a call finishes after a hang-up that comes twice and takes standard error with it', async () => {
+    let finish;
+    const { proxy, messages } = await through((response) => (finish = () => reply(response, hidden())));
+    const response = send(messages, { body: ASK });
+    await eventually(() => finish).toBeDefined();
+    proxy.child.kill('SIGHUP');
+    await once(proxy.child.stderr, 'data');
+    proxy.child.kill('SIGHUP');
+    proxy.child.stderr.destroy();
+    await sleep(100);
+    finish();
+    expect((await response).statusCode).toBe(200);
+    expect(await proxy.done).toMatchObject({ code: 0 });
+    expect(proxy.receiver.spans.map(describeSpan)).toEqual(['chat encrypted model_default']);
+  });
+
   test('a second signal cuts an open call, which is still recorded', async () => {
     const { upstream, proxy, messages } = await through(() => undefined);
     const failure = send(messages, { body: ASK }).catch(({ code }) => code);
     await eventually(() => upstream.seen.length).toBe(1);
     proxy.child.kill('SIGTERM');
     await eventually(() => proxy.output.stderr).toContain('Waiting');
+    await sleep(300);
     expect((await proxy.stop()).spans.map(describeSpan)).toEqual(['chat unknown interrupted']);
     expect(await failure).toBe('ECONNRESET');
   });

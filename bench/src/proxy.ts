@@ -16,7 +16,7 @@ import {
   type Message,
   type Script,
 } from '../../examples/scripted-api.js';
-import { compare, print } from './measure.js';
+import { compare, print, quantile } from './measure.js';
 import { CLI, environment, workload } from './setting.js';
 
 interface Usage {
@@ -74,6 +74,7 @@ async function compareProxies(
   title: string,
   script: Script,
   measure: (proxy: Proxy) => Promise<number>,
+  rounds = 30,
 ): Promise<void> {
   const api = await startScriptedApi(script);
   const all = await Promise.all([
@@ -82,41 +83,69 @@ async function compareProxies(
     startProxy('plain', api.url),
   ]);
   const [plain, thinkspan, control] = all;
-  for (const proxy of all) for (let round = 0; round < 10; round++) await measure(proxy);
+  for (const proxy of all) for (let round = 0; round < rounds / 3; round++) await measure(proxy);
   const contenders = { 'httpxy alone': () => measure(plain), 'thinkspan proxy': () => measure(thinkspan) };
-  await compare({ title, rounds: 30, contenders, control: () => measure(control) });
+  await compare({ title, rounds, contenders, control: () => measure(control) });
   for (const proxy of all) await proxy.stop();
   await api.close();
+}
+
+async function cpuPerCall(
+  proxy: Proxy,
+  calls: number,
+  onData: () => void = () => undefined,
+): Promise<number> {
+  const before = await proxy.usage();
+  for (let call = 0; call < calls; call++)
+    await finished((await proxy.call({ stream: true })).on('data', onData));
+  return ((await proxy.usage()).cpuUs - before.cpuUs) / calls;
 }
 
 export async function proxySpeed(): Promise<void> {
   const streamEvents: Script = async (_, response) => {
     response.writeHead(200, SSE);
-    // One chunk an event, as a model sends them.
+    // One chunk an event, so fast that many reach the proxy together.
     for (const event of EVENTS) await nextTurn(response.write(event));
     response.end();
     return undefined;
   };
-  await compareProxies('CPU µs in the proxy for a stream of 2,000 events', streamEvents, async (proxy) => {
-    const before = await proxy.usage();
-    for (let call = 0; call < 4; call++) await finished((await proxy.call({ stream: true })).resume());
-    return ((await proxy.usage()).cpuUs - before.cpuUs) / 4;
-  });
-  await compareProxies(
-    'µs to the first byte of a body',
-    () => message([thinking(), text('Hello.')]),
-    async (proxy) => {
-      let total = 0;
-      for (let call = 0; call < 50; call++) {
-        const started = performance.now();
-        const response = await proxy.call({ stream: true });
-        await once(response, 'data');
-        total += performance.now() - started;
-        await finished(response);
-      }
-      return (total * 1000) / 50;
-    },
+  await compareProxies('CPU µs in the proxy for a stream of 2,000 events', streamEvents, (proxy) =>
+    cpuPerCall(proxy, 4),
   );
+
+  let sendNext: (() => void) | undefined;
+  await compareProxies(
+    'CPU µs for that stream when each event comes alone, as from a model',
+    (_, response) => {
+      const events = EVENTS.values();
+      sendNext = () => {
+        const { value } = events.next();
+        if (value) response.write(value);
+        else response.end();
+      };
+      response.writeHead(200, SSE);
+      sendNext();
+      return undefined;
+    },
+    (proxy) => cpuPerCall(proxy, 1, () => sendNext?.()),
+    12,
+  );
+
+  // The response comes in one piece, so all the work on it is done before its first byte goes on.
+  const short = () => message([thinking(), text('Hello.')]);
+  await compareProxies('CPU µs in the proxy for a short call', short, (proxy) => cpuPerCall(proxy, 50));
+  await compareProxies('µs to the first byte of a body', short, async (proxy) => {
+    const waits = [];
+    for (let call = 0; call < 50; call++) {
+      const started = performance.now();
+      const response = await proxy.call({ stream: true });
+      await once(response, 'data');
+      waits.push(performance.now() - started);
+      await finished(response);
+    }
+    // A mean would measure the machine's other work.
+    return quantile(waits, 0.5) * 1000;
+  });
 }
 
 export async function proxyMemory(): Promise<void> {
@@ -147,8 +176,8 @@ export async function proxyMemory(): Promise<void> {
       messages = [PROMPT, { role: 'assistant', content }, { role: 'user', content: [result] }];
     }
   };
-  for (let calls = 25_000; calls <= 150_000; calls += 25_000) {
-    await Promise.all(Array.from({ length: 10 }, () => toolLoop(2500)));
+  for (let calls = 20_000; calls <= 120_000; calls += 20_000) {
+    await Promise.all(Array.from({ length: 10 }, () => toolLoop(2000)));
     await note(`those, and ${formatCount(calls)} calls`);
   }
   for (const response of held) response.end(EVENTS.slice(-3).join(''));

@@ -1,6 +1,7 @@
 import { Agent as HttpAgent, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
 import { asObject, asString } from '@thinkspan/helpers';
 import { guard, warnOnce } from '@thinkspan/instrumentation/for-taps';
 import { createProxyServer } from 'httpxy';
@@ -26,19 +27,27 @@ export class Forwarder {
     // The library's own agent would queue calls beyond 256.
     const Agent = upstream.protocol === 'https:' ? HttpsAgent : HttpAgent;
     this.#agent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
-    this.#proxy = createProxyServer({ target: upstream, changeOrigin: true, selfHandleResponse: true });
+    const { protocol, host, hostname, port, pathname } = upstream;
+    // The library would look up an IPv6 address, brackets and all, as a name.
+    const target = { protocol, host, port, pathname, hostname: hostname.replace(/^\[|\]$/g, '') };
+    this.#proxy = createProxyServer({ target, changeOrigin: true, selfHandleResponse: true });
     this.#proxy.on('proxyRes', (incoming, request, response) => {
       this.#respond(incoming, request, response);
     });
     // The library leaves the upstream's side open when the client's is destroyed.
     this.#proxy.on('proxyReqWs', (outgoing, _request, client) => {
       client.on('close', () => outgoing.destroy());
+      outgoing.on('error', (error) => {
+        if (client.writable && client.bytesWritten === 0)
+          refuseOnSocket(client, 502, this.#describeFailure(error));
+      });
       outgoing.on('upgrade', (_response, upstream) => client.on('close', () => upstream.destroy()));
     });
   }
 
   request(request: IncomingMessage, response: ServerResponse): void {
     if (!request.url?.startsWith('/')) {
+      warnOnce('forward', `refused a request that does not name a path. ${NOT_A_FORWARD_PROXY}`);
       refuse(response, 400, NOT_A_FORWARD_PROXY);
       return;
     }
@@ -64,9 +73,7 @@ export class Forwarder {
     }
     warnOnce('websocket', 'WebSockets pass through, and the model calls in them are not recorded.');
     stripRequestHeaders(request, true);
-    this.#proxy.ws(request, socket, {}, head).catch((error: unknown) => {
-      if (socket.bytesWritten === 0) this.#describeFailure(error);
-    });
+    this.#proxy.ws(request, socket, {}, head).catch(socket.destroySoon.bind(socket));
   }
 
   close(): void {
@@ -91,7 +98,7 @@ export class Forwarder {
     response.cork();
     // flushHeaders() would encode a header's bytes a second time.
     response.write('', 'latin1');
-    body.pipe(response);
+    relay(body, response);
     setImmediate(response.uncork.bind(response));
   }
 
@@ -119,4 +126,17 @@ export class Forwarder {
     warnOnce(failure, failure);
     return `The Thinkspan proxy ${failure}`;
   }
+}
+
+/** As `pipe`, but events that came together are read and written as one chunk, which costs far less. */
+function relay(body: Readable, response: ServerResponse): void {
+  const pass = () => {
+    while (!response.writableNeedDrain) {
+      const chunk = body.read() as Buffer | null;
+      if (!chunk) return;
+      response.write(chunk);
+    }
+  };
+  body.on('readable', pass).on('end', () => response.end());
+  response.on('drain', pass);
 }

@@ -1,5 +1,6 @@
+import { setFlagsFromString } from 'node:v8';
 import { counted, UsageError } from '@thinkspan/helpers';
-import { Recording, startProxy } from '@thinkspan/proxy';
+import { publicPath, Recording, startProxy } from '@thinkspan/proxy';
 import { tell, warn } from '../terminal.js';
 
 export interface ProxyFlags {
@@ -8,23 +9,30 @@ export interface ProxyFlags {
   port: number;
 }
 
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+/** One Ctrl-C can come twice, from the terminal and from npx. */
+const SAME_SIGNAL_MS = 250;
+
 export async function proxyCommand(flags: ProxyFlags): Promise<number> {
   const upstream = parseUpstream(flags.upstream);
   // Node.js would take an empty address for every address.
   if (flags.host.trim() === '') throw new UsageError('--host is empty. Give an address, such as 127.0.0.1.');
+  // Where the machine has room, V8 lets garbage grow to several times what is in use, which is too much for a sidecar.
+  setFlagsFromString('--optimize-for-size');
   const recording = new Recording();
   const proxy = await startProxy({ ...flags, upstream }, recording);
-  const stopped = nextSignal();
+  const stopped = firstSignal(proxy.cut.bind(proxy));
+  // Ctrl-C also ends a reader such as `tee`, and the open calls must outlive it.
+  process.stderr.on('error', () => undefined);
   if (!proxy.isOnLoopback)
     warn(
       "other machines can reach this address. It has no TLS and no login, and callers' keys pass through it.",
     );
   tell(
-    `Listening on ${proxy.url} for ${upstream.href}. Spans go to ${recording.destination ?? 'the journal only'}.`,
+    `Listening on ${proxy.url} for ${upstream.origin}${publicPath(upstream.pathname)}. Spans go to ${recording.destination ?? 'the journal only'}.`,
   );
 
   await stopped;
-  void nextSignal().then(proxy.cut.bind(proxy));
   const drained = proxy.drain();
   if (proxy.counts.open > 0)
     tell(`Waiting for ${counted(proxy.counts.open, 'open call')}. A second signal cuts the wait short.`);
@@ -46,12 +54,17 @@ function parseUpstream(text: string): URL {
   return url;
 }
 
-function nextSignal(): Promise<void> {
+/** After `onSecond`, a third signal ends the process at once. */
+function firstSignal(onSecond: () => void): Promise<void> {
+  let firstAt: number | undefined;
   return new Promise((resolve) => {
     const onSignal = () => {
-      process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+      firstAt ??= performance.now();
       resolve();
+      if (performance.now() - firstAt < SAME_SIGNAL_MS) return;
+      for (const signal of SIGNALS) process.off(signal, onSignal);
+      onSecond();
     };
-    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+    for (const signal of SIGNALS) process.on(signal, onSignal);
   });
 }
