@@ -1,18 +1,37 @@
-// Builds dist/. The workspace packages are private, so they are bundled in; all else stays a dependency.
+// Builds the code in dist/. The workspace packages are private, so they are bundled in; all else stays a dependency.
 
-import { rm, writeFile } from 'node:fs/promises';
-import { build, type BuildOptions } from 'esbuild';
-import { rollup } from 'rollup';
-import { dts } from 'rollup-plugin-dts';
-import manifest from '../package.json';
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { ATTR, SEMCONV } from '@thinkspan/core';
+import { listNames } from '@thinkspan/helpers/files';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { EXTERNAL, LIBRARIES } from './entries.js';
 
-const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
+const NAMES: Record<string, Record<string, string>> = { ATTR, SEMCONV };
+
+/** V8 builds an object with plain keys far faster than one with computed keys, and every span has one. */
+const plainKeys: Plugin = {
+  name: 'plain-keys',
+  setup(bundle) {
+    bundle.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      loader: 'ts',
+      contents: (await readFile(path, 'utf8')).replace(
+        /\[(ATTR|SEMCONV)\.(\w+)\](:?)/g,
+        (code, table: string, key: string, colon: string) => {
+          const name = NAMES[table]?.[key];
+          return name === undefined ? code : colon ? `'${name}':` : `['${name}']`;
+        },
+      ),
+    }));
+  },
+};
+
 const shared: BuildOptions = {
   bundle: true,
   platform: 'node',
   target: 'node20.19',
   outdir: 'dist',
-  external,
+  external: EXTERNAL,
+  plugins: [plainKeys],
 };
 
 const asModule: BuildOptions = {
@@ -24,10 +43,7 @@ const asModule: BuildOptions = {
   },
 };
 
-/** Entries that export an API, by their name in dist/. */
-const LIBRARIES = { index: 'src/index.ts', 'claude-code': 'packages/logs/src/claude-code/agent-sdk.ts' };
-
-await rm('dist', { recursive: true, force: true });
+for (const name of listNames('dist')) if (!name.includes('.d.')) await rm(`dist/${name}`);
 
 // The library is CommonJS, because `register` must load the SDK and its pipeline synchronously.
 await build({
@@ -76,26 +92,6 @@ await build({
 const files: Record<string, string> = {
   'register.mjs': "import { register } from './register-core.cjs';\nregister('esm');",
   'register.cjs': "require('./register-core.cjs').register('cjs');",
-  'register.d.mts': 'export {};',
-  'register.d.cts': 'export {};',
 };
-for (const [name, input] of Object.entries(LIBRARIES)) {
-  files[`${name}.mjs`] = files[`${name}.d.mts`] = `export * from './${name}.cjs';`;
-  const types = await rollup({
-    input,
-    external: (id) => id.startsWith('node:') || external.some((dependency) => id.startsWith(dependency)),
-    treeshake: { moduleSideEffects: false },
-    plugins: [
-      dts({
-        respectExternal: true,
-        tsconfig: 'tsconfig.base.json',
-        compilerOptions: { preserveSymlinks: false },
-      }),
-    ],
-    onwarn: (warning) => {
-      throw new Error(warning.message);
-    },
-  });
-  await types.write({ file: `dist/${name}.d.cts` });
-}
+for (const name of Object.keys(LIBRARIES)) files[`${name}.mjs`] = `export * from './${name}.cjs';`;
 await Promise.all(Object.entries(files).map(([name, text]) => writeFile(`dist/${name}`, `${text}\n`)));

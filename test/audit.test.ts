@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { LOG_FORMATS } from '@thinkspan/logs';
 import { parse } from 'csv-parse/sync';
@@ -92,7 +93,19 @@ test('input that is large enough to be read on threads gives the same rows and p
   const folder = scratch();
   const small = await audit(writeFiles(folder, copies), '--format', 'csv');
   expect(small.stderr).toContain('copy.jsonl:11');
-  expect(await audit(writeFiles(folder, padded), '--format', 'csv')).toEqual(small);
+  // Each thread runs what the process preloads.
+  const probe = `if (!require('node:worker_threads').isMainThread) require('node:fs').writeFileSync(__filename + '.ran', '');`;
+  const preload = join(writeFiles(scratch(), { 'probe.cjs': probe }), 'probe.cjs');
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(preload)}` };
+  expect(await thinkspan(['audit', writeFiles(folder, padded), '--format', 'csv'], { env })).toEqual(small);
+  expect(existsSync(`${preload}.ran`)).toBe(availableParallelism() > 1);
+});
+
+test('--since passes over a log only if both its file and its last line are older', async () => {
+  const folder = writeFiles(scratch(), { 'old.jsonl': `broken\n${before.text}` });
+  utimesSync(join(folder, 'old.jsonl'), 0, 0);
+  expect(await findings(folder, '--since', '2026-03-01')).toMatchObject({ turns: 4, skippedLines: 1 });
+  expect(await findings(folder, '--since', '2026-03-02')).toMatchObject({ turns: 0, skippedLines: 0 });
 });
 
 test('the terminal report is plain when piped, and fits 80 columns', async () => {

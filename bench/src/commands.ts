@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatCount } from '@thinkspan/helpers';
 import { compare, print, run, type Finished } from './measure.js';
 import { writeRollouts } from './rollouts.js';
 import { CCUSAGE, CLI, environment, newFolder, node, workload } from './setting.js';
-import { writeTranscripts } from './transcripts.js';
+import { writeSmallTranscripts, writeTranscripts } from './transcripts.js';
 
 const AGENTS = {
   'claude-code': { write: writeTranscripts, variable: 'CLAUDE_CONFIG_DIR' },
@@ -14,9 +14,12 @@ const AGENTS = {
 };
 type Agent = keyof typeof AGENTS;
 
-function makeLogs(agent: Agent, megabytes: number, sessionMegabytes?: number) {
+const makeLogs = (agent: Agent, megabytes: number, sessionMegabytes?: number) =>
+  logsOf(agent, (config) => AGENTS[agent].write(config, megabytes, sessionMegabytes));
+
+function logsOf(agent: Agent, write: (config: string) => number) {
   const config = newFolder();
-  const turns = AGENTS[agent].write(config, megabytes, sessionMegabytes);
+  const turns = write(config);
   const files = readdirSync(config, { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.jsonl'))
     .map((name) => join(config, name));
@@ -46,25 +49,32 @@ async function expecting(text: string, running: Promise<Finished>): Promise<Fini
 const wall = (start: () => Promise<Finished>) => async () => (await start()).wallMs;
 
 export async function audit(): Promise<void> {
-  const data = makeLogs('claude-code', 500);
-  const ccusage = () =>
-    expecting(
-      `"outputTokens": ${String(data.turns * 300)}`,
-      run(CCUSAGE, ['claude', 'daily', '--offline', '--json'], environment(data.env)),
-    );
-  await compare({
-    title: `ms to read 500 MB of transcripts (${formatCount(data.turns)} turns)`,
-    rounds: 7,
-    contenders: {
-      ccusage: wall(ccusage),
-      'thinkspan audit': wall(data.audit),
-      'wc -l': wall(() => run('wc', ['-l', ...data.files], environment())),
-    },
-  });
+  const large = makeLogs('claude-code', 500);
+  await besideCcusage('claude', large);
   await compare({
     title: 'ms to export the same',
-    rounds: 5,
-    contenders: { 'thinkspan audit': wall(data.audit), 'thinkspan export': wall(data.exportAll) },
+    rounds: 3,
+    contenders: { 'thinkspan audit': wall(large.audit), 'thinkspan export': wall(large.exportAll) },
+  });
+  await besideCcusage(
+    'claude',
+    logsOf('claude-code', (config) => writeSmallTranscripts(config, 4480)),
+  );
+  await besideCcusage('codex', makeLogs('codex', 500));
+}
+
+async function besideCcusage(agent: string, data: ReturnType<typeof logsOf>): Promise<void> {
+  const { turns, files, env } = data;
+  const megabytes = Math.round(files.reduce((sum, file) => sum + statSync(file).size, 0) / 1e6);
+  const ccusage = () =>
+    expecting(
+      `"outputTokens": ${String(turns * 300)}`,
+      run(CCUSAGE, [agent, 'daily', '--offline', '--json'], environment(env)),
+    );
+  await compare({
+    title: `ms to read ${String(megabytes)} MB of ${agent} logs (${formatCount(files.length)} files, ${formatCount(turns)} turns)`,
+    rounds: 7,
+    contenders: { ccusage: wall(ccusage), 'thinkspan audit': wall(data.audit) },
   });
 }
 

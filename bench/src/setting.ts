@@ -6,13 +6,14 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { cleanEnvironment } from '../../examples/clean-environment.js';
 import { listen } from '../../examples/scripted-api.js';
+import peers from '../package.json';
 import { run } from './measure.js';
 
 export const BENCH = resolve(import.meta.dirname, '..');
 export const CLI = resolve(BENCH, '../dist/cli.mjs');
 const BUILT = resolve(BENCH, '../.cache/bench');
 
-if (!existsSync(join(BENCH, 'node_modules'))) {
+if (Object.keys(peers.dependencies).some((name) => !existsSync(join(BENCH, 'node_modules', name)))) {
   execFileSync('npm', ['install', '--no-save', '--no-audit', '--no-fund'], {
     cwd: BENCH,
     stdio: 'inherit',

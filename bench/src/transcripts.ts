@@ -1,34 +1,39 @@
 // Makes transcripts in today's format, the same for the same arguments. docs/benchmarks.md describes the mix.
 
 import { appendFileSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { CODE, Filler, LISTING, PROSE, SIGNATURES } from './filler.js';
 
 const TOOLS = ['Read', 'Bash', 'Edit', 'Grep'];
+const BYTES_A_CALL = 8000;
 
 class Writer {
   turns = 0;
   readonly #filler = new Filler();
+  #sessionId = '';
   #now = Date.parse('2026-01-01T00:00:00Z');
 
-  /** Writes one session of about this size. */
-  session(folder: string, bytes: number): void {
-    const sessionId = this.#filler.id();
-    mkdirSync(folder, { recursive: true });
+  /** Writes one session of about this size, or a subagent of the session before. */
+  session(folder: string, bytes: number, isSidechain = false): void {
+    const id = this.#filler.id();
+    if (!isSidechain) this.#sessionId = id;
+    const path = join(folder, isSidechain ? `${this.#sessionId}/subagents/agent-${id}.jsonl` : `${id}.jsonl`);
+    mkdirSync(dirname(path), { recursive: true });
     for (let written = 0; written < bytes;) {
-      const lines = this.#prompt(sessionId).join('');
-      appendFileSync(join(folder, `${sessionId}.jsonl`), lines);
+      const calls = Math.min(8, Math.floor(bytes / BYTES_A_CALL));
+      const lines = this.#prompt(this.#sessionId, calls, isSidechain).join('');
+      appendFileSync(path, lines);
       written += Buffer.byteLength(lines);
     }
   }
 
-  #prompt(sessionId: string): string[] {
+  #prompt(sessionId: string, calls: number, isSidechain: boolean): string[] {
     let parentUuid: string | null = null;
     const line = (fields: object) => {
       const [uuid, timestamp] = [this.#filler.id(), new Date((this.#now += 2000)).toISOString()];
       const record = {
         parentUuid,
-        isSidechain: false,
+        isSidechain,
         ...fields,
         uuid,
         timestamp,
@@ -42,7 +47,7 @@ class Writer {
       return `${JSON.stringify(record)}\n`;
     };
     const lines = [line({ type: 'user', message: { role: 'user', content: this.#filler.text(PROSE, 200) } })];
-    for (let left = 8; left >= 0; left--) {
+    for (let left = calls; left >= 0; left--) {
       const [id, callId] = [`msg_${this.#filler.id()}`, `toolu_${this.#filler.id()}`];
       const tool = TOOLS[left % TOOLS.length];
       const thinking = {
@@ -94,6 +99,16 @@ export function writeTranscripts(config: string, megabytes: number, sessionMegab
   const writer = new Writer();
   for (let index = 0; index < megabytes / sessionMegabytes; index++) {
     writer.session(join(config, 'projects', `project-${String(index % 10)}`), sessionMegabytes * 1e6);
+  }
+  return writer.turns;
+}
+
+/** As real folders are: most files are small, half are subagents', and a few hold most of the bytes. */
+export function writeSmallTranscripts(config: string, files: number): number {
+  const [writer, sizes] = [new Writer(), new Filler()];
+  for (let index = 0; index < files; index++) {
+    const project = join(config, 'projects', `project-${String(Math.floor(index / 40))}`);
+    writer.session(project, sizes.size(125) ** 2, index % 2 === 1);
   }
   return writer.turns;
 }

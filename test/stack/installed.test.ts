@@ -26,7 +26,7 @@ function install(...packages) {
 let tarball;
 beforeAll(() => {
   const folder = scratch();
-  sync('npm', ['pack', '--pack-destination', folder], ROOT);
+  sync('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], ROOT);
   tarball = join(folder, readdirSync(folder)[0]);
 });
 

@@ -52,7 +52,7 @@ export async function readSessions(
   const running = new Set<Batch>();
   const takeNext = () => (results.size < MOST_AHEAD ? waiting.shift() : undefined);
   const feedWorkers = () => {
-    for (let next; running.size < WORKERS * TASKS_A_WORKER && (next = takeNext()); ) {
+    for (let next; running.size < WORKERS * TASKS_A_WORKER && (next = takeNext());) {
       const batch = next;
       const result = pool.run(taskOf(batch)).then((json: string) => JSON.parse(json) as Done);
       // A failure is met in its turn, below, or not at all if an earlier one ends the run.

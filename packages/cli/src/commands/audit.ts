@@ -48,10 +48,12 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     onProgress(spans) {
       showProgress(`${counted(spans, 'span')} read`);
     },
-    onRow: report.add && ((row) => {
-      report.add?.(row);
-      if (row.content ?? row.prompt ?? row.result) withContent++;
-    }),
+    onRow:
+      report.add &&
+      ((row) => {
+        report.add?.(row);
+        if (row.content ?? row.prompt ?? row.result) withContent++;
+      }),
   });
   const findings = auditor.findings(problems, paths.map(shortPath), pricesPath && shortPath(pricesPath));
   report.finish(findings);

@@ -42,7 +42,10 @@ export class AgentLinks {
   }
 
   /** The oldest call with no agent yet that gave this prompt, or else that `mayBe` accepts. */
-  guess(readPrompt: () => string | undefined, mayBe: (callId: string) => boolean = () => false): string | undefined {
+  guess(
+    readPrompt: () => string | undefined,
+    mayBe: (callId: string) => boolean = () => false,
+  ): string | undefined {
     const calls = [...this.#unclaimed];
     const prompt = calls.length > 0 ? readPrompt() : undefined;
     const digest = prompt === undefined ? undefined : hash('sha256', prompt);

@@ -48,7 +48,10 @@ export class InlineAgents {
     const { links } = this.#session;
     const callId =
       parentCallId ??
-      links.guess(() => (event?.kind === 'prompt' ? event.text : undefined), (each) => this.#main.isPending(each));
+      links.guess(
+        () => (event?.kind === 'prompt' ? event.text : undefined),
+        (each) => this.#main.isPending(each),
+      );
     const thread = new AgentThread(links.claim({ id }, callId), this.#session);
     this.#callOf.set(thread, callId);
     return thread;

@@ -49,7 +49,11 @@ export class LogFile {
   #isDocument = false;
 
   /** With a `length`, whatever comes after it is not read. */
-  constructor(path: string, onProblem: OnProblem, { length, once = false }: { length?: number; once?: boolean } = {}) {
+  constructor(
+    path: string,
+    onProblem: OnProblem,
+    { length, once = false }: { length?: number; once?: boolean } = {},
+  ) {
     this.#once = once;
     this.path = path;
     this.#length = length;

@@ -35,7 +35,8 @@ export interface Session {
   subagents: string[];
 }
 
-export const filesOf = ({ path, hasMain, subagents }: Session) => (hasMain ? [path, ...subagents] : subagents);
+export const filesOf = ({ path, hasMain, subagents }: Session) =>
+  hasMain ? [path, ...subagents] : subagents;
 
 export interface ReadOptions {
   settings: Settings;
