@@ -1,18 +1,21 @@
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { listen } from '../../examples/scripted-api.js';
+import { startCompletionsServer } from './completions-server.js';
 import { compare, print } from './measure.js';
 import { BENCH, node, workload } from './setting.js';
 import { compareWarm, type Workload } from './warm.js';
 
+const PEERS = join(BENCH, 'package.json');
+const WORKS = {
+  small: 'a small call',
+  stream: 'a stream of 2,000 deltas',
+  history: 'a call with a 500 kB history',
+};
+
 export async function calls(): Promise<void> {
-  const works = {
-    small: 'a small call',
-    stream: 'a stream of 2,000 deltas',
-    history: 'a call with a 500 kB history',
-  };
-  for (const [work, what] of Object.entries(works)) {
-    const under = (tracer: string): Workload => ['calls', tracer, work, join(BENCH, 'package.json')];
+  for (const [work, what] of Object.entries(WORKS)) {
+    const under = (tracer: string): Workload => ['calls', tracer, work, PEERS];
     await compareWarm(`CPU µs for ${what}`, {
       "the SDK's own tracing": under('sdk'),
       Thinkspan: under('thinkspan'),
@@ -20,6 +23,23 @@ export async function calls(): Promise<void> {
       OpenInference: under('openinference'),
       OpenLIT: under('openlit'),
     });
+  }
+}
+
+export async function openai(): Promise<void> {
+  const server = await startCompletionsServer();
+  try {
+    for (const [work, what] of Object.entries(WORKS)) {
+      const under = (tracer: string): Workload => ['openai', tracer, work, PEERS, server.url];
+      await compareWarm(`CPU µs for OpenAI, streamed over HTTP: ${what}`, {
+        untraced: under('bare'),
+        "Thinkspan's fetch tap": under('thinkspan'),
+        OpenInference: under('openinference'),
+        'an empty span around the call': under('empty-span'),
+      });
+    }
+  } finally {
+    await server.close();
   }
 }
 

@@ -3,12 +3,13 @@ import { Argument, program } from 'commander';
 import { audit, codexMemory, hook, memory } from './commands.js';
 import { idleFollow } from './follow.js';
 import { guard } from './guard.js';
-import { calls, journal, liveMemory, startUp } from './library.js';
+import { calls, journal, liveMemory, openai, startUp } from './library.js';
 import { proxyMemory, proxySpeed } from './proxy.js';
 import { cleanUp } from './setting.js';
 
 const BENCHMARKS = {
   calls,
+  openai,
   'start-up': startUp,
   journal,
   audit,
