@@ -1,5 +1,6 @@
 // The one import, in every way that an app can load it, each in a process of its own.
 
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -244,4 +245,23 @@ describe('when it cannot attach', () => {
 test("importing 'thinkspan' alone has no effect", async () => {
   const result = await runApp(createApp({ 'app.mjs': `import 'thinkspan'; ${SDK} ${USE}` }), ['app.mjs']);
   expect(result).toMatchObject({ code: 0, stderr: '', requests: [] });
+});
+
+test('it loads nothing that only the command needs', async () => {
+  const report = `process.on('exit', () => {
+    const core = Object.values(require.cache).find(({ id }) => id.endsWith('register-core.cjs'));
+    console.log(JSON.stringify([core.id, ...core.children.map(({ id }) => id)]));
+  });`;
+  const app = createApp({ 'app.cjs': REQUIRE_REGISTER + REQUIRE_SDK + report + USE });
+  const { stdout, spans } = await runApp(app, ['app.cjs']);
+  expect(marks(spans)).toEqual(['encrypted']);
+
+  const [bundle, ...required] = JSON.parse(stdout);
+  const needed = /node_modules.(@opentelemetry|@anthropic-ai|env-paths|eventsource-parser)\b/;
+  expect(required.filter((file) => !needed.test(file))).toEqual([]);
+  // The bundler heads the code of each source file with its path.
+  const bundled = readFileSync(bundle, 'utf8').match(/(?<=^\/\/ )(packages|node_modules)\/[^/]+/gm);
+  expect([...new Set(bundled)].sort()).toEqual(
+    ['core', 'dialects', 'exporter', 'helpers', 'instrumentation'].map((name) => `packages/${name}`),
+  );
 });
