@@ -5,7 +5,8 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { trace } from '@opentelemetry/api';
+import { context, ROOT_CONTEXT, trace } from '@opentelemetry/api';
+import { ATTR } from '@thinkspan/core';
 import OpenAI from 'openai';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { listen } from '../../../examples/scripted-api.js';
@@ -251,6 +252,17 @@ test('it reads no further than the app does', async () => {
   expect(pulls).toBe(1);
 });
 
+test('a stream may begin with a byte order mark, and be cut inside any character', async () => {
+  const chunk = { choices: [{ delta: { reasoning_content: 'né 思' }, finish_reason: 'stop' }] };
+  const bytes = Buffer.from(`\uFEFFdata: ${JSON.stringify(chunk)}\n\n`);
+  const body = ReadableStream.from([...bytes].map((byte) => Uint8Array.of(byte)));
+  const tapped = instrumentFetch(
+    async () => new Response(body, { headers: { 'content-type': 'text/event-stream' } }),
+  );
+  await (await tapped('http://model.invalid/v1/chat/completions', POST)).text();
+  expect(chats()[0].attributes[ATTR.READABLE_CHARS]).toBe(4);
+});
+
 test('past a bound on unread responses the oldest end, with one warning', async () => {
   captureContent(true);
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => undefined);
@@ -261,10 +273,13 @@ test('past a bound on unread responses the oldest end, with one warning', async 
   warn.mockRestore();
 });
 
-test('a call that passes through several taps is one span', async () => {
+test.each([
+  ['in one context', (send) => send()],
+  ['with a change to the root context between them', (send) => context.with(ROOT_CONTEXT, send)],
+])('a call that passes through several taps is one span, %s', async (_name, enter) => {
   const { url } = await startApi(lookupLoop);
   const inner = instrumentFetch(fetch);
-  const options = { baseURL: url, fetch: async (...args) => (await sleep(1), inner(...args)) };
+  const options = { baseURL: url, fetch: async (...args) => (await sleep(1), enter(() => inner(...args))) };
   await instrument(instrument(new OpenAI(options))).responses.create({ model: 'gpt-5.6', input: 'Go.' });
   for (const variant of VARIANTS) await variant.client(url, options).messages.create(PARAMS);
   expect(chats().map((span) => marksOf(span).source)).toEqual([

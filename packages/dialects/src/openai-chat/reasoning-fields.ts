@@ -11,6 +11,10 @@ const OF_REASONING = /reasoning|thinking|thought/;
 
 /** Reads a message, or a streamed piece of one. Returns whether all that looks like reasoning was understood. */
 export function readReasoningFields(message: JsonObject, built: TurnBuilder): boolean {
+  if (isPlainText(message)) {
+    if (message.reasoning_content) addText(built, message.reasoning_content, false);
+    return true;
+  }
   const firstOf = (names: string[]) =>
     names.map((name) => message[name]).find((value) => value && !isEmptyList(value));
   const [plain = '', details = []] = [firstOf(PLAIN_FIELDS), firstOf(BLOCK_FIELDS)];
@@ -27,6 +31,17 @@ export function readReasoningFields(message: JsonObject, built: TurnBuilder): bo
     (name) => OF_REASONING.test(name) && !KNOWN_FIELDS.has(name) && message[name],
   );
   return typeof plain === 'string' && Array.isArray(details) && !hasUnknownField;
+}
+
+/** Nearly every piece of a stream is only text, and needs no search for the other fields. */
+function isPlainText(message: JsonObject): message is { reasoning_content?: string | null } {
+  for (const name in message) {
+    const value = message[name];
+    if (value === null) continue;
+    if (typeof value !== 'string' || (name !== 'content' && name !== 'reasoning_content' && name !== 'role'))
+      return false;
+  }
+  return true;
 }
 
 const isEmptyList = (value: unknown) => Array.isArray(value) && value.length === 0;

@@ -1,5 +1,6 @@
 // Cuts the bytes of a response into the JSON values that a dialect reads.
 
+import { StringDecoder } from 'node:string_decoder';
 import { END_MARK } from '@thinkspan/dialects';
 import { hasText, parseJson } from '@thinkspan/helpers';
 import { createParser } from 'eventsource-parser';
@@ -55,7 +56,9 @@ function lineFraming(call: ChatCall): Framing {
 }
 
 function sseFraming(call: ChatCall): Framing {
-  const decoder = new TextDecoder();
+  // Faster than a TextDecoder that streams, but it keeps a byte order mark.
+  const decoder = new StringDecoder();
+  let began = false;
   let ended = false;
   const parser = createParser({
     maxBufferSize: MAX_BODY_BYTES,
@@ -72,7 +75,9 @@ function sseFraming(call: ChatCall): Framing {
   });
   return {
     push(chunk) {
-      parser.feed(decoder.decode(chunk, { stream: true }));
+      const text = decoder.write(chunk);
+      parser.feed(began ? text : text.replace(/^\uFEFF/, ''));
+      began ||= text !== '';
     },
     end() {
       ended = true;
