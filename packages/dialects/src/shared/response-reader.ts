@@ -82,10 +82,11 @@ export abstract class ResponseReader {
     built.separateInlineReasoning(model, textKindOf(model, this.options.fullModels));
     if (this.whole && !built.hitLimit)
       for (const call of built.doubtfulCalls) built.add({ type: 'call', call });
-    const { reasoning, ...usage } = built.usage ? this.readTokens(built.usage) : {};
+    const { input, output, cacheRead, cacheWrite, reasoning } = built.usage
+      ? this.readTokens(built.usage)
+      : {};
     const usageIsFinal = this.whole || built.finishReason !== undefined;
-    const lacksUsage =
-      traits.needsUsage && !(usageIsFinal && !this.usageIsStale && Boolean(usage.output ?? usage.input));
+    const lacksUsage = traits.needsUsage && !(usageIsFinal && !this.usageIsStale && Boolean(output ?? input));
     return {
       id: built.id,
       model: built.model,
@@ -98,7 +99,7 @@ export abstract class ResponseReader {
       request: request ?? this.echoedRequest,
       cutShort: this.errorType ? 'request_failed' : this.whole && !lacksUsage ? undefined : stoppedBy,
       blocks: built.reasoning.map((block) => block.toBlock(!traits.declaresTitles)),
-      usage,
+      usage: { input, output, cacheRead, cacheWrite },
       reasoningTokens: usageIsFinal ? reasoning : undefined,
       mayOmitReasoning: traits.mayOmitReasoning,
       lacksUsage,

@@ -39,7 +39,7 @@ export class ChatCall implements Waiting {
     this.#request = request;
     this.#options = options;
     this.isPoll = options.isPoll ?? false;
-    this.#reader = request.dialect.reader({ ...request.settings, model: request.model });
+    this.#reader = request.dialect.reader({ model: request.model, ...request.settings });
     if (!options.unconfirmed) this.#hold();
     recorder.openCalls.add(this);
   }

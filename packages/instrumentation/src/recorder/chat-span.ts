@@ -9,7 +9,6 @@ export function startChatSpan(
 ): Span {
   const { model, maxTokens, effort, stream, tracer, parent } = request;
   const attributes = {
-    ...shared,
     [SEMCONV.OPERATION]: 'chat',
     [SEMCONV.REQUEST_MODEL]: model,
     [SEMCONV.REQUEST_MAX_TOKENS]: maxTokens,
@@ -17,6 +16,8 @@ export function startChatSpan(
     [SEMCONV.REQUEST_STREAM]: stream ? true : undefined,
     [SEMCONV.SERVER_ADDRESS]: server?.hostname,
     [SEMCONV.SERVER_PORT]: server && Number(server.port || (server.protocol === 'http:' ? 80 : 443)),
+    // Last, since a spread that more fields follow is slow on Node.js 20.
+    ...shared,
   };
   return tracer.startSpan(
     model ? `chat ${model}` : 'chat',

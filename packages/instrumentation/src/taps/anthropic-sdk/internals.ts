@@ -122,9 +122,8 @@ function watchDerivedPromises(prototype: ApiPromise): void {
   };
 }
 
+/** A promise may be watched twice, since only the first to parse claims the call. */
 function watchParsing(promise: ApiPromise): void {
-  if (watched.has(promise)) return;
-  watched.add(promise);
   const parse = promise.parseResponse;
   promise.parseResponse = (client, props) => {
     const call = unread.get(props);
