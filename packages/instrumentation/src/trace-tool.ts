@@ -115,6 +115,7 @@ function scopeOfUnseenTurn(recorder: Recorder): ToolScope | undefined {
       chat: undefined,
       turn: {
         loop: undefined,
+        client: undefined,
         opening: undefined,
         historyLength: 0,
         argumentsPrint: 0,
