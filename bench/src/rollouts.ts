@@ -16,6 +16,7 @@ class Writer {
   turns = 0;
   readonly #filler = new Filler();
   #ordinal = 0;
+  #turnsBefore = 0;
   #now: number;
 
   constructor(start: number) {
@@ -29,6 +30,7 @@ class Writer {
     const path = join(folder, `rollout-${time.slice(0, 19).replaceAll(':', '-')}-${id}.jsonl`);
     mkdirSync(folder, { recursive: true });
     this.#ordinal = 0;
+    this.#turnsBefore = this.turns;
     const meta = {
       id,
       cwd: '/srv/shop',
@@ -91,7 +93,9 @@ class Writer {
           }),
         );
       }
-      lines.push(event('token_count', { info: { total_token_usage: USAGE, last_token_usage: USAGE } }));
+      const turns = this.turns - this.#turnsBefore;
+      const total = Object.fromEntries(Object.entries(USAGE).map(([name, count]) => [name, count * turns]));
+      lines.push(event('token_count', { info: { total_token_usage: total, last_token_usage: USAGE } }));
     }
     return [...lines, event('task_complete')];
   }
