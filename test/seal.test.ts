@@ -132,6 +132,23 @@ test('never overwrites, and leaves nothing when it cannot seal', async () => {
   expect(readdirSync(parent, { recursive: true }).sort()).toEqual(['old', 'old/note']);
 });
 
+test('does not replace the current folder', async () => {
+  expect(
+    await thinkspan(['seal', story(), '--out', '.', '--key', signer().key], { cwd: scratch() }),
+  ).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('is the current folder'),
+  });
+});
+
+test('says that it does not cover the files beside a log', async () => {
+  const logs = writeFiles(scratch(), {
+    's.jsonl': new Transcript().exchange().text,
+    's/tool-results/a.txt': '',
+  });
+  expect((await sealed(logs, signer())).stderr).toMatch(/does not cover 1 file kept beside the logs.*a\.txt/);
+});
+
 test('a seal that is interrupted leaves nothing', async () => {
   const tools = writeFiles(scratch(), { 'ssh-keygen': '#!/bin/sh\ntouch "$0.waits"\nread answer\n' });
   chmodSync(join(tools, 'ssh-keygen'), 0o755);

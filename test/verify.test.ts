@@ -60,6 +60,14 @@ describe('a bag', () => {
     expect(await verify(bag, '--signers', signers)).toMatchObject(outcome(1, 'The bag is not signed'));
   });
 
+  test('says when it holds only a part', async () => {
+    const [whole, part] = await Promise.all([bagOfStory(), bagOfStory('--model', 'haiku')]);
+    expect((await verify(whole.bag, '--signers', whole.signers)).stdout).not.toContain('filters');
+    expect(await verify(part.bag, '--signers', part.signers)).toMatchObject(
+      outcome(0, 'sealed at 2', 'only what these filters took: .*haiku'),
+    );
+  });
+
   test('has each file named that is changed, missing or added', async () => {
     const { bag, signers } = await bagOfStory();
     edit(join(bag, 'data/spans.jsonl'), (text) => text.replaceAll('encrypted', 'summarized'));
@@ -154,6 +162,8 @@ describe('a bag', () => {
     for (const [args, message] of [
       [[bag, '--signers', `${key}.pub`], 'no line has a name and then a public key'],
       [[bag, '--signers', `${key}-not`], 'no such file'],
+      [[bag, '--signers', ''], 'no such file'],
+      [[key, '--signers', signers], 'unpack it'],
       [[`${bag}-not`, '--signers', signers], 'no such file'],
       [[logs, '--signers', signers], 'Logs go after --logs'],
       [[spans], 'add --logs'],
@@ -200,6 +210,60 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
     expect(await check()).toMatchObject(named('deleted', 1));
   });
 
+  test('are named when they are cut before the first answer', async () => {
+    const session = new Transcript().exchange();
+    const name = `${session.id}.jsonl`;
+    const { logs, check } = await vouchedFor({ [name]: session.text });
+    edit(join(logs, name), (text) => text.slice(0, text.indexOf('\n') + 1));
+    const result = await check();
+    expect(result).toMatchObject(outcome(1, `${name} was cut`, 'is prompt 1 of 1'));
+    expect(result.stdout.match(/^Session/gm)).toHaveLength(1);
+  });
+
+  test('pass beside a second record or an older copy, and not beside a backup of an edited log', async () => {
+    const { text } = new Transcript().exchange();
+    const { logs, check } = await vouchedFor({
+      'a.jsonl': text,
+      'b-audit.jsonl': text.replace(/^\{/gm, '{"audited":true,'),
+      'old/a.jsonl': text.slice(0, -20),
+    });
+    expect(await check()).toMatchObject(
+      outcome(0, against === 'a bag' ? 'for 0 of' : 'is only the start of'),
+    );
+    writeFiles(logs, { 'kept.jsonl': text, 'a.jsonl': text.replace('2026-', '2025-') });
+    expect(await check()).toMatchObject(outcome(1, '/a.jsonl was edited'));
+  });
+
+  test('have an edit named that a resumed session has an untouched copy of', async () => {
+    const session = new Transcript().exchange();
+    const name = `${session.id}.jsonl`;
+    const { logs, check } = await vouchedFor({ [name]: session.text });
+    writeFiles(logs, {
+      'resumed.jsonl': session.text + new Transcript({ start: session.now }).exchange().text,
+    });
+    expect(await check()).toMatchObject({ code: 0 });
+    edit(join(logs, name), (text) => text.replace('2026-', '2025-'));
+    expect(await check()).toMatchObject(outcome(1, `${name} was edited. The first prompt`));
+  });
+
+  test('pass when files of one name have changed folders', async () => {
+    const [one, two] = [0, 1].map(() => new Transcript().exchange().text);
+    const { logs, check } = await vouchedFor({ 'a/s.jsonl': one, 'b/s.jsonl': two });
+    writeFiles(logs, { 'a/s.jsonl': two, 'b/s.jsonl': one });
+    expect(await check()).toMatchObject(outcome(0, 'Nothing vouches for 0 of'));
+  });
+
+  test('have the files counted that are skipped, or kept beside them', async () => {
+    const files = {
+      's.jsonl': new Transcript().exchange().text,
+      's/tool-results/a.txt': '',
+      'x.jsonl': 'x\n',
+    };
+    expect(await (await vouchedFor(files)).check()).toMatchObject(
+      outcome(0, '1 file that could not be read', 'No digest covers 1 file.*a.txt'),
+    );
+  });
+
   test("include subagents' files, and those of the other agents", async () => {
     const [codex, gemini] = [new Rollout().exchange(), new Chat().exchange()];
     const files = { ...upgradeStory().files, [codex.path]: codex.text, [gemini.path]: gemini.text };
@@ -221,6 +285,31 @@ test("an edit after a log's last prompt is found by a bag", async () => {
   expect(await verify(bag, '--signers', ann.signers, '--logs', logs)).toMatchObject(
     outcome(1, `Session ${session.id}: `, 'was edited, in a part that no prompt'),
   );
+});
+
+test('a bag names every file that is gone, and finds a renamed log that has no witness', async () => {
+  const [chat, { text }] = [new Chat().exchange(), new Transcript().exchange()];
+  const name = chat.path.slice(0, -1);
+  const [logs, ann] = [
+    writeFiles(scratch(), { [name]: chat.document, 'a.jsonl': text, 'b.jsonl': text }),
+    signer(),
+  ];
+  const { bag } = await sealed(logs, ann);
+  fs.renameSync(join(logs, name), join(logs, 'renamed.json'));
+  const check = () => verify(bag, '--signers', ann.signers, '--logs', logs);
+  expect(await check()).toMatchObject({ code: 0 });
+  for (const each of ['a.jsonl', 'b.jsonl']) fs.rmSync(join(logs, each));
+  expect(await check()).toMatchObject(outcome(1, 'a.jsonl is gone', 'b.jsonl is gone'));
+});
+
+test('a digest that a backend has shortened fails, and is not held against the log', async () => {
+  const logs = writeFiles(scratch(), { 's.jsonl': new Transcript().exchange().exchange().text });
+  const spans = join(scratch(), 's.jsonl');
+  await thinkspan(['export', logs, '--out', spans]);
+  edit(spans, (text) => text.replace(/(log\.digest.*?[0-9a-f]{32})[0-9a-f]{32}/, '$1'));
+  const result = await verify(spans, '--logs', logs);
+  expect(result).toMatchObject(outcome(1, '1 prompt whose digest is not a SHA-256'));
+  expect(result.stdout).not.toContain('edited');
 });
 
 test('a log that is rewritten in place gets no digest, which is said, and nothing to check is no pass', async () => {

@@ -1,5 +1,6 @@
 import { readSettings } from '@thinkspan/core';
 import { seal } from '@thinkspan/evidence/seal';
+import { sideFiles } from '@thinkspan/evidence/verify';
 import { counted } from '@thinkspan/helpers';
 import { findInputs, requireAny } from '@thinkspan/logs';
 import { readAsset } from '../assets.js';
@@ -48,6 +49,11 @@ export async function sealCommand(named: string[], flags: SealFlags): Promise<vo
     warn(`left out, as they can hold content: ${[...removed.slice(0, REMOVED_SHOWN), ...more].join(', ')}.`);
   }
   warnOfUnwitnessed(unwitnessedPrompts);
+  const beside = sideFiles(inputs);
+  if (beside[0] !== undefined)
+    warn(
+      `the bag does not cover ${counted(beside.length, 'file')} kept beside the logs, such as ${beside[0]}.`,
+    );
   if (runningSessions > 0)
     warn(`${counted(runningSessions, 'session')} may still be running. What comes later is not in the bag.`);
   if (withLogs)

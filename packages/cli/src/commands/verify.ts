@@ -1,9 +1,11 @@
+import { existsSync, statSync } from 'node:fs';
 import {
   bagVouchers,
   checkBag,
   checkLogs,
   isBag,
   readSigners,
+  sideFiles,
   spanVouchers,
   type Vouchers,
 } from '@thinkspan/evidence/verify';
@@ -16,6 +18,10 @@ export interface VerifyFlags {
   logs?: string[];
 }
 
+interface Logs extends Inputs {
+  skippedFiles: number;
+}
+
 const LOGS_SHOWN = 10;
 
 const say = (line: string) => {
@@ -23,6 +29,10 @@ const say = (line: string) => {
 };
 
 export async function verifyCommand(path: string, flags: VerifyFlags): Promise<number> {
+  if (flags.signers !== undefined && existsSync(path) && !statSync(path).isDirectory())
+    throw new UsageError(
+      `${path} is not a bag, and has no signature for --signers. A bag is a folder. If this is an archive of one, unpack it.`,
+    );
   const logs = flags.logs && findLogs(flags.logs);
   const problems = new Problems();
   const passed = isBag(path)
@@ -34,31 +44,44 @@ export async function verifyCommand(path: string, flags: VerifyFlags): Promise<n
   return verified ? 0 : 1;
 }
 
-function findLogs(paths: string[]): Inputs {
-  const inputs = findInputs(paths, new Problems().report);
+function findLogs(paths: string[]): Logs {
+  const problems = new Problems();
+  const inputs = findInputs(paths, problems.report);
   for (const bag of inputs.bags) warn(`${bag} is a bag. To check the logs in it, name its data/logs folder.`);
-  return inputs;
+  return { ...inputs, skippedFiles: problems.skippedFiles };
 }
 
 async function verifyBag(
   path: string,
   signers: string | undefined,
-  logs: Inputs | undefined,
+  logs: Logs | undefined,
   problems: Problems,
 ): Promise<boolean> {
-  const { signer, files, isIntact, failures } = await checkBag(path, signers && readSigners(signers));
+  const { signer, files, isIntact, failures, info } = await checkBag(
+    path,
+    signers === undefined ? undefined : readSigners(signers),
+  );
   if (signer !== undefined) say(`The manifests are signed by ${signer}.`);
   failures.forEach(say);
-  if (isIntact) say(`The bag's ${counted(files, 'file')} are those of its manifests.`);
-  else if (logs) say('The logs were not checked, since the bag has changed.');
+  if (isIntact) {
+    say(`The bag's ${counted(files, 'file')} are those of its manifests.`);
+    describeBag(info);
+  } else if (logs) say('The logs were not checked, since the bag has changed.');
   const logsMatch = !logs || (isIntact && verifyLogs(logs, bagVouchers(path, problems.report)));
   return signer !== undefined && failures.length === 0 && logsMatch;
+}
+
+/** A bag of a part of the record verifies as well as one of the whole, so a reader has to be told. */
+function describeBag(info: Map<string, string>): void {
+  const [at, filters = '{}'] = [info.get('Thinkspan-Sealed-At'), info.get('Thinkspan-Filters')];
+  if (at !== undefined) say(`It was sealed at ${at}, by the signer's clock.`);
+  if (filters !== '{}') say(`It holds only what these filters took: ${filters}`);
 }
 
 function verifySpans(
   path: string,
   signers: string | undefined,
-  logs: Inputs | undefined,
+  logs: Logs | undefined,
   problems: Problems,
 ): boolean {
   const { spanFiles, sessions, bags } = findInputs([path], problems.report);
@@ -74,10 +97,14 @@ function verifySpans(
   return verifyLogs(logs, spanVouchers(spanFiles, problems.report));
 }
 
-function verifyLogs(inputs: Inputs, vouchers: Vouchers): boolean {
-  const { witnesses, sources, unwitnessedPrompts } = vouchers;
-  const { failures, logs, bytes, unvouchedBytes, unvouchedLogs } = checkLogs(inputs, vouchers);
-  failures.forEach(say);
+function verifyLogs(inputs: Logs, vouchers: Vouchers): boolean {
+  const { witnesses, sources, unwitnessedPrompts, damagedDigests } = vouchers;
+  const { failures, notes, logs, bytes, unvouchedBytes, unvouchedLogs } = checkLogs(inputs, vouchers);
+  [...failures, ...notes].forEach(say);
+  if (damagedDigests > 0)
+    say(
+      `Could not check ${counted(damagedDigests, 'prompt')} whose digest is not a SHA-256. The backend may have shortened or masked it.`,
+    );
   const digests = witnesses.length + sources.length;
   if (digests === 0) say('There was nothing to check: no span has the digest of a log.');
   else say(`Checked ${counted(logs, 'log')} against ${counted(digests, 'digest')}.`);
@@ -89,5 +116,12 @@ function verifyLogs(inputs: Inputs, vouchers: Vouchers): boolean {
   for (const log of unvouchedLogs.slice(0, LOGS_SHOWN)) say(`Nothing vouches for any of ${log}.`);
   if (unvouchedLogs.length > LOGS_SHOWN)
     say(`The same goes for ${counted(unvouchedLogs.length - LOGS_SHOWN, 'more log')}.`);
-  return failures.length === 0 && unvouchedBytes < bytes;
+  if (inputs.skippedFiles > 0)
+    say(
+      `Nor does anything vouch for ${counted(inputs.skippedFiles, 'file')} that could not be read as a log.`,
+    );
+  const beside = sideFiles(inputs);
+  if (beside[0] !== undefined)
+    say(`No digest covers ${counted(beside.length, 'file')} kept beside the logs, such as ${beside[0]}.`);
+  return failures.length + damagedDigests === 0 && unvouchedBytes < bytes;
 }

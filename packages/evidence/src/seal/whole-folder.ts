@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UsageError } from '@thinkspan/helpers';
 
@@ -36,4 +36,7 @@ function requireFree(path: string): void {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats && !(stats.isDirectory() && readdirSync(path).length === 0))
     throw new UsageError(`${path} exists, and is not overwritten. Choose another name.`);
+  // The user's shell would be left in the folder that was replaced, and show no bag.
+  if (stats && realpathSync(path) === process.cwd())
+    throw new UsageError(`${path} is the current folder. Name a new one.`);
 }

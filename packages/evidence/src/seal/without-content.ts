@@ -23,6 +23,8 @@ export class ContentRemover {
       return undefined;
     }
     if (span.events.length > 0) this.removed.add('events');
+    if (span.links.some(({ attributes = {} }) => Object.keys(attributes).length > 0))
+      this.removed.add('attributes of links');
     if (span.status.message) this.removed.add('error texts');
     return {
       ...span,

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { hasText, UsageError } from '@thinkspan/helpers';
+import { errorCode } from '@thinkspan/helpers/files';
 import { BAG, digestOf } from '../bag.js';
 import { checkSignature } from './signature.js';
 
@@ -14,6 +15,8 @@ export interface BagCheck {
   /** Whether the files are those of the manifests, whoever signed them. */
   isIntact: boolean;
   failures: string[];
+  /** The fields of `bag-info.txt`. */
+  info: Map<string, string>;
 }
 
 /** Any of a bag's own files marks it, so that removing one cannot make it something else. */
@@ -65,7 +68,12 @@ export async function checkBag(folder: string, signers: string | undefined): Pro
   for (const name of [BAG.declaration, BAG.spans, BAG.sources])
     if (!found.has(name)) failures.add(`Missing: ${name}`);
 
-  const check = { files: found.size, isIntact: failures.size === 0, failures: [...failures] };
+  const fields =
+    readTagFile(BAG.info)
+      ?.toString()
+      .matchAll(/^([\w-]+): (.*)$/gm) ?? [];
+  const info = new Map([...fields].map(([, label = '', value = '']) => [label, value]));
+  const check = { info, files: found.size, isIntact: failures.size === 0, failures: [...failures] };
   const unsigned = (failure: string) => ({ ...check, failures: [failure, ...failures] });
   if (!signature) return unsigned(`The bag is not signed: ${BAG.signature} is missing.`);
   if (signers === undefined)
@@ -77,7 +85,15 @@ export async function checkBag(folder: string, signers: string | undefined): Pro
 
 /** Follows no link. */
 function* walk(root: string, inner = ''): Generator<[string, 'file' | 'empty folder' | 'other']> {
-  const entries = readdirSync(join(root, inner), { withFileTypes: true });
+  let entries;
+  try {
+    entries = readdirSync(join(root, inner), { withFileTypes: true });
+  } catch (error) {
+    // A name that is not UTF-8 cannot be opened as it was listed.
+    if (errorCode(error) !== 'ENOENT') throw error;
+    yield [inner, 'other'];
+    return;
+  }
   if (entries.length === 0) yield [inner, 'empty folder'];
   for (const entry of entries) {
     const name = posix.join(inner, entry.name);

@@ -1,11 +1,15 @@
 import { formatCount } from '@thinkspan/helpers';
 import type { Inputs } from '@thinkspan/logs';
 import type { Source } from '../bag.js';
+import { groupBy } from './group-by.js';
 import { readLogs, type Log } from './logs.js';
+import { holds, lostSources, matchByName } from './match-sources.js';
 import type { Vouchers, Witness } from './vouchers.js';
 
 export interface LogsCheck {
   failures: string[];
+  /** What is no failure, and is worth knowing. */
+  notes: string[];
   logs: number;
   bytes: number;
   unvouchedBytes: number;
@@ -19,65 +23,110 @@ interface Failure {
   text: string;
 }
 
-const GONE = 'it was deleted or emptied, or is not among these logs';
+/** What the checks of all threads share. */
+interface Context {
+  witnessesOf: Map<string | undefined, Witness[]>;
+  /** If a bag lists this very file, whether it is as it was. Then it need not match another file's witness. */
+  isAsSealed: (log: Log) => boolean | undefined;
+  /** Logs that are the start of another, which is whole. */
+  shorterCopies: Map<Log, Log>;
+}
+
+const GONE = 'it was deleted, emptied or damaged, or is not among these logs';
 
 export function checkLogs(inputs: Inputs, { witnesses, sources }: Vouchers): LogsCheck {
   const logs = readLogs(inputs);
-  const holders = groupBy(
-    logs.flatMap((log) => [...log.threads].map((thread) => ({ log, thread }))),
-    ({ thread }) => thread,
-  );
-  const ofSession = groupBy(witnesses, ({ session }) => session);
+  const index = (keysOf: (log: Log) => Iterable<string>) => {
+    const entries = logs.flatMap((log) => [...keysOf(log)].map((key) => ({ log, key })));
+    const groups = groupBy(entries, ({ key }) => key);
+    return (key = '') => groups.get(key)?.map(({ log }) => log) ?? [];
+  };
+  const [holding, namedAfter] = [index(({ threads }) => threads), index(({ idsInName }) => idsInName)];
+  const byName = matchByName(sources, logs);
+  const context: Context = {
+    witnessesOf: groupBy(witnesses, ({ session }) => session),
+    isAsSealed: (log) => {
+      const source = byName.get(log);
+      return source && holds(log, source);
+    },
+    shorterCopies: new Map(),
+  };
   const failures = [...groupBy(witnesses, ({ thread }) => thread)].flatMap(([thread, some]) =>
-    checkThread(
-      some,
-      holders.get(thread)?.map(({ log }) => log) ?? [],
-      ofSession.get(some[0]?.session) ?? [],
-    ),
+    checkThread(some, holding(thread), namedAfter(some[0]?.agentId ?? some[0]?.session), context),
   );
-  // A witness tells more than a source does, since it names the prompt.
-  const told = new Set(failures.map(({ log, session }) => log ?? session));
-  for (const [source, log] of matchSources(sources, logs)) {
-    const failure = checkSource(source, log);
-    if (failure && !told.has(log ?? source.session ?? '')) failures.push(failure);
-  }
+  failures.push(...sourceFailures(lostSources(sources, logs, byName), failures));
 
-  const sizes = logs.map((log) => ({ log, bytes: log.bytes }));
   return {
     failures: failures.map(({ session, text }) =>
       session === undefined ? text : `Session ${session}: ${text}`,
     ),
+    notes: [...context.shorterCopies].map(
+      ([copy, whole]) => `${copy.path} is only the start of ${whole.path}: it is an older copy, or was cut.`,
+    ),
     logs: logs.length,
-    bytes: sizes.reduce((sum, { bytes }) => sum + bytes, 0),
-    unvouchedBytes: sizes.reduce((sum, { log, bytes }) => sum + bytes - log.vouchedBytes, 0),
+    bytes: logs.reduce((sum, { bytes }) => sum + bytes, 0),
+    unvouchedBytes: logs.reduce((sum, { bytes, vouchedBytes }) => sum + bytes - vouchedBytes, 0),
     unvouchedLogs: logs.filter(({ vouchedBytes }) => vouchedBytes === 0).map(({ path }) => path),
   };
 }
 
 /** Gives the first witness that fails in each log. All later ones fail with it. */
-function checkThread(witnesses: Witness[], logs: Log[], ofSession: Witness[]): Failure[] {
+function checkThread(witnesses: Witness[], holders: Log[], named: Log[], context: Context): Failure[] {
+  // A log that was cut before its first answer is known only by its name.
+  const logs = [...new Set([...holders, ...named])];
   const failures = new Map<Log | undefined, Failure>();
   const fail = (log: Log | undefined, witness: Witness, what: string) => {
     if (failures.has(log)) return;
-    const text = `${what}. The first prompt that no longer matches is ${promptOf(witness, ofSession)}.`;
+    const prompt = promptOf(witness, context.witnessesOf.get(witness.session) ?? []);
+    const text = `${what}. The first prompt that no longer matches is ${prompt}.`;
     failures.set(log, { session: witness.session, log, text });
   };
+  const cleared = new Set<Log>();
   for (const witness of witnesses.toSorted((left, right) => left.bytes - right.bytes)) {
-    const withPrompt = logs.filter(({ rootSpanIds }) => rootSpanIds.has(witness.spanId));
     const results = logs.map((log) => ({ log, result: log.compare(witness.bytes, witness.digest) }));
     const same = results.filter(({ result }) => result === 'same').map(({ log }) => log);
-    // A resumed session can begin with a copy of this one. But an untouched backup excuses no edit.
-    const isSuspect = (log: Log) =>
-      same.length === 0
-        ? withPrompt.length === 0 || withPrompt.includes(log)
-        : withPrompt.includes(log) && same.some(({ lastSession }) => lastSession === log.lastSession);
-    for (const { log, result } of results)
-      if (result !== 'same' && isSuspect(log)) fail(log, witness, `${log.path} was ${HOW[result]}`);
-    if (logs.length > 0) continue;
+    const others = results.flatMap(({ log, result }) =>
+      result === 'same' ? [] : [{ log, text: `${log.path} was ${HOW[result]}` }],
+    );
+    const hasPrompt = ({ log }: { log: Log }) => log.rootSpanIds.has(witness.spanId);
+
+    if (same.length > 0) {
+      for (const { log, text } of others.filter(hasPrompt)) {
+        if (failures.has(log) || cleared.has(log)) continue;
+        if (isEditedCopy(log, named.includes(log), same, context)) fail(log, witness, text);
+        else cleared.add(log);
+      }
+      continue;
+    }
+    const open = others.filter(({ log }) => failures.has(log) || !context.isAsSealed(log));
+    const withName = open.filter(({ log }) => named.includes(log));
+    const suspects = [withName.filter(hasPrompt), withName, open.filter(hasPrompt), open].find(
+      ({ length }) => length > 0,
+    );
+    for (const { log, text } of suspects ?? []) fail(log, witness, text);
     const whose = witness.agentId === undefined ? 'its log' : `the log of its subagent ${witness.agentId}`;
-    fail(undefined, witness, `${whose} is gone: ${GONE}`);
+    if (!suspects) fail(undefined, witness, `${whose} is gone: ${GONE}`);
   }
   return [...failures.values()];
+}
+
+/**
+ * Judges a log that has a prompt whose witness only other logs match. An untouched backup excuses no edit.
+ * But a resumed session can repeat a prompt, and an agent can keep a second record of it in other words.
+ */
+function isEditedCopy(log: Log, isNamed: boolean, matching: Log[], context: Context): boolean {
+  const isAsSealed = context.isAsSealed(log);
+  if (isAsSealed) return false;
+  const whole = isAsSealed === undefined && matching.find((other) => log.isStartOf(other));
+  if (whole) {
+    context.shorterCopies.set(log, whole);
+    return false;
+  }
+  return matching.some(
+    (other) =>
+      (isNamed || other.lastSession === log.lastSession) &&
+      (other.name === log.name || log.sharesLineWith(other)),
+  );
 }
 
 const HOW = { edited: 'edited', cut: 'cut, or edited to be shorter' };
@@ -89,59 +138,28 @@ function promptOf({ traceId, start }: Witness, ofSession: Witness[]): string {
   return `prompt ${formatCount(traces.indexOf(traceId) + 1)} of ${formatCount(traces.length)} on record, at ${at}, trace ${traceId}`;
 }
 
-function checkSource({ path, session, bytes, sha256, rewritten }: Source, log?: Log): Failure | undefined {
-  // An empty file is not found as a log, and had nothing to lose.
-  if (!log) return bytes === 0 ? undefined : { session, text: `${path} is gone: ${GONE}.` };
-  const result = log.compare(bytes, sha256);
-  if (result === 'same') return undefined;
-  const text = rewritten
-    ? `${log.path} has changed. Its agent rewrites it in place, so growth cannot be told from an edit.`
-    : `${log.path} was ${HOW[result]}, in a part that no prompt in the bag covers.`;
-  return { session, log, text };
-}
-
-/** Pairs each source with the log of the same name whose folders are most alike. */
-function matchSources(sources: Source[], logs: Log[]): [Source, Log | undefined][] {
-  const partsOf = (path: string) =>
-    path
-      .replace(/\.zst$/i, '')
-      .split(/[\\/]/)
-      .reverse();
-  const byName = groupBy(logs, ({ path }) => partsOf(path)[0]);
-  const pairs = sources.flatMap((source) =>
-    [source.path, source.copy ?? []]
-      .flat()
-      .map(partsOf)
-      .flatMap((parts) =>
-        (byName.get(parts[0]) ?? []).map((log) => {
-          const differsAt = partsOf(log.path).findIndex((part, index) => part !== parts[index]);
-          return { source, log, likeness: differsAt === -1 ? parts.length : differsAt };
-        }),
-      ),
+/** Leaves out what a witness has told, since that names the prompt too. */
+function sourceFailures(lost: { source: Source; log: Log | undefined }[], told: Failure[]): Failure[] {
+  const toldLogs = new Set(told.map(({ log }) => log));
+  const toldGone = groupBy(
+    told.filter(({ log }) => !log),
+    ({ session }) => session,
   );
-  const matched = new Map<Source, Log>();
-  const taken = new Set<Log>();
-  for (const { source, log } of pairs.sort((left, right) => right.likeness - left.likeness)) {
-    if (matched.has(source) || taken.has(log)) continue;
-    matched.set(source, log);
-    taken.add(log);
-  }
-  // A log that was renamed is still known by its digest, if it is of the same session.
-  const others = groupBy(
-    logs.filter((log) => !taken.has(log)),
-    ({ lastSession }) => lastSession,
+  const gone = groupBy(
+    lost.filter(({ log }) => !log),
+    ({ source }) => source.session,
   );
-  const renamed = ({ session, bytes, sha256 }: Source) =>
-    others.get(session)?.find((log) => log.compare(bytes, sha256) === 'same');
-  return sources.map((source) => [source, matched.get(source) ?? renamed(source)]);
-}
-
-function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return groups;
+  return lost.flatMap(({ source: { path, session, bytes, rewritten }, log }): Failure[] => {
+    if (!log) {
+      const isTold = gone.get(session)?.length === toldGone.get(session)?.length;
+      // An empty file is not found as a log, and had nothing to lose.
+      return isTold || bytes === 0 ? [] : [{ session, text: `${path} is gone: ${GONE}.` }];
+    }
+    if (toldLogs.has(log)) return [];
+    const where = toldGone.has(session) ? '' : ', in a part that no prompt in the bag covers';
+    const text = rewritten
+      ? `${log.path} has changed. Its agent rewrites it in place, so growth cannot be told from an edit.`
+      : `${log.path} was ${HOW[log.bytes < bytes ? 'cut' : 'edited']}${where}.`;
+    return [{ session, log, text }];
+  });
 }

@@ -25,8 +25,11 @@ export interface Vouchers {
   sources: Source[];
   /** Prompts from logs whose span has no digest. */
   unwitnessedPrompts: number;
+  /** Prompts whose digest is not a SHA-256. */
+  damagedDigests: number;
 }
 
+const SHA256 = /^[0-9a-f]{64}$/;
 const SOURCES = v.object({
   version: v.literal(1),
   logs: v.array(
@@ -48,7 +51,7 @@ export const threadOf = (attributes: Attributes) =>
 
 export function spanVouchers(files: string[], onProblem: OnProblem): Vouchers {
   const witnesses = new Map<string, Witness>();
-  const unwitnessed = new Set<string>();
+  const [unwitnessed, damaged] = [new Set<string>(), new Set<string>()];
   for (const file of files)
     for (const span of readSpanFile(file, onProblem)) {
       if (span.attributes[SEMCONV.OPERATION] !== 'invoke_agent') continue;
@@ -56,6 +59,11 @@ export function spanVouchers(files: string[], onProblem: OnProblem): Vouchers {
       const [bytes, digest] = [asCount(attributes[ATTR.LOG_BYTES]), asString(attributes[ATTR.LOG_DIGEST])];
       if (!bytes || digest === undefined) {
         if (AGENT_NAMES.some((name) => name === attributes[ATTR.SOURCE])) unwitnessed.add(spanId);
+        continue;
+      }
+      if (!SHA256.test(digest)) {
+        // A backend can shorten or mask an attribute, which says nothing against the log.
+        damaged.add(spanId);
         continue;
       }
       // A span that was sent again with another digest does not take the first one's place.
@@ -70,8 +78,16 @@ export function spanVouchers(files: string[], onProblem: OnProblem): Vouchers {
         digest,
       });
     }
-  for (const { spanId } of witnesses.values()) unwitnessed.delete(spanId);
-  return { witnesses: [...witnesses.values()], sources: [], unwitnessedPrompts: unwitnessed.size };
+  for (const { spanId } of witnesses.values()) {
+    unwitnessed.delete(spanId);
+    damaged.delete(spanId);
+  }
+  return {
+    witnesses: [...witnesses.values()],
+    sources: [],
+    unwitnessedPrompts: unwitnessed.size,
+    damagedDigests: damaged.size,
+  };
 }
 
 /** For a bag that is intact. */
