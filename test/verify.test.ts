@@ -212,12 +212,18 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
 
   test('are named when they are cut before the first answer', async () => {
     const session = new Transcript().exchange();
-    const name = `${session.id}.jsonl`;
-    const { logs, check } = await vouchedFor({ [name]: session.text });
-    edit(join(logs, name), (text) => text.slice(0, text.indexOf('\n') + 1));
-    const result = await check();
-    expect(result).toMatchObject(outcome(1, `${name} was cut`, 'is prompt 1 of 1'));
-    expect(result.stdout.match(/^Session/gm)).toHaveLength(1);
+    const [codex, gemini] = [new Rollout().exchange(), new Chat().exchange()];
+    const files = {
+      [`${session.id}.jsonl`]: session.text,
+      [codex.path]: codex.text,
+      [gemini.path]: gemini.text,
+    };
+    const { logs, check } = await vouchedFor(files);
+    for (const name in files) edit(join(logs, name), (text) => text.slice(0, text.indexOf('\n') + 1));
+    const { stdout } = await check();
+    expect(stdout.match(/^Session.*/gm)).toEqual(
+      Array(3).fill(expect.stringMatching(/jsonl was cut.*is prompt 1 of 1/)),
+    );
   });
 
   test('pass beside a second record or an older copy, and not beside a backup of an edited log', async () => {

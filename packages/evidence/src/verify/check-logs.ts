@@ -32,16 +32,19 @@ interface Context {
   shorterCopies: Map<Log, Log>;
 }
 
-const GONE = 'it was deleted, emptied or damaged, or is not among these logs';
+const SHORT_ID = 8;
+const GONE = 'it was deleted, damaged or cut before its first answer, or is not among these logs';
 
 export function checkLogs(inputs: Inputs, { witnesses, sources }: Vouchers): LogsCheck {
   const logs = readLogs(inputs);
   const index = (keysOf: (log: Log) => Iterable<string>) => {
     const entries = logs.flatMap((log) => [...keysOf(log)].map((key) => ({ log, key })));
     const groups = groupBy(entries, ({ key }) => key);
-    return (key = '') => groups.get(key)?.map(({ log }) => log) ?? [];
+    return (key: string) => groups.get(key)?.map(({ log }) => log) ?? [];
   };
   const [holding, namedAfter] = [index(({ threads }) => threads), index(({ idsInName }) => idsInName)];
+  // Gemini CLI names a log after the first part of its id.
+  const named = (id = '') => [...namedAfter(id), ...namedAfter(id.slice(0, SHORT_ID))];
   const byName = matchByName(sources, logs);
   const context: Context = {
     witnessesOf: groupBy(witnesses, ({ session }) => session),
@@ -52,7 +55,7 @@ export function checkLogs(inputs: Inputs, { witnesses, sources }: Vouchers): Log
     shorterCopies: new Map(),
   };
   const failures = [...groupBy(witnesses, ({ thread }) => thread)].flatMap(([thread, some]) =>
-    checkThread(some, holding(thread), namedAfter(some[0]?.agentId ?? some[0]?.session), context),
+    checkThread(some, holding(thread), named(some[0]?.agentId ?? some[0]?.session), context),
   );
   failures.push(...sourceFailures(lostSources(sources, logs, byName), failures));
 

@@ -45,7 +45,7 @@ export class Log {
 
   /** Agents end a log's name with the id of its session or subagent. */
   get idsInName(): string[] {
-    const words = this.name.replace(/\.\w+$/, '').split('-');
+    const words = /^(.*)\.jsonl$/i.exec(this.name)?.[1]?.split('-') ?? [];
     return words.map((_, index) => words.slice(index).join('-'));
   }
 
