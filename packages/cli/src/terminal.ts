@@ -28,7 +28,8 @@ export function warnOfUnwitnessed(prompts: number): void {
 
 /** Shows progress on a terminal. It draws when called, since reading files leaves no turn to a timer. */
 export function showProgress(text: string): void {
-  if (!process.stderr.isTTY || Date.now() - drawnAt < REDRAW_MS) return;
+  // The spinner never ends its clearing of a terminal with no width.
+  if (!process.stderr.isTTY || !process.stderr.columns || Date.now() - drawnAt < REDRAW_MS) return;
   drawnAt = Date.now();
   spinner ??= createSpinner();
   // The spinner hides the cursor, and Ctrl-C would leave it so.

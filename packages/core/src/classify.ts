@@ -47,10 +47,9 @@ export function classify(turn: Turn, { fullModels }: ClassifyOptions = {}): Verd
 
   const outcome = decide(turn, byKind, kindOfText);
   const visibility = isCause(outcome) ? CAUSES[outcome].visibility : outcome;
-  return {
+  const verdict: Verdict = {
     visibility,
     missing: VISIBILITIES[visibility].missing,
-    ...(isCause(outcome) && { cause: outcome }),
     blocks: {
       readable: byKind.readable.length,
       encrypted: byKind.encrypted.length + byKind.title.length,
@@ -59,6 +58,8 @@ export function classify(turn: Turn, { fullModels }: ClassifyOptions = {}): Verd
     },
     readableChars: byKind.readable.reduce((sum, block) => sum + block.textLength, 0),
   };
+  if (isCause(outcome)) verdict.cause = outcome;
+  return verdict;
 }
 
 function kindOf(

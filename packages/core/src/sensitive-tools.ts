@@ -47,11 +47,10 @@ export function judgeName(
   source: string | undefined,
   rules: readonly string[],
 ): boolean | undefined {
-  const isOwnMessage = BETWEEN_AGENTS.has(`${source ?? ''} ${name}`);
   return (
     sensitiveByRule(name, rules) ??
     KNOWN.get(name) ??
-    (!isOwnMessage && soundsSensitive(name.slice(0, LONGEST_NAME)))
+    (!BETWEEN_AGENTS.has(`${source ?? ''} ${name}`) && soundsSensitive(name.slice(0, LONGEST_NAME)))
   );
 }
 
@@ -59,6 +58,7 @@ export const isSensitive = (...args: Parameters<typeof judgeName>): boolean => j
 
 /** What the user's rules say, if any matches. The one that spells out the most wins, and of equals the last. */
 export function sensitiveByRule(name: string, rules: readonly string[]): boolean | undefined {
+  if (rules.length === 0) return undefined;
   const spelled = (rule: string) => rule.replace(/^!|\*/g, '').length;
   const winner = rules
     .filter((rule) => matchesWildcard(rule.replace(/^!/, ''), name.slice(0, LONGEST_NAME)))

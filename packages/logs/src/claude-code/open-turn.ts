@@ -151,7 +151,8 @@ export class OpenTurn {
 
   record(): TurnRecord {
     const { model, usage } = this.#last;
-    const { reasoning: billed, ...tokens } = readTokens(usage);
+    const tokens = readTokens(usage);
+    const billed = tokens.reasoning;
     const usageIsPartial = this.#hasPlaceholderUsage;
     // Claude Code writes zero where the API reported nothing.
     const zeroIsUnknown = this.#blocks.length > 0 || this.cut || usageIsPartial || this.#isZeroed;

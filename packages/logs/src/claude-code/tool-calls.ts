@@ -53,7 +53,9 @@ export class ToolCalls {
   add(asked: Omit<Call, 'call'> & { call: ToolCall }): void {
     const { links, context } = this.#session;
     links.called(asked.call, asked.key, asked.turn.run);
-    const call = { ...asked, call: judgeCall(asked.call, context.format.name, context.settings) };
+    // Spelled out, since V8 is slow to add fields to a spread copy.
+    const { key, turn, origin, askedAt, line } = asked;
+    const call = { key, turn, origin, askedAt, line, call: judgeCall(asked.call, context.format.name, context.settings) };
     this.#calls.push(call);
     const index = this.#early.findIndex(
       (early) => early.result.callId === call.call.id && this.#isRecent(early),

@@ -105,7 +105,8 @@ export class Run {
       [SEMCONV.AGENT_ID]: id,
       ...this.#content,
     };
-    const facts = {
+    const facts: SpanFacts = {
+      timing: 'inferred',
       key: this.#key,
       name: `invoke_agent ${type}`,
       start: this.#start,
@@ -114,7 +115,7 @@ export class Run {
       attributes,
       isPoorCopy,
     };
-    const span = this.#span({ ...facts, timing: 'inferred' }, parent?.spanId);
+    const span = this.#span(facts, parent?.spanId);
     // A copy names the session that it came from, whose log is another file.
     if (!origin.isCopy) span.logPosition = lastLine;
     this.#context.emit(this, span);
