@@ -199,3 +199,23 @@ test('a log that grows meanwhile is sealed up to one length, and one that is rew
     'was rewritten while it was being sealed',
   );
 });
+
+test('an earlier export that is sealed beside an edited log still shows the edit', async () => {
+  const [{ text: log }, ann] = [new Transcript().exchange(), signer()];
+  const [logs, spans] = [writeFiles(scratch(), { 's.jsonl': log }), join(scratch(), 'spans.jsonl')];
+  await thinkspan(['export', logs, '--out', spans]);
+  expect((await sealed(logs, ann, spans)).stderr).not.toContain('disagree');
+  writeFiles(logs, { 's.jsonl': log.replace('Fine.', 'Fail.') });
+  const { bag, stderr } = await sealed(logs, ann, spans);
+  expect(stderr).toMatch(/disagree on the log's digest for 1 prompt.*Sealed 2 turns/s);
+  expect(await thinkspan(['verify', bag, '--signers', ann.signers, '--logs', logs])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('was edited'),
+  });
+});
+
+test.runIf(process.platform === 'linux')('progress ends on a terminal that has no width', async () => {
+  const env = { NODE: process.execPath, CLI, LOGS: story(), OUT: join(scratch(), 'bag'), KEY: signer().key };
+  const command = '"$NODE" "$CLI" seal "$LOGS" --out "$OUT" --key "$KEY"';
+  expect(await run('script', ['-qec', command, '/dev/null'], { env })).toMatchObject({ code: 0 });
+});

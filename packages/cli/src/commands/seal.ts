@@ -26,23 +26,26 @@ export async function sealCommand(named: string[], flags: SealFlags): Promise<vo
   requireAny(inputs, paths);
   warnOfBags(inputs);
 
-  const { findings, sources, removed, runningSessions, unwitnessedPrompts } = await seal(inputs, {
-    out,
-    key,
-    withLogs,
-    filters,
-    paths,
-    settings: readSettings(process.env),
-    pricesPath: process.env.THINKSPAN_PRICES,
-    skipped: problems,
-    onProblem: problems.report,
-    onProgress: (spans) => {
-      showProgress(`${counted(spans, 'span')} sealed`);
+  const { findings, sources, removed, runningSessions, unwitnessedPrompts, secondWitnesses } = await seal(
+    inputs,
+    {
+      out,
+      key,
+      withLogs,
+      filters,
+      paths,
+      settings: readSettings(process.env),
+      pricesPath: process.env.THINKSPAN_PRICES,
+      skipped: problems,
+      onProblem: problems.report,
+      onProgress: (spans) => {
+        showProgress(`${counted(spans, 'span')} sealed`);
+      },
+      beforeSigning: endProgress,
+      showPath: shortPath,
+      readAsset,
     },
-    beforeSigning: endProgress,
-    showPath: shortPath,
-    readAsset,
-  });
+  );
 
   if (removed.length > 0) {
     const more = removed.length > REMOVED_SHOWN ? [counted(removed.length - REMOVED_SHOWN, 'other')] : [];
@@ -53,6 +56,10 @@ export async function sealCommand(named: string[], flags: SealFlags): Promise<vo
   if (beside[0] !== undefined)
     warn(
       `the bag does not cover ${counted(beside.length, 'file')} kept beside the logs, such as ${beside[0]}.`,
+    );
+  if (secondWitnesses > 0)
+    warn(
+      `the inputs disagree on the log's digest for ${counted(secondWitnesses, 'prompt')}. The bag has each digest: check the logs with verify --logs.`,
     );
   if (runningSessions > 0)
     warn(`${counted(runningSessions, 'session')} may still be running. What comes later is not in the bag.`);

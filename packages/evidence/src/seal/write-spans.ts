@@ -1,9 +1,10 @@
 import { createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
-import { SEMCONV, type Settings, type SpanRecord } from '@thinkspan/core';
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
+import { ATTR, SEMCONV, type Settings, type SpanRecord } from '@thinkspan/core';
 import { SpanExport, streamTarget } from '@thinkspan/exporter';
 import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
-import { attempt, IdSet, type OnProblem } from '@thinkspan/helpers';
+import { asString, attempt, IdSet, type OnProblem } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import {
   filesOf,
@@ -30,6 +31,8 @@ export interface WrittenSpans {
   spans: number;
   runningSessions: number;
   unwitnessedPrompts: number;
+  /** Copies of a prompt's span that disagree on its log, and are all kept. */
+  secondWitnesses: number;
   /** What was taken out of stored spans. */
   removed: string[];
 }
@@ -42,7 +45,17 @@ export async function writeSpans(
   { settings, filters, onProblem, onProgress }: SpanOptions,
 ): Promise<WrittenSpans> {
   const stream = createWriteStream(path, PRIVATE_FILE).on('error', () => undefined);
-  const output = new SpanExport(streamTarget(stream), () => {
+  const target = streamTarget(stream);
+  const witnesses = new IdSet();
+  const isNewWitness = (span: ReadableSpan) => {
+    const digest = asString(span.attributes[ATTR.LOG_DIGEST]);
+    return digest !== undefined && witnesses.add(`${span.spanContext().spanId} ${digest}`);
+  };
+  const write = (spans: ReadableSpan[]) => {
+    spans.forEach(isNewWitness);
+    return target.write(spans);
+  };
+  const output = new SpanExport({ ...target, write }, () => {
     onProgress(output.written);
   });
   const chooser = new Chooser(filters);
@@ -64,12 +77,18 @@ export async function writeSpans(
       sources.add(file, { ...facts, rewritten: attempt(() => isDocument(file)) ? true : undefined });
   }
 
+  await output.flush();
+  let secondWitnesses = 0;
   const remover = new ContentRemover();
   for (const file of spanFiles) {
     sources.fix(file);
     for (const stored of readSpanFile(file, onProblem, undefined, sources.lengths.get(file))) {
       const span = chooser.takes(toRecord(stored)) && remover.clean(stored);
-      if (span && output.wants(span.spanContext().spanId) && output.add(span)) await output.flush();
+      if (!span) continue;
+      const [isFirst, isWitness] = [output.wants(span.spanContext().spanId), isNewWitness(span)];
+      // A copy with another digest may be all that shows an edit.
+      if (!isFirst && isWitness) secondWitnesses++;
+      if ((isFirst || isWitness) && output.add(span)) await output.flush();
     }
     if (chooser.endInput().isSource) sources.add(file);
   }
@@ -78,6 +97,7 @@ export async function writeSpans(
   return {
     spans: output.written,
     runningSessions,
+    secondWitnesses,
     unwitnessedPrompts: exporter.unwitnessed,
     removed: [...remover.removed].sort(),
   };

@@ -55,7 +55,14 @@ export class ToolCalls {
     links.called(asked.call, asked.key, asked.turn.run);
     // Spelled out, since V8 is slow to add fields to a spread copy.
     const { key, turn, origin, askedAt, line } = asked;
-    const call = { key, turn, origin, askedAt, line, call: judgeCall(asked.call, context.format.name, context.settings) };
+    const call = {
+      key,
+      turn,
+      origin,
+      askedAt,
+      line,
+      call: judgeCall(asked.call, context.format.name, context.settings),
+    };
     this.#calls.push(call);
     const index = this.#early.findIndex(
       (early) => early.result.callId === call.call.id && this.#isRecent(early),
