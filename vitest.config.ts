@@ -7,7 +7,7 @@ const shared = { setupFiles: ['test/support/isolate.ts'], testTimeout: 120_000, 
 export default defineConfig({
   test: {
     // Most tests wait for a child process or a timer, so more of them can run than there are cores.
-    maxWorkers: Math.max(3, availableParallelism() - 1),
+    maxWorkers: Math.max(4, availableParallelism() - 1),
     projects: [
       { test: { ...shared, name: 'unit', include: ['test/*.test.ts', 'packages/*/test/*.test.ts'] } },
       {
@@ -15,7 +15,6 @@ export default defineConfig({
           ...shared,
           name: 'stack',
           include: ['test/stack/*.test.ts'],
-          fileParallelism: false,
           globalSetup: 'test/stack/prepare.ts',
           testTimeout: 300_000,
         },

@@ -9,25 +9,37 @@ import { message, text, thinking, toolUse } from '../../examples/scripted-api.js
 import manifest from '../../package.json';
 import { runApp } from '../support/apps.js';
 import { PEERS } from '../support/claude-code.js';
+import { signer } from '../support/evidence.js';
 import { ROOT, scratch, writeFiles } from '../support/files.js';
-import { run } from '../support/processes.js';
+import { eventually, run, start } from '../support/processes.js';
+import { startReceiver } from '../support/servers.js';
 import { describeSpan } from '../support/stack.js';
 import { Transcript } from '../support/transcripts.js';
 
 const NODES = { 'this Node.js': process.execPath, 'Node.js 24': join(PEERS, 'node/bin/node') };
-const sync = (command, args, cwd) => execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+const sync = (command, args, cwd) =>
+  execFileSync(command, args, {
+    cwd,
+    encoding: 'utf8',
+    stdio: 'pipe',
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: process.env.CERTIFICATES_FOR_NPM },
+  });
 
-function install(...packages) {
-  const app = writeFiles(scratch(), { 'package.json': '{"private":true}' });
+const newApp = () => writeFiles(scratch(), { 'package.json': '{"private":true}' });
+
+function install(app, ...packages) {
   sync('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', ...packages], app);
   return app;
 }
 
+/** One app serves most tests, which change its other packages as they need. */
+let shared;
 let tarball;
 beforeAll(() => {
   const folder = scratch();
   sync('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], ROOT);
   tarball = join(folder, readdirSync(folder)[0]);
+  shared = install(newApp(), tarball, '@anthropic-ai/sdk', '@types/node@20');
 });
 
 const script = ({ messages }) =>
@@ -59,27 +71,64 @@ async function expectWorking(app) {
   writeFiles(app, {
     'app.mjs': `${ESM_APP} await main();`,
     'app.cjs': `${CJS_APP} main();`,
-    'session.jsonl': new Transcript().exchange().text,
   });
   for (const node of Object.values(NODES)) {
     await expectLoop(app, 'app.mjs', node);
     await expectLoop(app, 'app.cjs', node);
   }
-  const audit = await run('npx', ['--no', 'thinkspan', 'audit', 'session.jsonl', '--format', 'html'], {
-    cwd: app,
+}
+
+async function expectEveryCommand(app) {
+  const [cli, receiver, { key, signers }] = [
+    join(app, 'node_modules/.bin/thinkspan'),
+    await startReceiver(),
+    signer(),
+  ];
+  const cwd = writeFiles(scratch(), {
+    'projects/shop/session.jsonl': new Transcript().exchange({ summary: 'Hm.' }).text,
   });
-  expect(audit).toMatchObject({ code: 0, stdout: expect.stringContaining('coverage is 0%') });
+  const env = {
+    CLAUDE_CONFIG_DIR: cwd,
+    THINKSPAN_HOME: scratch(),
+    OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url,
+  };
+  const commands = [
+    [['audit', '--format', 'html'], 'coverage is 100%'],
+    [['export'], 'Exported 4 spans'],
+    [['seal', '--out', 'bag', '--key', key], 'Sealed 2 turns'],
+    [['verify', 'bag', '--signers', signers, '--logs', 'projects'], 'Verified.'],
+    [['stack', 'stack'], 'docker compose'],
+    [['hook', 'plugin', 'plugin'], 'plugin'],
+    [['hook', 'install'], receiver.url],
+    [['doctor', '--fix'], 'ok'],
+    [['hook', 'uninstall'], 'Removed'],
+    [['flush'], 'span'],
+  ];
+  for (const [args, expected] of commands) {
+    const { code, stdout, stderr } = await run(cli, args, { cwd, env });
+    expect([code, stdout + stderr]).toEqual([0, expect.stringContaining(expected)]);
+  }
+  const proxy = start(cli, ['proxy', '--upstream', receiver.url, '--port', '0'], { cwd, env });
+  await eventually(() => proxy.output.stderr).toContain('http://127.0.0.1:');
+  proxy.child.kill('SIGTERM');
+  expect(await proxy.done).toMatchObject({ code: 0 });
+
+  const listed = (await run(cli, ['--help'])).stdout
+    .split('Commands:')[1]
+    .split('Examples:')[0]
+    .match(/(?<=^ {2})\w+/gm);
+  expect(new Set([...commands.map(([[name]]) => name), 'proxy', 'help'])).toEqual(new Set(listed));
 }
 
 // The oldest, the last without tracing of its own, the first with it, and the newest.
 test.each(['0.50.1', '0.133', '0.134', 'latest'])(
   'from npm pack, it works with SDK %s on each Node.js',
   async (version) => {
-    await expectWorking(install(tarball, `@anthropic-ai/sdk@${version}`));
+    await expectWorking(install(shared, `@anthropic-ai/sdk@${version}`));
   },
 );
 
-test('from a git URL, it builds itself and works', async () => {
+test('from a git URL, it builds itself and runs every command', async () => {
   const repository = scratch();
   for (const file of sync(
     'git',
@@ -94,14 +143,24 @@ test('from a git URL, it builds itself and works', async () => {
     ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-m', 'Test'],
   ])
     sync('git', args, repository);
-  await expectWorking(install(`git+${pathToFileURL(repository)}`, '@anthropic-ai/sdk'));
+  const app = install(newApp(), `git+${pathToFileURL(repository)}`, '@anthropic-ai/sdk');
+  await expectWorking(app);
+  await expectEveryCommand(app);
+  expect(existsSync(join(app, 'node_modules/thinkspan/dist/index.d.cts'))).toBe(true);
 });
+
+test('from npm pack, it runs every command', () => expectEveryCommand(shared));
 
 test.each([
   ['2.x', '0.223.3', 'this Node.js', /^2\./],
   ['3.x', '0.302', 'Node.js 24', /^3\./],
 ])("it joins an app's provider from OpenTelemetry %s", async (_line, version, node, reported) => {
-  const app = install(tarball, '@anthropic-ai/sdk', `@opentelemetry/sdk-node@${version}`);
+  const app = install(
+    version === manifest.dependencies['@opentelemetry/sdk-node'] ? shared : newApp(),
+    tarball,
+    '@anthropic-ai/sdk',
+    `@opentelemetry/sdk-node@${version}`,
+  );
   const own = (options) => `
     import { NodeSDK } from '@opentelemetry/sdk-node';
     new NodeSDK({ serviceName: 'own', metricReaders: [], logRecordProcessors: [], spanProcessors: [new JournalSpanProcessor()], ${options} }).start();
@@ -130,7 +189,7 @@ test.each([
 });
 
 test("LangChain's Anthropic client is traced, tools included", async () => {
-  const app = install(tarball, '@langchain/anthropic', '@langchain/core');
+  const app = install(newApp(), tarball, '@langchain/anthropic', '@langchain/core');
   const loop = `
     async function main() {
       const model = new ChatAnthropic({ model: 'claude-opus-5-6', maxTokens: 99, thinking: { type: 'adaptive' } });
@@ -151,7 +210,7 @@ test("LangChain's Anthropic client is traced, tools included", async () => {
 describe('the package', () => {
   let app;
   beforeAll(() => {
-    app = install(tarball, '@anthropic-ai/sdk', '@types/node@20');
+    app = shared;
   });
 
   test.each([
@@ -193,13 +252,6 @@ describe('the package', () => {
       // OpenTelemetry's sdk-node loads this itself.
       'yaml',
     ]);
-  });
-
-  test('writes a stack of its own', async () => {
-    const cli = join(app, 'node_modules/thinkspan/dist/cli.mjs');
-    const folder = scratch();
-    expect(await run(process.execPath, [cli, 'stack', folder], { cwd: app })).toMatchObject({ code: 0 });
-    expect(existsSync(join(folder, 'collector-config/grafana/dashboards/thinkspan.json'))).toBe(true);
   });
 
   test('holds the Compose file, and all of the files that it mounts', () => {

@@ -7,8 +7,11 @@ import { afterAll } from 'vitest';
 import { cleanEnvironment } from '../../examples/clean-environment.js';
 
 const home = mkdtempSync(join(tmpdir(), 'thinkspan-test-'));
+// Extra certificates slow the start of every process, and only npm needs them.
+const { NODE_EXTRA_CA_CERTS: certificates, ...inherited } = cleanEnvironment(home);
 const clean = {
-  ...cleanEnvironment(home),
+  ...inherited,
+  ...(certificates && { CERTIFICATES_FOR_NPM: certificates }),
   // A test that forgets to name its own server fails here, on loopback.
   ANTHROPIC_BASE_URL: 'http://127.0.0.1:1',
   OPENAI_BASE_URL: 'http://127.0.0.1:1',

@@ -101,7 +101,9 @@ function checkThread(witnesses: Witness[], holders: Log[], named: Log[], context
       }
       continue;
     }
-    const open = others.filter(({ log }) => failures.has(log) || !context.isAsSealed(log));
+    // With two digests for one prompt, the edit came before the seal.
+    const isDisputed = witnesses.some((each) => each !== witness && each.spanId === witness.spanId);
+    const open = others.filter(({ log }) => isDisputed || failures.has(log) || !context.isAsSealed(log));
     const withName = open.filter(({ log }) => named.includes(log));
     const suspects = [withName.filter(hasPrompt), withName, open.filter(hasPrompt), open].find(
       ({ length }) => length > 0,
