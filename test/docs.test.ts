@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, posix, sep } from 'node:path';
 import { ORIGINS } from '@thinkspan/audit';
 import { ATTR, CAUSES, MODEL_FAMILIES, VISIBILITIES } from '@thinkspan/core';
-import { marked } from 'marked';
+import { Marked, marked } from 'marked';
+import { getHeadingList, gfmHeadingId } from 'marked-gfm-heading-id';
 import { expect, test } from 'vitest';
 import { agentScript } from '../examples/agent-script.js';
 import * as promql from '../packages/stack/src/promql.js';
@@ -88,9 +89,42 @@ test('each setting and flag is in the manual', async () => {
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });
 
-test.each(PAGES)('the links and npm scripts that %s names exist', (page) => {
-  const links = read(page).match(/(?<=\]\()(?!https?:)[^)#]+/g) ?? [];
-  expect(links.filter((link) => !existsSync(join(ROOT, dirname(page), link)))).toEqual([]);
+/** The page's links and images that lead to a file, each with that file's path from the root. */
+function localLinks(page) {
+  const hrefs = [];
+  marked.walkTokens(marked.lexer(read(page)), ({ href }) => void (href && hrefs.push(href)));
+  return hrefs
+    .filter((href) => !/^(https?|mailto):/.test(href))
+    .map((href) => {
+      const [path, anchor] = href.split('#');
+      return { href, anchor, file: path ? posix.join(posix.dirname(page.replaceAll(sep, '/')), path) : page };
+    });
+}
+
+function anchors(page) {
+  new Marked(gfmHeadingId()).parse(read(page));
+  return getHeadingList().map(({ id }) => id);
+}
+
+test('each link leads to a file that the package has', async () => {
+  const { stdout } = await run('npm', [
+    'pack',
+    '--dry-run',
+    '--ignore-scripts',
+    '--json',
+    '--offline',
+    '--no-update-notifier',
+  ]);
+  const packed = JSON.parse(stdout)[0].files.map(({ path }) => path);
+  const links = PAGES.flatMap((page) => localLinks(page).map((link) => ({ page, ...link })));
+  expect(links).not.toEqual([]);
+  expect(links.filter(({ file }) => !packed.includes(file))).toEqual([]);
+});
+
+test.each(PAGES)('the headings and npm scripts that %s names exist', (page) => {
+  expect(localLinks(page).filter(({ file, anchor }) => anchor && !anchors(file).includes(anchor))).toEqual(
+    [],
+  );
   expect((read(page).match(/(?<=npm run )[\w:-]+/g) ?? []).filter((name) => !manifest.scripts[name])).toEqual(
     [],
   );

@@ -1,4 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { marked } from 'marked';
 import { expect, test } from 'vitest';
+import { ROOT } from './support/files.js';
 import { node } from './support/processes.js';
 import { startReceiver } from './support/servers.js';
 
@@ -14,6 +18,15 @@ test('the example says that its API is scripted, and shows each span with its ma
   expect(stdout).toMatch(/claude-opus.*gpt-5\.6\W+encrypted\W+model_default.*deepseek-v4\W+full/s);
   expect(stdout).toContain('a scripted local API');
   expect(stdout).toMatch(/read_file\W+summarized.*write_file\W+encrypted\W+model_default/s);
+});
+
+test("the README's excerpt is in what the example prints", async () => {
+  const excerpt = marked
+    .lexer(readFileSync(join(ROOT, 'README.md'), 'utf8'))
+    .find(({ type, lang }) => type === 'code' && lang === 'text');
+  const { stdout } = await start({ OTEL_EXPORTER_OTLP_ENDPOINT: undefined });
+  // An empty line in the excerpt stands for lines that it leaves out.
+  for (const part of excerpt.text.split('\n\n')) expect(stdout).toContain(`\n${part}\n`);
 });
 
 test('the example sends its spans to an endpoint that is set', async () => {
