@@ -242,7 +242,7 @@ describe('faults', () => {
     unfinished.destroy();
     const { spans, stderr } = await proxy.stop();
     expect(spans.map(({ attributes }) => attributes['error.type'])).toEqual(['400', '401']);
-    expect(stderr).toContain('a request is over 32 MB or cannot be read');
+    expect(stderr).toContain('a request is over 32 MiB or cannot be read');
   });
 
   test('a POST that is not recorded is named once, without its query, for up to 20 paths', async () => {

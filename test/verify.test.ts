@@ -184,13 +184,13 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
   test('pass when they only grew or moved, and it says how much nothing vouches for', async () => {
     const { files, before } = upgradeStory();
     const { logs, check } = await vouchedFor(files);
-    expect(await check()).toMatchObject(outcome(0, 'Checked 3 logs', 'Nothing vouches for 0 of'));
+    expect(await check()).toMatchObject(outcome(0, 'Checked 3 logs', 'Not covered by a digest: 0 of'));
     const [length, other] = [before.text.length, new Transcript().exchange().text];
     fs.rmSync(join(logs, 'before.jsonl'));
     writeFiles(logs, { 'old/renamed.jsonl': before.exchange().text, 'new.jsonl': other });
     const unvouched = (before.text.length - length + other.length).toLocaleString('en-US');
     expect(await check()).toMatchObject(
-      outcome(0, `Nothing vouches for ${unvouched} of`, 'any of \\S+new.jsonl'),
+      outcome(0, `Not covered by a digest: ${unvouched} of`, 'any of \\S+new.jsonl'),
     );
   });
 
@@ -256,7 +256,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
     const [one, two] = [0, 1].map(() => new Transcript().exchange().text);
     const { logs, check } = await vouchedFor({ 'a/s.jsonl': one, 'b/s.jsonl': two });
     writeFiles(logs, { 'a/s.jsonl': two, 'b/s.jsonl': one });
-    expect(await check()).toMatchObject(outcome(0, 'Nothing vouches for 0 of'));
+    expect(await check()).toMatchObject(outcome(0, 'Not covered by a digest: 0 of'));
   });
 
   test('have the files counted that are skipped, or kept beside them', async () => {

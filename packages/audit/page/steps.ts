@@ -9,7 +9,7 @@ const STEPS_A_PAGE = 200;
 const DEEPEST_INDENT = 8;
 
 interface Placement {
-  /** The session's. */
+  /** The session's id. */
   id: string;
   firstPage: number;
   showsDetails: boolean;

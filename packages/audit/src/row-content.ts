@@ -11,7 +11,7 @@ export interface RowContent {
   result?: string;
 }
 
-/** For a prompt or a result, which are often whole files. */
+/** The limit for a prompt or a tool's result, which is often a whole file. */
 export const MAX_SHOWN_CHARS = 4000;
 
 export function contentOf(attributes: Attributes): RowContent {

@@ -16,7 +16,7 @@ import { contentOf, type RowContent } from './row-content.js';
 
 /** What the audit keeps of a span. Every finding and every report is made from rows. */
 export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isPoorCopy' | 'line'> {
-  /** An `agent` only gives the others their place. A `failure` is a request that got no response. */
+  /** An `agent` row is only a parent for other rows. A `failure` is a request that got no response. */
   kind: 'turn' | 'tool' | 'failure' | 'agent';
   traceId: string;
   spanId: string;
@@ -126,7 +126,7 @@ export function toRow(
     digests: Array.isArray(digests) ? digests.map(String) : undefined,
   };
   if (kind === 'tool') {
-    // Today's rules come before the mark, which older spans lack.
+    // The user's current rules override the span's attribute, which older spans lack.
     const [name = '', mark] = [row.name, attributes[ATTR.TOOL_SENSITIVE]];
     const byName = judgeName(name, source, settings.sensitiveTools);
     row.sensitive =

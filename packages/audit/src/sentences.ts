@@ -34,7 +34,7 @@ export function coverageSentence(findings: Findings): string {
   const { turns, readable, missing, coverage, visibility, unmarked } = findings;
   if (turns === 0 && filterFlags(findings).length > 0) return 'No turns were found with these filters.';
   if (turns === 0 && unmarked.spans > 0 && findings.toolCalls + findings.failedRequests === 0)
-    return `Found ${counted(unmarked.spans, 'span')} with no marks of Thinkspan's, and so no turn to judge.`;
+    return `Found ${counted(unmarked.spans, 'span')} without Thinkspan's attributes, so there is no turn to judge.`;
   if (turns === 0) return 'No turns were found.';
   if (coverage === null) return `No turn is known to have reasoned, so there is no coverage to measure.`;
   const reasoned = counted(readable + missing, 'turn');
@@ -70,7 +70,7 @@ export function remarks(findings: Findings): string[] {
       unmarked.turns > 0 &&
       `Left out: ${counted(unmarked.turns, 'chat span')} with no marks.`,
     (findings.turns + filterFlags(findings).length > 0 ? unmarked.turns : unmarked.spans) > 0 &&
-      "To mark an app's turns, import thinkspan/register in it, or put thinkspan proxy in front of its API.",
+      "To record an app's turns, import thinkspan/register in it, or put thinkspan proxy in front of its API.",
     findings.possibleRepeats > 0 &&
       `Up to ${counted(findings.possibleRepeats, 'turn')} may be counted twice: with no response id, a turn cannot be matched with the proxy's.`,
     byAttribute?.groups.every(({ name }) => name === NOT_RECORDED) === true &&

@@ -10,7 +10,7 @@ export interface FilterFlags extends Filters {
 export function addFilterOptions(command: Command): Command {
   return command
     .option('--since <when>', WHEN, parseWhen)
-    .option('--until <when>', 'as --since, and not including that moment', parseWhen)
+    .option('--until <when>', 'the end of the range, written as for --since, and not included', parseWhen)
     .addOption(
       new Option('--day <date>', 'one day in UTC, such as 2026-01-31')
         .argParser(parseDay)

@@ -18,7 +18,8 @@ import { addFilterOptions } from './filters.js';
 import type { AgentFlag } from './paths.js';
 import { warn } from './terminal.js';
 
-const PATHS = "agents' logs, OTLP/JSON files or bags, or folders of them (default: the folders of --agent)";
+const PATHS =
+  "agents' logs, OTLP/JSON files or sealed bags, or folders of them (default: the folders of --agent)";
 const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
 const agentOption = () =>
@@ -28,7 +29,9 @@ const examples = (...commands: string[]) =>
   `\nExamples:\n${commands.map((each) => `  thinkspan ${each}`).join('\n')}`;
 
 const program = new Command('thinkspan')
-  .description("Shows how much of a model's reasoning your records really hold.")
+  .description(
+    "Shows how much of a model's reasoning your records really hold: for your own apps, Claude Code, Codex and Gemini CLI.",
+  )
   .version(SCOPE.version)
   .addHelpText('after', examples('audit', 'doctor', 'hook install --endpoint http://localhost:4318'))
   .showHelpAfterError('Add --help for the usage.')
@@ -44,12 +47,12 @@ addFilterOptions(program.command('audit'))
   .option('--out <file>', 'write the report to a file')
   .option(
     '--max-missing <percent>',
-    'exit with 1 if more of the turns that reasoned have it missing',
+    'exit with 1 if more than this percent of the turns that reasoned have no readable reasoning',
     parsePercent,
   )
   .option(
     '--max-unexplained <percent>',
-    'exit with 1 if more of the sensitive tool calls had no readable reasoning',
+    'exit with 1 if more than this percent of the sensitive tool calls have no readable reasoning',
     parsePercent,
   )
   .option('--by <attribute>', 'also break down by this resource or span attribute')
@@ -69,7 +72,9 @@ addFilterOptions(program.command('audit'))
   });
 
 addFilterOptions(program.command('export'))
-  .description("send agents' logs or stored spans to a backend, as traces. In logs, times go by the prompt")
+  .description(
+    "send agents' logs or stored spans to a backend, as traces. In a log, time filters apply to each prompt as a whole",
+  )
   .argument('[path...]', PATHS)
   .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
@@ -91,12 +96,12 @@ addFilterOptions(program.command('export'))
   });
 
 addFilterOptions(program.command('seal'))
-  .description('write a signed bag of spans and findings, which anyone can check later')
+  .description('write a signed folder (a bag) of spans and findings, which anyone can check later')
   .argument('[path...]', PATHS)
   .addOption(agentOption())
   .requiredOption('--out <dir>', 'the new folder for the bag')
   .requiredOption('--key <file>', 'the SSH key to sign with, or the public half of one that ssh-agent holds')
-  .option('--with-logs', 'add the logs themselves, which hold everything, signatures too')
+  .option('--with-logs', 'add the whole logs, with their prompts, results and any secrets')
   .option('--journal', JOURNAL)
   .addHelpText('after', examples('seal --day 2026-01-31 --out bags/2026-01-31 --key ~/.ssh/id_ed25519'))
   .action(async (paths: string[], flags: SealFlags) => {
@@ -147,8 +152,8 @@ program
 program
   .command('flush')
   .description('deliver the spans that wait in the journal')
-  .option('--retry <id>', "send only this destination's spans, those that were set aside included")
-  .addOption(new Option('--adopt <id>', "the same, but with this shell's headers").conflicts('retry'))
+  .option('--retry <id>', "send only this destination's spans, including those that it refused")
+  .addOption(new Option('--adopt <id>', "as --retry, but with this shell's headers").conflicts('retry'))
   .option('--endpoint <url>', "the OTLP/HTTP endpoint, in place of this shell's")
   .action(async (flags: FlushFlags) => {
     process.exitCode = await (await import('./commands/flush.js')).flushCommand(flags);
@@ -157,14 +162,14 @@ program
 const hook = program.command('hook').description("export a coding agent's sessions as they run");
 hook
   .command('install')
-  .description("add the hook to the agent's settings, with today's OTEL_* variables")
+  .description("add the hook to the agent's settings, with this shell's OTEL_* variables")
   .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
   .addOption(
-    new Option('--guard <mode>', "hold Claude Code's sensitive calls whose reasoning is missing").choices([
-      'ask',
-      'deny',
-    ]),
+    new Option(
+      '--guard <mode>',
+      'in Claude Code, ask about or deny sensitive calls whose reasoning is missing',
+    ).choices(['ask', 'deny']),
   )
   .action(async (flags: InstallFlags) => {
     process.exitCode = await (await import('./commands/hook.js')).installCommand(flags);

@@ -68,7 +68,7 @@ export const SEMCONV = {
 } as const;
 
 export type Attributes = Record<string, string | number | boolean | string[] | number[] | undefined>;
-/** The taps. A span from a log has its agent's name instead. */
+/** How a live call was seen. A span from a log has its agent's name instead. */
 export type Source = 'anthropic-sdk' | 'fetch' | 'aws-sdk' | 'proxy';
 export type Timing = 'measured' | 'inferred';
 export type ToolOutcome = 'ok' | 'error' | 'denied' | 'unanswered';

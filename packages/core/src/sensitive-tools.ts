@@ -57,7 +57,7 @@ export function judgeName(
 
 export const isSensitive = (...args: Parameters<typeof judgeName>): boolean => judgeName(...args) ?? false;
 
-/** What the user's rules say, if any matches. The one that spells out the most wins, and of equals the last. */
+/** What the user's rules say, if any matches. The rule with the most literal characters wins, or on a tie the last. */
 export function sensitiveByRule(name: string, rules: readonly string[]): boolean | undefined {
   const spelled = (rule: string) => rule.replace(/^!|\*/g, '').length;
   const winner = rules

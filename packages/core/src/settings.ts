@@ -6,7 +6,7 @@ export interface Settings {
   fullModels: readonly string[];
   /** Names with `*` that add to the sensitive tools, or with a leading `!` take out. */
   sensitiveTools: readonly string[];
-  /** In lower case. */
+  /** The names of the fields that count as a stated reason, in lower case. */
   reasonFields: readonly string[];
 }
 

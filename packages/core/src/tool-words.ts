@@ -19,7 +19,7 @@ const ACTS = setOf(`
   flushall flushdb fork freeze hdel hset impersonate init interact lpush manage mark mutation promote reassign redeem reindex
   reload renew reopen rerun reschedule reserve resend resolve retry revise rpush sadd swap transition trash turn unblock unfreeze void zadd`);
 
-/** Each is a deed, or a thing that runs commands, unless the name goes on to read it: `refund`, but `refund_status`. */
+/** These make a tool sensitive, unless a later word shows that it only reads: `refund` is, `refund_status` is not. */
 const ACTS_UNLESS_READ = setOf(`
   bash block book browser call change charge checkout cmd command comment commit computer curl deploy deposit
   download email execution export fill http import interpreter kubectl lock mail merge migrate order patch

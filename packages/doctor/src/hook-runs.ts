@@ -42,7 +42,7 @@ function checkPastRuns({ name }: LogFormat, named: string, home: string, destina
     if (agent !== name) return [];
     if (failure !== undefined) return failure;
     if (endedAt === undefined) return owner !== undefined && hasExited(owner) ? 'the agent was killed.' : [];
-    // Without its owner, since that has just exited where the export is still under way.
+    // The agent's process is ignored here, because an export can still be running just after the agent exits.
     return pending.isLeftOver({ ...session, owner: undefined }) ? 'its export was cut short.' : [];
   });
   const skipped = new SkippedLines(home, destination)

@@ -57,7 +57,7 @@ async function checkInstalled(format: LogFormat, env: Environment, cwd: string):
   else if (format.hook.needsStrictJson) settings.requireStrict();
 
   const absent = hookEvents(format).filter((name) => !hooks.some(({ event }) => event === name));
-  // With these two it still exports each answer, as an earlier install did.
+  // The hook needs these events to export each answer. The others only make it send sooner.
   const needed = absent.find((name) => ['Stop', 'AfterAgent', 'SessionEnd'].includes(name));
   if (needed) return fail(`${named} is missing from the ${needed} event.`);
   const guards = findGuards(settings);

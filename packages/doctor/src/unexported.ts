@@ -1,4 +1,4 @@
-// Holds the logs against what backends have accepted, which finds a gap whatever its cause.
+// Compares the logs with what backends have accepted, which finds a gap whatever its cause.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -55,7 +55,7 @@ export async function checkUnexported(
   }
   if (missed[0])
     results.push({
-      // Where a later session went out, the hook works again.
+      // If a later session was exported, the hook is working again.
       status: isLatestMissed ? 'fail' : 'note',
       finding: `${format.title} has ${counted(missed.length, 'recent session')} that no hook exported. The hook did not run there, or had no destination.`,
       advice: `${isLatestMissed ? `See whether ${format.title} reports a problem with its settings or hooks as it starts. ` : ''}${exportAdvice(missed)}`,

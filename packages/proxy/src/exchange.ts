@@ -10,7 +10,7 @@ import { watchBody } from './watch-body.js';
 function warnUnread(): void {
   warnOnce(
     'request',
-    "a request is over 32 MB or cannot be read, so its settings and its tools' results are not recorded.",
+    "a request is over 32 MiB or cannot be read, so its settings and its tools' results are not recorded.",
   );
 }
 

@@ -22,7 +22,7 @@ import { CONVERSATION_HEADER, SERVICE_HEADER } from './headers.js';
 
 const LONGEST_NAME = 200;
 const MAX_CACHED_SERVICES = 1000;
-/** Where clients differ, even with no name. Only a checksum of them is kept, in memory. */
+/** Headers that tell unnamed clients apart. Only a checksum of them is kept, in memory. */
 const TELLING_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key', 'user-agent'];
 
 const propagator = new W3CTraceContextPropagator();

@@ -40,7 +40,7 @@ class Request extends IncomingMessage {
   }
 
   set upgrade(_offered: boolean) {
-    // The getter decides.
+    // What Node.js sets is ignored, so that only the getter decides.
   }
 }
 

@@ -4,7 +4,7 @@ import { warnOnce } from '@thinkspan/instrumentation/for-taps';
 
 /** Common requests in which no model takes a turn. */
 const NO_TURN = /(count[-_]?tokens|input_tokens|embed\w*|moderations|files)(:rawPredict)?$/i;
-/** Paths can hold ids, so there is no end to them. */
+/** Paths can hold ids, so the number of warnings needs a limit. */
 const MAX_PATHS = 20;
 const LONGEST_PATH = 200;
 
@@ -15,7 +15,7 @@ export function publicPath(path: string): string {
   return printable(path.replace(/(?:[;=&]|%3F).*|[\w-]{24,}/gi, '*').slice(0, LONGEST_PATH));
 }
 
-/** Tells of a request that passes with no span, if it may be a model's call. */
+/** Warns of a request that passes with no span, if it may be a model's call. */
 export function warnUnrecorded(method: string, path: string): void {
   const format = unreadFormatAt(method, path);
   if (format) {

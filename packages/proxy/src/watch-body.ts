@@ -76,7 +76,7 @@ function decodingAside(decoder: Transform, length: number, watcher: BodyWatcher)
 /** Node.js has its own only from version 22. */
 function createZstdDecompress(): Transform {
   const zstd = new Decompress((block) => {
-    // The one way to stop it midway, and a few bytes can stand for gigabytes.
+    // Only a throw stops the decoder midway, and a few compressed bytes can expand to gigabytes.
     if (stream.destroyed) throw new Error('No longer read');
     stream.push(block);
   });

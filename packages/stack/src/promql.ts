@@ -65,7 +65,7 @@ export function actions(names: string, matchers: string[], period: Period, ...by
   return `sum by (${by.join(', ')}) (${growth(marked, period)} or ${growth(unmarked, period)})`;
 }
 
-/** The share of reasoning turns that are readable. It has no value when no turn reasoned. */
+/** The share of the turns that reasoned whose reasoning is readable. It has no value when no turn reasoned. */
 export function coverage(matchers: string[], period: Period, ...by: string[]): string {
   const reasoned = total(series(TURNS, REASONED, ...matchers), period, ...by);
   const readable = total(series(TURNS, READABLE, ...matchers), period, ...by);

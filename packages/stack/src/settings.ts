@@ -113,7 +113,7 @@ function describeIssue(issue: v.BaseIssue<unknown>): string {
   return `${key} must be ${issue.message}, not ${JSON.stringify(issue.input).replace(CREDENTIALS, '***@')}.`;
 }
 
-/** A window that reaches past the oldest data would be judged on a part of itself. */
+/** A window longer than the retention would have data for only a part of its length. */
 function windowFaults({ retentionDays, thresholds }: StackSettings): string[] {
   const { eventWindow, coverage, hiddenTokens, unknown } = thresholds;
   const windows = {

@@ -12,7 +12,7 @@ export interface AuditOptions extends RowOptions {
   /** The file of the user's own prices. */
   pricesPath?: string;
   onProblem: OnProblem;
-  /** With none, rows have only what the findings need. */
+  /** Without this callback, rows have only the fields that the findings need. */
   onRow?: (row: Row) => void;
   onProgress?: (spans: number) => void;
 }

@@ -65,7 +65,7 @@ export class Prices {
   }
 }
 
-/** With the pattern that spells out the most in front. */
+/** Sorted so that the pattern with the most literal characters comes first. */
 function readOwnPrices(path: string): OwnPrices {
   const wrong = (what: string) =>
     new UsageError(

@@ -55,7 +55,7 @@ export async function readSessions(
     for (let next; running.size < WORKERS * TASKS_A_WORKER && (next = takeNext());) {
       const batch = next;
       const result = pool.run(taskOf(batch)).then((json: string) => JSON.parse(json) as Done);
-      // A failure is met in its turn, below, or not at all if an earlier one ends the run.
+      // A failure is thrown below, when this batch is awaited, unless an earlier failure ends the run first.
       result.finally(() => running.delete(batch)).catch(() => undefined);
       running.add(batch);
       results.set(batch, result);

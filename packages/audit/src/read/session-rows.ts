@@ -3,7 +3,7 @@ import { SessionReader, type ReadOptions, type Session } from '@thinkspan/logs';
 import type { Problem } from '@thinkspan/helpers';
 
 export interface SessionOptions extends ReadOptions, RowOptions {
-  /** Rows need only what the findings are made from. */
+  /** Whether to leave out the fields of a row that the findings do not need. */
   brief: boolean;
 }
 

@@ -38,7 +38,7 @@ export async function verifyCommand(path: string, flags: VerifyFlags): Promise<n
   const passed = isBag(path)
     ? await verifyBag(path, flags.signers, logs, problems)
     : verifySpans(path, flags.signers, logs, problems);
-  if (problems.summary) say(`${problems.summary} What those vouch for was not checked.`);
+  if (problems.summary) say(`${problems.summary} Any digests in them were not checked.`);
   const verified = passed && !problems.summary;
   say(verified ? 'Verified.' : 'Not verified.');
   return verified ? 0 : 1;
@@ -64,7 +64,7 @@ async function verifyBag(
   if (signer !== undefined) say(`The manifests are signed by ${signer}.`);
   failures.forEach(say);
   if (isIntact) {
-    say(`The bag's ${counted(files, 'file')} are those of its manifests.`);
+    say(`The bag's ${counted(files, 'file')} match its manifests.`);
     describeBag(info);
   } else if (logs) say('The logs were not checked, since the bag has changed.');
   const logsMatch = !logs || (isIntact && verifyLogs(logs, bagVouchers(path, problems.report)));
@@ -112,14 +112,12 @@ function verifyLogs(inputs: Logs, vouchers: Vouchers): boolean {
     say(
       `No digest came with ${counted(unwitnessedPrompts, 'prompt')}: the log is rewritten in place or is a fork's copy, or an older release exported it.`,
     );
-  say(`Nothing vouches for ${formatCount(unvouchedBytes)} of the logs' ${counted(bytes, 'byte')}.`);
-  for (const log of unvouchedLogs.slice(0, LOGS_SHOWN)) say(`Nothing vouches for any of ${log}.`);
+  say(`Not covered by a digest: ${formatCount(unvouchedBytes)} of the logs' ${counted(bytes, 'byte')}.`);
+  for (const log of unvouchedLogs.slice(0, LOGS_SHOWN)) say(`No digest covers any of ${log}.`);
   if (unvouchedLogs.length > LOGS_SHOWN)
     say(`The same goes for ${counted(unvouchedLogs.length - LOGS_SHOWN, 'more log')}.`);
   if (inputs.skippedFiles > 0)
-    say(
-      `Nor does anything vouch for ${counted(inputs.skippedFiles, 'file')} that could not be read as a log.`,
-    );
+    say(`No digest covers ${counted(inputs.skippedFiles, 'file')} that could not be read as a log.`);
   const beside = sideFiles(inputs);
   if (beside[0] !== undefined)
     say(`No digest covers ${counted(beside.length, 'file')} kept beside the logs, such as ${beside[0]}.`);

@@ -75,7 +75,7 @@ export abstract class ResponseReader {
     this.malformed = true;
   }
 
-  /** Ends the reading. Each field is named, since a spread that more fields follow is slow on Node.js 20. */
+  /** Ends the reading. Each field is named, since a spread followed by more fields is slow on Node.js 20. */
   finish(request: ReasoningRequest | undefined, stoppedBy: CutShort | undefined): TurnRecord {
     this.settle();
     const { built, traits, model = '' } = this;

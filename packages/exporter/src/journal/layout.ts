@@ -16,7 +16,7 @@ const DESTINATION_FILE = 'destination.json';
 const DESTINATION_ID = /^[0-9a-f]{16}$/;
 const IN_JOURNAL = /\/journal\/v1\/(?:(delivered|refused)\/)?(?:([0-9a-f]{16}|local)\/)?[^/]+$/;
 
-/** The three folders that hold one destination's spans. */
+/** A shelf is the three folders that hold one destination's spans: waiting, delivered and refused. */
 export class Shelf {
   readonly waiting: string;
   readonly delivered: string;

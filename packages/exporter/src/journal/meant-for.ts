@@ -48,7 +48,7 @@ export class MeantFor {
         `left ${counted(spans, 'span')} meant for ${name}, by its URL and headers. To send them here on purpose: npx thinkspan export ${[...folders, ...flags].map(shellWord).join(' ')}`,
     );
     const copies =
-      'the journal also delivers its spans to this backend, which so gets copies. To send only what it lacks: npx thinkspan flush';
+      'the journal also delivers its spans to this backend, so it gets them twice. To send only what it lacks: npx thinkspan flush';
     return this.#tookOwn ? [...left, copies] : left;
   }
 }

@@ -29,7 +29,7 @@ export interface JournalOptions {
 
 /** How long spans go to memory after the disk failed, before it is tried again. */
 const DISK_RETRY_MS = 30_000;
-/** A writer that lives would have sent a line of this age. */
+/** A writer that is still running would have sent a line of this age. */
 const LEFT_BEHIND_MS = 5000;
 /** The notice at exit counts no more files than this, however long the backend has been down. */
 const MAX_COUNTED_SEGMENTS = 200;

@@ -6,7 +6,7 @@ import { LOSS_LOG, Shelf, UNKNOWN } from './layout.js';
 import { DEFAULT_RETENTION_MS, type JournalLimits, type Warn } from './limits.js';
 import { countSpans, listSegments, readCursor, removeCursor, type Segment } from './segments.js';
 
-/** Looking at this many files takes a few milliseconds. Beyond it, a process that starts leaves that to one an hour. */
+/** Looking at this many files takes a few milliseconds. With more, starting processes look only once an hour. */
 const CROWD = 500;
 const CROWDED_EVERY_MS = 3_600_000;
 

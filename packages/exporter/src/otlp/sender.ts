@@ -26,7 +26,7 @@ export interface Retry {
   reason: string;
   /** The wait that the backend asked for. */
   afterMs?: number;
-  /** Something is there, and asks for patience. */
+  /** The backend is there, but busy. */
   busy?: boolean;
 }
 

@@ -9,7 +9,7 @@ const CHUNK_BYTES = 256 * 1024;
 const FIRST_READ_BYTES = 8 * 1024;
 const NEWLINE = 0x0a;
 
-/** The buffer of the last reader to finish. One for each of many small files would keep the collector busy. */
+/** The buffer of the last reader to finish. One for each of many small files would keep the garbage collector busy. */
 let spare: Buffer<ArrayBuffer> | undefined;
 
 export interface Line {

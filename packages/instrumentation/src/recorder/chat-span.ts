@@ -16,7 +16,7 @@ export function startChatSpan(
     [SEMCONV.REQUEST_STREAM]: stream ? true : undefined,
     [SEMCONV.SERVER_ADDRESS]: server?.hostname,
     [SEMCONV.SERVER_PORT]: server && Number(server.port || (server.protocol === 'http:' ? 80 : 443)),
-    // Last, since a spread that more fields follow is slow on Node.js 20.
+    // Last, since an object spread followed by more fields is slow on Node.js 20.
     ...shared,
   };
   return tracer.startSpan(

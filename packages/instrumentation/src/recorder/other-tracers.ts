@@ -25,7 +25,7 @@ interface SdkSpan extends Span {
 export const parentSpanOf = (span: SdkSpan) => span.parentSpanContext;
 const operationOf = (span: SdkSpan | undefined) => span?.attributes?.[SEMCONV.OPERATION];
 
-/** Finds the spans that another tracer makes for a call or a tool, so that they get the marks and no twin. */
+/** Finds the spans that another tracer makes for a call or a tool, so that Thinkspan adds to them and makes no duplicate. */
 export class OtherTracers {
   readonly #recorder: Recorder;
   readonly #watched = new WeakSet<object>();

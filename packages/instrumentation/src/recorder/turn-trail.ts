@@ -41,7 +41,7 @@ export interface Answer {
   traceId: string | undefined;
 }
 
-/** How well a request fits as the answer to a turn. Each sign outweighs all that follow it. */
+/** How well a request fits as the answer to a turn. Each criterion outweighs all the later ones. */
 export function fitOf(turn: TurnTrail, { history, client, previousResponseId, traceId }: Answer): number {
   const { echo } = history;
   const signs = [

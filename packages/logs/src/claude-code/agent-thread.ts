@@ -70,7 +70,7 @@ export class AgentThread {
       return;
     }
     this.#apply(event, entry, at);
-    // These are stamped in the middle of a turn, which began before them.
+    // Requests and retries are logged in the middle of a turn, so their times must not become its start.
     if (event.kind !== 'request' && event.kind !== 'retry') this.#lastAt = at;
   }
 

@@ -125,7 +125,7 @@ export class OpenTurn {
     return this.#stopReason === 'end_turn' && outputTokens(this.#last) === 1;
   }
 
-  /** No line says that it is the last. With no stop reason, as in older versions, nothing comes close. */
+  /** A guess, since no line says that it is a response's last. Older versions have no stop reason to guess from. */
   get looksWhole(): boolean {
     if (this.cut) return true;
     return (

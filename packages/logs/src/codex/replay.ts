@@ -14,7 +14,7 @@ export class Replay {
   readonly #threadTime: string | undefined;
   readonly #parentId: string | undefined;
   #inCopy = false;
-  /** Whether the current task's id has told whose it is. */
+  /** Whether the time in the current task's id has shown if the task is the parent's or this thread's. */
   #isDated = false;
   #lastAt: number | undefined;
 

@@ -2,7 +2,7 @@ import type { SpanRecord } from '@thinkspan/core';
 import { IdSet } from '@thinkspan/helpers';
 import { spanIdOf } from './run.js';
 
-/** Poor copies wait for a better one. A gateway that reports no usage makes every turn look like one, so there is a bound. */
+/** How many incomplete copies may wait for a better one. Behind a gateway that reports no usage, every turn looks incomplete. */
 export const MAX_HELD_COPIES = 50_000;
 
 /** Gives a span an id of its own where another session has used the same id for a different record. */

@@ -46,7 +46,7 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
       } else if (isCandidate(path) && !isBookkeeping(path) && type.isFile()) {
         const kind = kindOf(path);
         if (typeof kind === 'string' || isLog(kind)) add(path, kind);
-        // Plenty of .json files are none of Thinkspan's business.
+        // Many .json files are neither logs nor spans.
         else if (extname(path) !== '.json') onProblem({ path, reason: kind.unusable });
       }
     } catch (error) {

@@ -41,9 +41,9 @@ export const filesOf = ({ path, hasMain, subagents }: Session) =>
 export interface ReadOptions {
   settings: Settings;
   onProblem: OnProblem;
-  /** Their times are compared with the prompt's, so that its work stays together. */
+  /** Time filters apply to each prompt's time, so that the spans of one prompt stay together. */
   filters?: Filters;
-  /** The sessions that are read too. What was copied from one of them is left to it. */
+  /** The sessions that are read too. A record that was copied from one of them is skipped here. */
   sessionIds?: ReadonlySet<string>;
   /** How many bytes to read of a file, if not all that it has by then. */
   lengths?: ReadonlyMap<string, number>;

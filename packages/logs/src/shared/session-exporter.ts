@@ -25,7 +25,7 @@ export class SessionExporter {
   readonly #running = new Map<string, { session: Session; reader: SessionReader }>();
   readonly #resources = new Map<string, Resource>();
   readonly #namesakes = new Namesakes();
-  /** These go out last, and only if no better record has taken their id. */
+  /** Incomplete copies. They are sent last, and only if no better record has taken their id. */
   readonly #poorCopies: [SpanRecord, agent: string][] = [];
 
   /** `sessions` are all that will be exported, so that a fork can leave its copies to their origin. */

@@ -1,7 +1,7 @@
 import { remedyFor } from '../../remedies.js';
 import { agentOf, type Row } from '../../row.js';
 
-/** A row in its place on the page. What its session says for it is left out. */
+/** A row as the page shows it, without the fields that the page has no use for or shows once for the session. */
 export type Step = Omit<Row, 'session' | 'parentSpanId' | 'source' | 'api' | 'provider'> & {
   agent: string;
   depth: number;

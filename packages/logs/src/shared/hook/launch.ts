@@ -28,7 +28,7 @@ export function launchWorker(
       ...more,
     ],
     {
-      // The app's own preloads have no business in the worker.
+      // The app's own preloads must not run in the worker.
       env: { ...env, NODE_OPTIONS: undefined },
       detached: true,
       stdio: 'ignore',

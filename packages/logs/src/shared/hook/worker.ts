@@ -64,7 +64,7 @@ function noteIfLost({ path }: PendingSession): void {
   if (!formatNamed(agent).sessionOf(path).hasMain) lost.put({ path, agent, at: Date.now() });
 }
 
-/** These found the backend down, or were killed with no last hook. Another agent's hook has other settings. */
+/** Sends this agent's sessions that found the backend down, or were killed. Other agents have their own settings. */
 async function exportLeftOver(): Promise<void> {
   const left = pending.list().filter((other) => other.agent === agent && pending.isLeftOver(other));
   for (let failures = 0; failures < MAX_FAILURES;) {
