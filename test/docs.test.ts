@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { ORIGINS } from '@thinkspan/audit';
 import { ATTR, CAUSES, MODEL_FAMILIES, VISIBILITIES } from '@thinkspan/core';
@@ -106,19 +106,14 @@ function anchors(page) {
   return getHeadingList().map(({ id }) => id);
 }
 
-test('each link leads to a file that the package has', async () => {
-  const { stdout } = await run('npm', [
-    'pack',
-    '--dry-run',
-    '--ignore-scripts',
-    '--json',
-    '--offline',
-    '--no-update-notifier',
-  ]);
-  const packed = JSON.parse(stdout)[0].files.map(({ path }) => path);
+test('each link leads to a file that the package has', () => {
+  // npm always packs these three. `npm pack` is not asked, because before npm 11 it builds dist/ again under other tests.
+  const packed = ['README.md', 'LICENSE', 'package.json', ...manifest.files];
+  const isPacked = (file) =>
+    existsSync(join(ROOT, file)) && packed.some((entry) => `${file}/`.startsWith(`${entry}/`));
   const links = PAGES.flatMap((page) => localLinks(page).map((link) => ({ page, ...link })));
   expect(links).not.toEqual([]);
-  expect(links.filter(({ file }) => !packed.includes(file))).toEqual([]);
+  expect(links.filter(({ file }) => !isPacked(file))).toEqual([]);
 });
 
 test.each(PAGES)('the headings and npm scripts that %s names exist', (page) => {

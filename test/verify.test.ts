@@ -234,7 +234,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
       'old/a.jsonl': text.slice(0, -20),
     });
     expect(await check()).toMatchObject(
-      outcome(0, against === 'a bag' ? 'for 0 of' : 'is only the start of'),
+      outcome(0, against === 'a bag' ? 'by a digest: 0 of' : 'is only the start of'),
     );
     writeFiles(logs, { 'kept.jsonl': text, 'a.jsonl': text.replace('2026-', '2025-') });
     expect(await check()).toMatchObject(outcome(1, '/a.jsonl was edited'));
