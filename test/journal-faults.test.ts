@@ -105,8 +105,15 @@ test('a refused batch that a full disk cannot set aside stays where it is', asyn
   const { runApp, receiver, env, flush, arrived } = await setUpJournal();
   await runApp('end(9); process.exit()');
   receiver.intercept = (response) => response.writeHead(400).end();
+  // A fast clock spares the minute for which the flush keeps trying.
+  const fast =
+    'data:text/javascript,const now = performance.now.bind(performance); performance.now = () => now() * 100';
   expect(
-    await run('sh', ['-c', 'ulimit -f 0 && exec "$0" "$1" flush', process.execPath, CLI], { env }),
+    await run(
+      'sh',
+      ['-c', 'ulimit -f 0 && exec "$0" --import "$2" "$1" flush', process.execPath, CLI, fast],
+      { env },
+    ),
   ).toMatchObject({ code: 1, stderr: expect.stringContaining('could not be set aside') });
   receiver.intercept = undefined;
   expect([(await flush()).code, arrived()]).toEqual([0, 9]);

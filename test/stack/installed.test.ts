@@ -1,10 +1,10 @@
 // Installs the package outside the checkout, from the registry's real dependencies, as users do.
 
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../../examples/scripted-api.js';
 import manifest from '../../package.json';
 import { runApp } from '../support/apps.js';
@@ -34,11 +34,8 @@ function install(app, ...packages) {
 
 /** One app serves most tests, which change its other packages as they need. */
 let shared;
-let tarball;
+const tarball = inject('tarball');
 beforeAll(() => {
-  const folder = scratch();
-  sync('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], ROOT);
-  tarball = join(folder, readdirSync(folder)[0]);
   shared = install(newApp(), tarball, '@anthropic-ai/sdk', '@types/node@20');
 });
 

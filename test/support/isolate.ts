@@ -1,6 +1,7 @@
 // Runs before every test file, so that no test sees this machine's home, keys or settings.
 
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
@@ -20,4 +21,5 @@ const clean = {
 for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
 Object.assign(process.env, clean);
 
-afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+// A hook's worker can still be writing.
+afterAll(() => rm(home, { recursive: true, force: true, maxRetries: 10 }));

@@ -1,5 +1,6 @@
 import { formatCount } from '@thinkspan/helpers';
 import type { Findings } from './findings.js';
+import { NOT_RECORDED } from './not-recorded.js';
 import { dollars, percent } from './sentences.js';
 import type { Group } from './tally.js';
 
@@ -32,7 +33,9 @@ export function breakdowns({
     ...(several ? [table('Agent', 'agent', byAgent)] : []),
     table('Model', 'model', byModel),
     table('Project', 'project', byProject),
-    { title: 'Client version', groups: versions },
+    ...(byClientVersion.some(({ name }) => name !== NOT_RECORDED)
+      ? [{ title: 'Client version', groups: versions }]
+      : []),
   ];
 }
 

@@ -86,8 +86,11 @@ function costSentence({ hidden, pricesFile, hiddenCost: { usd, unpricedTokens } 
   return `At ${pricesFile ? `the prices in ${pricesFile}, and otherwise at ` : ''}list price that is ${dollars(usd)}, which is a lower bound.${unpricedTokens > 0 ? ` ${unpriced}` : ''}`;
 }
 
-export function changeSentences({ changes, byAgent }: Findings): string[] {
-  return changes.map((change) => changeSentence(change, byAgent.length > 1));
+export function changeSentences({ changes, byAgent, visibility }: Findings): string[] {
+  const what = visibility.full === 0 ? 'Summaries' : 'Readable accounts';
+  return changes.map((change) =>
+    changeSentence(change, byAgent.length > 1 ? `In ${change.agent}, ${what.toLowerCase()}` : what),
+  );
 }
 
 function actionSentences({
@@ -110,12 +113,12 @@ function actionSentences({
   ];
 }
 
-function changeSentence({ agent, by, at, date, before, after }: Change, namesAgent: boolean): string {
+function changeSentence({ by, at, date, before, after }: Change, subject: string): string {
   const where = {
     clientVersion: `at version ${at}, on ${date}`,
     model: `with ${at}, on ${date}`,
     day: `on ${date}`,
   }[by];
   const verb = after > before ? 'start' : after === 0 ? 'stop' : 'mostly stop';
-  return `${namesAgent ? `In ${agent}, summaries` : 'Summaries'} ${verb} ${where} (${percent(before)} to ${percent(after)}).`;
+  return `${subject} ${verb} ${where} (${percent(before)} to ${percent(after)}).`;
 }

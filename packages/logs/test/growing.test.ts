@@ -96,3 +96,17 @@ test('a final answer goes out after a moment of quiet', () => {
   expect(spansOf(session, {}, { now: session.now + 100 })).toEqual([]);
   expect(spansOf(session, {}, { now: session.now + 2000 })).toHaveLength(2);
 });
+
+test('a session is busy while a tool runs, and not after Esc', () => {
+  const session = new Transcript().prompt().turn([toolUse('Bash')]);
+  const isBusy = () => {
+    const path = join(scratch(), 'session.jsonl');
+    appendFileSync(path, session.text);
+    const reader = new SessionReader({ settings: SETTINGS, onProblem: () => undefined });
+    Array.from(reader.read(LOG_FORMATS['claude-code'].sessionOf(path), { now: session.now }));
+    return reader.isBusy;
+  };
+  expect(isBusy()).toBe(true);
+  session.prompt('[Request interrupted by user]');
+  expect(isBusy()).toBe(false);
+});

@@ -65,9 +65,12 @@ export async function readSessions(
     for (const batch of batches) {
       feedWorkers();
       // This thread reads too, rather than wait.
-      for (let next; running.has(batch) && (next = takeNext()); feedWorkers()) {
+      while (running.has(batch)) {
+        const next = takeNext();
+        if (!next) break;
         results.set(next, readTask(taskOf(next)));
         await nextTurn();
+        feedWorkers();
       }
       const done = await results.get(batch);
       results.delete(batch);

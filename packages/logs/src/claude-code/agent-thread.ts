@@ -46,6 +46,7 @@ export class AgentThread {
   #open: GatheredTurn[] = [];
   #latest: GatheredTurn | undefined;
   #lastAt: number | undefined;
+  #hasStopped = false;
 
   constructor(agent: Agent, session: ClaudeSession) {
     this.#session = session;
@@ -55,7 +56,11 @@ export class AgentThread {
 
   /** Whether a response is awaited, or not yet emitted. */
   get isBusy(): boolean {
-    return this.#open.length > 0 || this.#prompts.awaitsResponse || this.#latest?.lines.endsWork === false;
+    return (
+      this.#open.length > 0 ||
+      this.#prompts.awaitsResponse ||
+      (!this.#hasStopped && this.#latest?.lines.endsWork === false)
+    );
   }
 
   isPending(callId: string): boolean {
@@ -149,6 +154,7 @@ export class AgentThread {
   }
 
   #stop(): void {
+    this.#hasStopped = true;
     this.#closeTurns();
     const run = this.#prompts.current;
     if (run?.awaitedAgents.size === 0) run.close();
@@ -158,6 +164,7 @@ export class AgentThread {
     const turn =
       [this.#latest, ...this.#open].findLast((each) => each?.lines.isContinuedBy(answer)) ??
       this.#startTurn(answer, entry, at);
+    this.#hasStopped = false;
     turn.lastLine = this.#session.context.position;
     turn.run.extendTo();
     for (const call of turn.lines.add(answer, entry.uuid, at)) this.#addCall(call, turn, entry, at);
