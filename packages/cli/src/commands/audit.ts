@@ -4,11 +4,12 @@ import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
-import { findInputs, isLog, kindOf, requireAny } from '@thinkspan/logs';
+import { isLog, kindOf } from '@thinkspan/logs';
 import { readAsset } from '../assets.js';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { choosePaths, shortPath, warnOfBags, type AgentFlag } from '../paths.js';
-import { endProgress, outputStyle, PLAIN, Problems, showProgress, tell, warn } from '../terminal.js';
+import { chooseInputs } from '../inputs.js';
+import { shortPath, type AgentFlag } from '../paths.js';
+import { endProgress, outputStyle, PLAIN, showProgress, tell, warn } from '../terminal.js';
 
 export interface AuditFlags extends FilterFlags, AgentFlag {
   format: Format;
@@ -24,11 +25,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
   const { format, maxMissing, maxUnexplained, content = false } = flags;
   if (content && format !== 'html') throw new UsageError('--content goes with --format html.');
   const filters = readFilters(flags);
-  const paths = choosePaths(named, flags);
-  const problems = new Problems();
-  const inputs = findInputs(paths, problems.report);
-  requireAny(inputs, paths);
-  warnOfBags(inputs);
+  const { paths, inputs, problems } = chooseInputs(named, flags);
 
   const out = flags.out === '-' ? undefined : flags.out;
   const report = (await REPORTS[format]())({

@@ -2,11 +2,11 @@ import { readSettings } from '@thinkspan/core';
 import { seal } from '@thinkspan/evidence/seal';
 import { sideFiles } from '@thinkspan/evidence/verify';
 import { counted } from '@thinkspan/helpers';
-import { findInputs, requireAny } from '@thinkspan/logs';
 import { readAsset } from '../assets.js';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { choosePaths, shortPath, warnOfBags, type AgentFlag } from '../paths.js';
-import { endProgress, Problems, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
+import { chooseInputs } from '../inputs.js';
+import { shortPath, type AgentFlag } from '../paths.js';
+import { endProgress, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
 
 export interface SealFlags extends FilterFlags, AgentFlag {
   out: string;
@@ -20,11 +20,7 @@ const REMOVED_SHOWN = 12;
 export async function sealCommand(named: string[], flags: SealFlags): Promise<void> {
   const { out, key, withLogs = false } = flags;
   const filters = readFilters(flags);
-  const paths = choosePaths(named, flags);
-  const problems = new Problems();
-  const inputs = findInputs(paths, problems.report);
-  requireAny(inputs, paths);
-  warnOfBags(inputs);
+  const { paths, inputs, problems } = chooseInputs(named, flags);
 
   const { findings, sources, removed, runningSessions, unwitnessedPrompts, secondWitnesses } = await seal(
     inputs,
