@@ -275,9 +275,12 @@ describe('faults', () => {
     expect(stderr).toContain('Recorded 1 model call');
   });
 
-  test('a status line that cannot be passed on is a 502, and the proxy lives', async () => {
+  test.each([
+    ['a status line that cannot be passed on', 'HTTP/1.1 099 Odd'],
+    ['an upgrade that nobody asked for', 'HTTP/1.1 101 Switching\r\nconnection: upgrade\r\nupgrade: h2c'],
+  ])('%s is a 502, and the proxy lives', async (_, head) => {
     const server = createTcpServer((socket) =>
-      socket.on('error', () => undefined).once('data', () => socket.end('HTTP/1.1 099 Odd\r\n\r\n')),
+      socket.on('error', () => undefined).once('data', () => socket.end(`${head}\r\n\r\n`)),
     );
     await once(server.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void server.close());

@@ -34,6 +34,13 @@ export class Forwarder {
     this.#proxy.on('proxyRes', (incoming, request, response) => {
       this.#respond(incoming, request, response);
     });
+    // Node.js would drop the connection with no error, and the client would wait for ever.
+    this.#proxy.on('proxyReq', (outgoing, request, response) => {
+      outgoing.on('upgrade', (_response, upstream) => {
+        upstream.destroy();
+        this.#fail(Object.assign(new Error(), { code: 'UNASKED_UPGRADE' }), request, response);
+      });
+    });
     // The library leaves the upstream's side open when the client's is destroyed.
     this.#proxy.on('proxyReqWs', (outgoing, _request, client) => {
       client.on('close', () => outgoing.destroy());

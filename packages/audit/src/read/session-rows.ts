@@ -25,7 +25,7 @@ export function* sessionRows(session: Session, options: SessionOptions): Generat
     if (options.brief) {
       row.traceId = '';
       row.parentSpanId = row.timing = row.digests = undefined;
-      if (!row.isPoorCopy) row.isPoorCopy = undefined;
+      if (row.isPoorCopy === false) row.isPoorCopy = undefined;
     }
     yield row;
   }
