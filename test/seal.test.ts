@@ -161,7 +161,6 @@ test('a seal that is interrupted leaves nothing', async () => {
   await eventually(() => existsSync(join(tools, 'ssh-keygen.waits'))).toBe(true);
   expect(existsSync(join(parent, 'bag'))).toBe(false);
   child.kill('SIGTERM');
-  child.stdin.end();
   expect(await done).toMatchObject({ signal: 'SIGTERM' });
   expect(readdirSync(parent)).toEqual([]);
 });
