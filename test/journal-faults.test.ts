@@ -3,9 +3,9 @@
 import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { setUpJournal } from './support/journal.js';
+import { decodeRequest, ExportTraceServiceResponse } from './support/otlp.js';
 import { CLI, eventually, run } from './support/processes.js';
 
 /** Gives a segment the name that it would have from a container that has since been replaced. */
@@ -134,25 +134,54 @@ test('a clock that jumps ahead, here or in another process, costs a running app 
   expect(receiver.spans).toHaveLength(40);
 });
 
-test('a line that was damaged on the disk costs only that line', async () => {
-  const { runApp, flush, files, arrived, receiver } = await setUpJournal();
-  await runApp('end(3); process.exit()');
-  writeFileSync(files()[0], readFileSync(files()[0], 'utf8').replace('"traceId":', '"traceId"'));
-  expect(await flush()).toMatchObject({ code: 0, stderr: expect.stringContaining('skipped 1 torn line') });
-  expect([arrived(), receiver.requests.length]).toEqual([2, 1]);
-});
+const PROTOCOLS = ['http/protobuf', 'http/json'];
 
-test('spans of several scopes are sent as they are, compressed when asked', async () => {
-  const { runApp, receiver } = await setUpJournal();
-  const code = `for (const [scope, schemaUrl] of [['a'], ['a'], ['b', 'https://example.invalid'], ['a']])
+test.each(PROTOCOLS)(
+  'over %s, a line that was damaged on the disk costs only that line',
+  async (protocol) => {
+    const { runApp, flush, files, arrived, receiver } = await setUpJournal();
+    await runApp('end(3); process.exit()');
+    writeFileSync(files()[0], readFileSync(files()[0], 'utf8').replace('"traceId":', '"traceId"'));
+    expect(await flush({ OTEL_EXPORTER_OTLP_PROTOCOL: protocol })).toMatchObject({
+      code: 0,
+      stdout: 'Delivered 2 spans.\n',
+      stderr: expect.stringContaining('skipped 1 torn line'),
+    });
+    expect([arrived(), receiver.requests.length]).toEqual([2, 1]);
+  },
+);
+
+test.each(PROTOCOLS)(
+  'over %s, spans of several scopes are grouped, and compressed when asked',
+  async (protocol) => {
+    const { runApp, receiver } = await setUpJournal();
+    const code = `for (const [scope, schemaUrl] of [['a'], ['a'], ['b', 'https://example.invalid'], ['a']])
     trace.getTracerProvider().getTracer(scope, '1', { schemaUrl }).startSpan('"spans":[]}]}]}').end();`;
-  await runApp(code, { OTEL_EXPORTER_OTLP_COMPRESSION: 'gzip' });
-  const { resourceSpans } = JSON.parse(gunzipSync(receiver.requests[0].body));
-  expect(resourceSpans.map(({ scopeSpans: [{ scope, spans }] }) => [scope.name, spans.length])).toEqual([
-    ['a', 2],
-    ['b', 1],
-    ['a', 1],
-  ]);
+    await runApp(code, { OTEL_EXPORTER_OTLP_COMPRESSION: 'gzip', OTEL_EXPORTER_OTLP_PROTOCOL: protocol });
+    const [{ headers, body }] = receiver.requests;
+    expect(headers['content-encoding']).toBe('gzip');
+    const groups = decodeRequest(headers, body).resourceSpans.flatMap(({ scopeSpans }) => scopeSpans);
+    expect(groups.map(({ scope, spans }) => [scope.name, spans.length])).toEqual([
+      ['a', 2],
+      ['b', 1],
+      ['a', 1],
+    ]);
+  },
+);
+
+const REASON = `Span too old${', really'.repeat(20)}`;
+const PARTIAL = { partialSuccess: { rejectedSpans: 1, errorMessage: REASON } };
+const partialInProtobuf = ExportTraceServiceResponse.encode(PARTIAL).finish();
+
+test.each([
+  ['a partial success in protobuf', 200, 'application/x-protobuf', partialInProtobuf],
+  ['a partial success in JSON', 200, 'application/json', JSON.stringify(PARTIAL)],
+  // Without its three bytes of wrapping, that is a Status.
+  ['an error in protobuf', 400, 'application/x-protobuf', partialInProtobuf.subarray(3)],
+])("the backend's reason is shown for %s", async (_, status, type, body) => {
+  const { runApp, receiver } = await setUpJournal();
+  receiver.intercept = (response) => response.writeHead(status, { 'content-type': type }).end(body);
+  expect((await runApp('end(3)')).stderr).toContain(`: ${REASON})`);
 });
 
 test('a run does not look at each file of a long history', async () => {

@@ -137,11 +137,12 @@ describe('the pipeline that the import starts', () => {
     expect(String(requests[0].body)).not.toContain('a-secret-argument');
   });
 
-  test('speaks protobuf when asked', async () => {
-    const { requests } = await runApp(app(), ['app.mjs'], {
-      env: { OTEL_EXPORTER_OTLP_PROTOCOL: 'http/protobuf' },
-    });
-    expect(requests[0].headers['content-type']).toBe('application/x-protobuf');
+  test.each([
+    ['', 'application/x-protobuf'],
+    ['http/json', 'application/json'],
+  ])('with the protocol "%s", sends %s', async (protocol, type) => {
+    const { requests } = await runApp(app(), ['app.mjs'], { env: { OTEL_EXPORTER_OTLP_PROTOCOL: protocol } });
+    expect(requests[0].headers['content-type']).toBe(type);
     expect(String(requests[0].body)).toContain('model_default');
   });
 

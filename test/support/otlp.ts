@@ -1,5 +1,23 @@
 import { randomBytes } from 'node:crypto';
+import { gunzipSync } from 'node:zlib';
+// Later versions of this package only write protobuf. This one has the code that protobufjs generates from OTLP's schema.
+import schema from 'otlp-transformer-with-decoder/build/src/generated/root.js';
 import { expect } from 'vitest';
+
+export const { ExportTraceServiceRequest, ExportTraceServiceResponse } =
+  schema.opentelemetry.proto.collector.trace.v1;
+
+const idsInHex = (key, value) =>
+  /^(trace|span|parentSpan)Id$/.test(key) ? Buffer.from(value, 'base64').toString('hex') : value;
+
+/** The body of an OTLP/HTTP request in either protocol, as OTLP/JSON. */
+export function decodeRequest(headers, bytes) {
+  const body = headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes;
+  if (headers['content-type'] === 'application/json') return JSON.parse(body);
+  const options = { longs: String, bytes: String, arrays: true };
+  const request = ExportTraceServiceRequest.toObject(ExportTraceServiceRequest.decode(body), options);
+  return JSON.parse(JSON.stringify(request), idsInHex);
+}
 
 export const newTraceId = () => randomBytes(16).toString('hex');
 

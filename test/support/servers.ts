@@ -2,6 +2,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { listen, startScriptedApi } from '../../examples/scripted-api.js';
+import { decodeRequest } from './otlp.js';
 
 export async function startApi(script) {
   const api = await startScriptedApi(script);
@@ -45,9 +46,7 @@ export async function startReceiver({ port = 0, intercept = undefined } = {}) {
   const receiver = { spans: [], requests: [], intercept, url: '' };
   const handle = async (incoming, response) => {
     const body = await buffer(incoming);
-    const isPlainJson =
-      incoming.headers['content-type'] === 'application/json' && !incoming.headers['content-encoding'];
-    const spans = isPlainJson ? spansOf(JSON.parse(body)) : [];
+    const spans = spansOf(decodeRequest(incoming.headers, body));
     const request = { path: incoming.url, headers: incoming.headers, body, spans, at: Date.now() };
     receiver.requests.push(request);
     if (await receiver.intercept?.(response, request)) return;

@@ -31,8 +31,9 @@ const SPAN_ID = /^[0-9a-f]{16}$/i;
 
 /** Reads OTLP/JSON trace requests back into spans. */
 export class OtlpDecoder {
-  // A serializer groups spans by the identity of their resource, and neighbours mostly share one.
+  // A serializer groups spans by the identity of their resource and scope, and neighbours mostly share both.
   #last: { json: string; resource: Resource } | undefined;
+  #lastScope: ReadableSpan['instrumentationScope'] = { name: '' };
 
   /** Returns `undefined` when `request` is not a trace request, or holds a span without valid ids. */
   decode(request: unknown): ReadableSpan[] | undefined {
@@ -41,17 +42,21 @@ export class OtlpDecoder {
     if (!Array.isArray(resourceSpans)) return undefined;
     const spans = objects(resourceSpans).flatMap((group) => {
       const resource = this.#resource(group);
-      return objects(group.scopeSpans).flatMap(({ scope, spans: members, schemaUrl }) => {
-        const { name, version } = asObject(scope);
-        const identity = {
-          name: asString(name) ?? '',
-          version: asString(version),
-          schemaUrl: asString(schemaUrl),
-        };
-        return objects(members).map((span) => decodeSpan(span, resource, identity));
+      return objects(group.scopeSpans).flatMap((members) => {
+        const scope = this.#scope(members);
+        return objects(members.spans).map((span) => decodeSpan(span, resource, scope));
       });
     });
     return spans.every(hasValidIds) ? spans : undefined;
+  }
+
+  #scope({ scope, schemaUrl: url }: JsonObject): ReadableSpan['instrumentationScope'] {
+    const fields = asObject(scope);
+    const [name = '', version, schemaUrl] = [fields.name, fields.version, url].map(asString);
+    const last = this.#lastScope;
+    if (last.name !== name || last.version !== version || last.schemaUrl !== schemaUrl)
+      this.#lastScope = { name, version, schemaUrl };
+    return this.#lastScope;
   }
 
   #resource({ resource, schemaUrl }: JsonObject): Resource {

@@ -18,6 +18,7 @@ export interface Answer {
   status: number;
   statusText: string;
   retryAfter: string | undefined;
+  contentType: string;
   body: Buffer;
 }
 
@@ -83,5 +84,6 @@ async function readAnswer(response: IncomingMessage): Promise<Answer> {
     chunks.push(chunk);
     if ((length += chunk.length) > MAX_ANSWER_BYTES) break;
   }
-  return { status, statusText, retryAfter: headers['retry-after'], body: Buffer.concat(chunks) };
+  const { 'retry-after': retryAfter, 'content-type': contentType = '' } = headers;
+  return { status, statusText, retryAfter, contentType, body: Buffer.concat(chunks) };
 }

@@ -51,12 +51,17 @@ export class Sender {
   }
 
   /** Sends lines of the journal, each of which is an OTLP/JSON request with one span. */
-  sendLines(lines: Buffer[]): Promise<SendResult<Buffer>> {
+  async sendLines(lines: Buffer[]): Promise<SendResult<Buffer>> {
     if (this.destination.protocol === 'http/json') return this.#send(lines, spliceLines);
     const decoder = new OtlpDecoder();
-    return this.#send(lines, (some) =>
-      this.#encode(some.flatMap((line) => decoder.decode(parseJson(line.toString())) ?? [])),
-    );
+    const spans = new Map(lines.map((line) => [line, decoder.decode(parseJson(line.toString()))]));
+    const sound = lines.filter((line) => spans.get(line));
+    const damaged = lines.filter((line) => !spans.get(line));
+    const encode = (some: Buffer[]) => this.#encode(some.flatMap((line) => spans.get(line) ?? []));
+    const result = sound.length > 0 ? await this.#send(sound, encode) : { refusals: [] };
+    if (result.retry || damaged.length === 0) return result;
+    const unsendable = { items: damaged, count: damaged.length, reason: 'not valid OTLP' };
+    return { refusals: [...result.refusals, unsendable] };
   }
 
   #encode(spans: ReadableSpan[]): Uint8Array {
@@ -94,10 +99,10 @@ export class Sender {
     // Jaeger's UI port, for one, answers any request with its page and status 200.
     if (isPage(body))
       return { retry: { reason: 'it answered with a web page, so it is not an OTLP endpoint' } };
+    // Some backends answer in JSON whatever they were sent. No answer in protobuf begins with a brace.
+    const protocol = body.toString('latin1', 0, 1) === '{' ? 'http/json' : this.destination.protocol;
     // If this cannot be read, the status has already said that the spans were taken.
-    const partial = attempt(
-      () => SERIALIZERS[this.destination.protocol].deserializeResponse(body).partialSuccess,
-    );
+    const partial = attempt(() => SERIALIZERS[protocol].deserializeResponse(body).partialSuccess);
     // OTLP/JSON writes a 64-bit integer as a string, whatever the library's type says.
     const count = Math.min(Number(asObject(partial).rejectedSpans ?? 0), items.length);
     if (!(count > 0)) return { refusals: [] };
@@ -109,15 +114,18 @@ export class Sender {
     };
   }
 
-  #reasonOf({ status, statusText, body }: Answer): string {
+  #reasonOf({ status, statusText, contentType, body }: Answer): string {
     const text = isPage(body) ? '' : body.toString();
-    const own = this.#safeToShow(asString(asObject(parseJson(text)).message) ?? text);
+    const message = contentType.includes('protobuf')
+      ? statusMessage(body)
+      : asObject(parseJson(text)).message;
+    const own = this.#safeToShow(asString(message) ?? text);
     const other = this.destination.protocol === 'http/json' ? 'http/protobuf' : 'http/json';
     const advice = status === 415 ? `; set OTEL_EXPORTER_OTLP_PROTOCOL to ${other}` : '';
     return `HTTP ${String(status)} ${statusText}${own && `: ${own}`}${advice}`;
   }
 
-  /** A backend can repeat the token that it was sent. A reason in protobuf is text among control bytes. */
+  /** A backend can repeat the token that it was sent. */
   #safeToShow(text: string): string {
     const hidden = secretsOf(this.destination).reduce((sofar, secret) => sofar.replaceAll(secret, '…'), text);
     return hidden
@@ -125,6 +133,15 @@ export class Sender {
       .trim()
       .slice(0, MAX_REASON_CHARS);
   }
+}
+
+/** An error's `Status` has a partial success's fields, a number and a text, so the library can read it as one. */
+function statusMessage(status: Buffer): string | undefined {
+  // Field 1, with a length of three varint bytes, which covers the longest answer that is read.
+  const { length } = status;
+  const head = Buffer.of(0x0a, length | 0x80, (length >> 7) | 0x80, length >> 14);
+  const wrapped = Buffer.concat([head, status]);
+  return attempt(() => ProtobufTraceSerializer.deserializeResponse(wrapped).partialSuccess?.errorMessage);
 }
 
 function isPage(body: Buffer): boolean {

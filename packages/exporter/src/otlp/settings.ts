@@ -37,9 +37,9 @@ export function namesEndpoint(env: Environment): boolean {
 
 /** `endpoint` takes the place of the variables' URL. */
 export function readDestination(env: Environment, endpoint?: string): Destination {
-  const protocol = setting(env, 'PROTOCOL') ?? 'http/json';
+  const protocol = setting(env, 'PROTOCOL') ?? 'http/protobuf';
   if (protocol !== 'http/json' && protocol !== 'http/protobuf') {
-    throw new UsageError(`The OTLP protocol "${protocol}" is not supported. Use http/json or http/protobuf.`);
+    throw new UsageError(`The OTLP protocol "${protocol}" is not supported. Use http/protobuf or http/json.`);
   }
   const exact = endpoint === undefined ? variable(env, 'TRACES_ENDPOINT') : undefined;
   const url = parseUrl(exact ?? endpoint ?? variable(env, 'ENDPOINT') ?? DEFAULT_ENDPOINT);
