@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs';
 import { TraceFlags } from '@opentelemetry/api';
-import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { isOff } from '@thinkspan/core';
 import { attempt, counted, messageOf, printable } from '@thinkspan/helpers';
 import { journalRoot, thinkspanHome } from '../home.js';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
-import { encodeLine } from '../otlp/encode.js';
+import { encodeLine, type EndedSpan } from '../otlp/encode.js';
 import { Sender, type Retry } from '../otlp/sender.js';
 import { exporterKind, readDestination } from '../otlp/settings.js';
 import { Courier } from './courier.js';
@@ -86,7 +85,7 @@ export class JournalSpanProcessor {
     // Only ended spans are kept.
   }
 
-  onEnd(span: ReadableSpan): void {
+  onEnd(span: EndedSpan): void {
     if ((span.spanContext().traceFlags & TraceFlags.SAMPLED) === 0) return;
     try {
       this.#keep(encodeLine([span]));
