@@ -155,6 +155,48 @@ describe('passing through', () => {
   });
 });
 
+describe('web pages', () => {
+  test('a foreign Host or Origin, or a path that climbs, is refused and not recorded, with one warning each', async () => {
+    const { upstream, proxy } = await through((response) => reply(response, hidden()));
+    const status = async (headers, path = '/v1/messages') =>
+      (await send(proxy.url, { body: ASK, headers, path })).statusCode;
+    for (const host of ['page.invalid', 'localhost.page.invalid:80', '127.0.0.1.page.invalid', 'a@localhost'])
+      expect(await status({ host }), host).toBe(403);
+    for (const origin of ['https://page.invalid', 'null', 'file://'])
+      expect(await status({ origin }), origin).toBe(403);
+    expect(await status({ 'sec-fetch-site': 'cross-site' })).toBe(403);
+    for (const up of ['../', '%2e%2E/', '.%2e%2f', '..\\', '..%5c', '%252e%252e/', '..;/', '%ff/%2e./'])
+      expect(await status({}, `/a/${up}v1/messages`), up).toBe(400);
+    expect(await status({}, '/a/..?b')).toBe(400);
+    const headers = { connection: 'upgrade', upgrade: 'websocket', origin: 'https://page.invalid' };
+    expect((await send(proxy.url, { method: 'GET', headers })).statusCode).toBe(403);
+
+    const { spans, stderr } = await proxy.stop();
+    expect([upstream.seen, spans]).toEqual([[], []]);
+    expect(stderr.match(/refused/g)).toHaveLength(3);
+    expect(stderr).toContain('--allow-host page.invalid');
+  });
+
+  test('loopback and the names of --allow-host pass, as do dots that do not climb', async () => {
+    const upstream = await startUpstream((response) => reply(response, hidden()));
+    const proxy = await startProxy(upstream.url, {}, [
+      '--allow-host',
+      'Box.invalid',
+      '--allow-host',
+      'app.invalid:3000',
+    ]);
+    const requests = [
+      ...['LOCALHOST:1', '[::1]:1', 'box.invalid:4319'].map((host) => ({ headers: { host } })),
+      ...['http://localhost:5173', 'https://app.invalid'].map((origin) => ({
+        headers: { origin, 'sec-fetch-site': 'cross-site' },
+      })),
+      { path: '/a..b/..c/v1/messages?file=/../x' },
+    ];
+    for (const request of requests) await send(`${proxy.url}/v1/messages`, { body: ASK, ...request });
+    expect((await proxy.stop()).spans).toHaveLength(requests.length);
+  });
+});
+
 describe('compression', () => {
   test('each encoding passes as it came, both ways, and is judged', async () => {
     const encoders = { gzip: gzipSync, deflate: deflateSync, br: brotliCompressSync, zstd: zstdFrame };
@@ -373,6 +415,7 @@ describe('faults', () => {
     [['--upstream', 'http://me:SECRET@127.0.0.1:1'], 'no login or query'],
     [['--upstream', 'http://127.0.0.1:1?key=SECRET'], 'no login or query'],
     [['--upstream', 'http://127.0.0.1:1', '--port', '65536'], 'Give a port'],
+    [['--upstream', 'http://127.0.0.1:1', '--allow-host', 'http://a.invalid'], '--allow-host takes a name'],
     [['--upstream', 'http://127.0.0.1:1', '--host', ''], '--host is empty'],
   ])('%j is refused', async (flags, words) => {
     const { code, stderr } = await thinkspan(['proxy', ...flags]);

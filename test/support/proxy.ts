@@ -8,9 +8,9 @@ import { CLI, start } from './processes.js';
 import { startReceiver } from './servers.js';
 
 /** Starts the command on a free port. `stop` sends SIGTERM, and gives its status, output and spans. */
-export async function startProxy(upstream, env = {}) {
+export async function startProxy(upstream, env = {}, flags = []) {
   const [receiver, home] = [await startReceiver(), scratch()];
-  const running = start(process.execPath, [CLI, 'proxy', '--upstream', upstream, '--port', '0'], {
+  const running = start(process.execPath, [CLI, 'proxy', '--upstream', upstream, '--port', '0', ...flags], {
     env: { OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url, THINKSPAN_HOME: home, ...env },
   });
   const address = () => /Listening on (\S+)/.exec(running.output.stderr)?.[1];

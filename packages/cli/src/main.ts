@@ -135,6 +135,11 @@ program
   .requiredOption('--upstream <url>', "the model's API, with or without a path")
   .option('--port <number>', 'the port to listen on, or 0 for any free one', parsePort, 4319)
   .option('--host <address>', 'the address to listen on', '127.0.0.1')
+  .option(
+    '--allow-host <name>',
+    "a further name to accept in a request's Host or Origin. Can be repeated",
+    (name: string, earlier: string[] = []) => [...earlier, name],
+  )
   .addHelpText('after', examples('proxy --upstream https://api.anthropic.com'))
   .action(async (flags: ProxyFlags) => {
     process.exitCode = await (await import('./commands/proxy.js')).proxyCommand(flags);

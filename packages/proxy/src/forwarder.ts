@@ -8,7 +8,7 @@ import { createProxyServer } from 'httpxy';
 import { Exchange } from './exchange.js';
 import { endToEndHeaders, stripRequestHeaders } from './headers.js';
 import type { Recording } from './recording.js';
-import { NOT_A_FORWARD_PROXY, refuse, refuseOnSocket } from './refusals.js';
+import { refuse, refuseOnSocket } from './refusals.js';
 
 /** Only a connection that no call uses is closed after this, before most servers would close it themselves. */
 const IDLE_CONNECTION_MS = 4000;
@@ -53,11 +53,6 @@ export class Forwarder {
   }
 
   request(request: IncomingMessage, response: ServerResponse): void {
-    if (!request.url?.startsWith('/')) {
-      warnOnce('forward', `refused a request that does not name a path. ${NOT_A_FORWARD_PROXY}`);
-      refuse(response, 400, NOT_A_FORWARD_PROXY);
-      return;
-    }
     const exchange = guard(() => Exchange.watch(this.#recording, request, this.#urlOf(request)));
     if (exchange) {
       this.#exchanges.set(request, exchange);
@@ -74,10 +69,6 @@ export class Forwarder {
   }
 
   upgrade(request: IncomingMessage, socket: Socket, head: Buffer): void {
-    if (!request.url?.startsWith('/')) {
-      refuseOnSocket(socket, 400, NOT_A_FORWARD_PROXY);
-      return;
-    }
     warnOnce('websocket', 'WebSockets pass through, and the model calls in them are not recorded.');
     stripRequestHeaders(request, true);
     this.#proxy.ws(request, socket, {}, head).catch(socket.destroySoon.bind(socket));

@@ -3,6 +3,13 @@
 import { STATUS_CODES, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 
+export interface Refusal {
+  status: number;
+  /** The kind of request, which is warned of once. */
+  what: string;
+  advice: string;
+}
+
 export const NOT_A_FORWARD_PROXY =
   "The Thinkspan proxy serves one upstream. Use its address as the client's base URL, and not as HTTP_PROXY or HTTPS_PROXY.";
 

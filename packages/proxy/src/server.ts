@@ -3,14 +3,16 @@ import { createServer, IncomingMessage, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo, type Socket } from 'node:net';
 import { UsageError } from '@thinkspan/helpers';
 import { warnOnce } from '@thinkspan/instrumentation/for-taps';
+import { LOOPBACK, refusalOf } from './admission.js';
 import { Forwarder } from './forwarder.js';
 import type { Recording } from './recording.js';
-import { NOT_A_FORWARD_PROXY, NOT_HTTP_1, refuseOnSocket } from './refusals.js';
+import { NOT_A_FORWARD_PROXY, NOT_HTTP_1, refuse, refuseOnSocket } from './refusals.js';
 
 export interface ProxyOptions {
   upstream: URL;
   host: string;
   port: number;
+  allowedHosts: string[];
 }
 
 export interface RunningProxy {
@@ -30,7 +32,6 @@ const KEEP_ALIVE_MS = 620_000;
 const BACKLOG = 4096;
 /** More than APIs take, so that the limit is the upstream's. */
 const MAX_HEADER_BYTES = 256 * 1024;
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1\]?)$/;
 
 /** Java's client offers `h2c` on each plain request. Node.js would take that for an upgrade, and not read the request. */
 class Request extends IncomingMessage {
@@ -45,7 +46,7 @@ class Request extends IncomingMessage {
 }
 
 export async function startProxy(
-  { upstream, host, port }: ProxyOptions,
+  { upstream, host, port, allowedHosts }: ProxyOptions,
   recording: Recording,
 ): Promise<RunningProxy> {
   const forwarder = new Forwarder(upstream, recording);
@@ -58,6 +59,26 @@ export async function startProxy(
     keepAliveTimeout: KEEP_ALIVE_MS,
   });
 
+  await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
+  const { address, port: boundPort } = server.address() as AddressInfo;
+  const url = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${String(boundPort)}`);
+  if (
+    upstream.port === url.port &&
+    (upstream.hostname === url.hostname || LOOPBACK.test(upstream.hostname))
+  ) {
+    server.close();
+    throw new UsageError("--upstream is the proxy's own address. Give the address of the model's API.");
+  }
+  const admission = { allowed: allowedHosts, listensOn: host, isOnLoopback: LOOPBACK.test(address) };
+
+  const admits = (request: IncomingMessage, answer: (status: number, message: string) => void) => {
+    const refusal = refusalOf(request, admission);
+    if (!refusal) return true;
+    const message = `refused ${refusal.what}. ${refusal.advice}`;
+    warnOnce(refusal.what, message);
+    answer(refusal.status, `The Thinkspan proxy ${message}`);
+    return false;
+  };
   const cut = () => {
     server.closeAllConnections();
     for (const socket of webSockets) socket.destroy();
@@ -75,12 +96,12 @@ export async function startProxy(
       counts.open--;
       closeWhatIsDone();
     });
-    forwarder.request(request, response);
+    if (admits(request, refuse.bind(undefined, response))) forwarder.request(request, response);
   });
   server.on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) => {
     counts.requests++;
     webSockets.add(socket.on('close', () => webSockets.delete(socket)));
-    forwarder.upgrade(request, socket, head);
+    if (admits(request, refuseOnSocket.bind(undefined, socket))) forwarder.upgrade(request, socket, head);
   });
   server.on('connect', (_, socket) => {
     warnOnce('connect', `refused a CONNECT request. ${NOT_A_FORWARD_PROXY}`);
@@ -94,19 +115,9 @@ export async function startProxy(
     else socket.destroy();
   });
 
-  await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
-  const { address, port: boundPort } = server.address() as AddressInfo;
-  const url = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${String(boundPort)}`);
-  if (
-    upstream.port === url.port &&
-    (upstream.hostname === url.hostname || LOOPBACK.test(upstream.hostname))
-  ) {
-    server.close();
-    throw new UsageError("--upstream is the proxy's own address. Give the address of the model's API.");
-  }
   return {
     url: url.origin,
-    isOnLoopback: LOOPBACK.test(address),
+    isOnLoopback: admission.isOnLoopback,
     counts,
     cut,
     async drain() {

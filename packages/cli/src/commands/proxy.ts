@@ -1,12 +1,13 @@
 import { setFlagsFromString } from 'node:v8';
 import { counted, UsageError } from '@thinkspan/helpers';
-import { publicPath, Recording, startProxy } from '@thinkspan/proxy';
+import { hostnameOf, publicPath, Recording, startProxy } from '@thinkspan/proxy';
 import { tell, warn } from '../terminal.js';
 
 export interface ProxyFlags {
   upstream: string;
   host: string;
   port: number;
+  allowHost?: string[];
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -15,12 +16,13 @@ const SAME_SIGNAL_MS = 250;
 
 export async function proxyCommand(flags: ProxyFlags): Promise<number> {
   const upstream = parseUpstream(flags.upstream);
+  const allowedHosts = flags.allowHost?.flatMap((names) => names.split(',')).map(parseAllowedHost) ?? [];
   // Node.js would take an empty address for every address.
   if (flags.host.trim() === '') throw new UsageError('--host is empty. Give an address, such as 127.0.0.1.');
   // Where the machine has room, V8 lets garbage grow to several times what is in use, which is too much for a sidecar.
   setFlagsFromString('--optimize-for-size');
   const recording = new Recording();
-  const proxy = await startProxy({ ...flags, upstream }, recording);
+  const proxy = await startProxy({ ...flags, upstream, allowedHosts }, recording);
   const stopped = firstSignal(proxy.cut.bind(proxy));
   // Ctrl-C also ends a reader such as `tee`, and the open calls must outlive it.
   process.stderr.on('error', () => undefined);
@@ -52,6 +54,15 @@ function parseUpstream(text: string): URL {
       '--upstream takes a host and a path, with no login or query. Each client sends its own key.',
     );
   return url;
+}
+
+function parseAllowedHost(text: string): string {
+  const name = hostnameOf(text.trim());
+  if (name === undefined || name.includes('*'))
+    throw new UsageError(
+      '--allow-host takes a name, such as host.docker.internal, with no scheme, path or wildcard.',
+    );
+  return name;
 }
 
 /** After `onSecond`, a third signal ends the process at once. */
