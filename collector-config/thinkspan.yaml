@@ -47,19 +47,20 @@ processors:
           - set(span.cache["mark"], ["none", ""]) where span.cache["parts"] != nil and span.status.code != STATUS_CODE_ERROR and span.attributes["anthropic.message.stop_reason"] != nil
           - set(span.cache["mark"], ["withheld", "no_block"]) where span.cache["parts"] != nil and span.cache["billed"] == true
           - set(span.cache["mark"], ["unknown", "unlisted_model"]) where span.cache["readable"] == true
-          # The model families of docs/visibility.md, from the last to the first.
+          # Generated from the model families of docs/visibility.md, from the last to the first.
           - >-
             set(span.cache["mark"], ["full", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
-            "(?i)qwen-?3([^0-9b]|$)|qwq|deepseek|gpt-oss|(^|[^a-z])glm|kimi-k2([^0-9]|$)|minimax-m2([^0-9]|$)|gemma-?4([^0-9b]|$)|nemotron")
+            "(?i)magistral(-small|:|$)|qwen-?3([^0-9b]|$)|qwq|deepseek|gpt-oss|(^|[^a-z])glm|kimi-k[23]([^0-9]|$)|minimax-m[23]([^0-9]|$)|gemma-?4([^0-9b]|$)|nemotron|(^|[^a-z])mimo([^a-z]|$)|(^|/|stepfun[-.])step-?3([^0-9]|$)|(^|[^a-z])ling-?3([^0-9b]|$)|(^|[^a-z])olmo-?3([^0-9b]|$)")
           - >-
             set(span.cache["mark"], ["unknown", "unlisted_model"]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
-            "(?i)qw(en|q).*-(max|plus|flash|turbo)")
+            "(?i)qw(en|q).*-(max|plus|flash|turbo)|magistral-medium")
           - >-
             set(span.cache["mark"], ["summarized", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
-            "(?i)claude|gpt-?([5-9]|[12][0-9])([^0-9]|$)|(^|/|openai[-.]|ft:)o[1-9]([-:]|$)|gemini|grok-(4[-.][3-9]|[5-9])([^0-9]|$)")
+            "(?i)claude|gpt-?([5-9]|[12][0-9])([^0-9]|$)|(^|/|openai[-.]|ft:)o[1-9]([-:]|$)|gemini|grok-(4[-.][3-9]|[5-9])([^0-9]|$)|grok-4[-.]20([^0-9]|$)")
           - >-
             set(span.cache["mark"], ["full", ""]) where span.cache["readable"] == true and IsMatch(span.attributes["gen_ai.response.model"],
             "(?i)claude-(3[-.]7-sonnet|sonnet-3[-.]7)")
+          # End of the model families.
           - set(span.cache["mark"], ["encrypted", "unrecorded"]) where span.cache["empty"] == true
           - set(span.cache["mark"], ["encrypted", "partial"]) where span.cache["empty"] == true and span.cache["readable"] == true
           - set(span.cache["mark"], ["encrypted", "redacted"]) where IsMatch(span.cache["parts"], "\\.type\":\"anthropic_redacted_thinking\"")

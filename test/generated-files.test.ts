@@ -20,7 +20,7 @@ test.each([
   'collector-config/grafana/provisioning/alerting/thinkspan.yaml',
   'collector-config/grafana/dashboards/thinkspan.json',
   RUNBOOK_PAGE,
-  // These are copied with the default settings filled in.
+  // These are copied with the default settings and the model families filled in.
   'docker-compose.yml',
   'collector-config/jaeger/jaeger.yaml',
   'collector-config/thinkspan.yaml',

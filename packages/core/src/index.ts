@@ -2,6 +2,7 @@ export * from './attributes.js';
 export * from './causes.js';
 export * from './classify.js';
 export * from './content-attributes.js';
+export * from './deciding-turn.js';
 export * from './judge-call.js';
 export * from './model-families.js';
 export * from './sensitive-tools.js';

@@ -1,4 +1,4 @@
-import { matchesWildcard } from '@thinkspan/helpers';
+import { matchesWildcard, MAX_NAME_CHARS } from '@thinkspan/helpers';
 
 /** What a model's reasoning text is: its own words, or another model's summary of them. */
 export type TextKind = 'full' | 'summarized';
@@ -12,6 +12,7 @@ interface Family {
   source: string;
 }
 
+const NO_STATEMENT = 'No statement by the vendor';
 const VLLM = "vLLM's reasoning parsers, which only split the model's output";
 
 /** The first row that matches decides. Summaries come early, so that a mixed name is never overstated. */
@@ -47,25 +48,48 @@ export const MODEL_FAMILIES: readonly Family[] = [
     text: 'summarized',
     source: "xAI's guide to reasoning",
   },
-  { name: 'Hosted Qwen', pattern: 'qw(en|q).*-(max|plus|flash|turbo)', source: 'No statement by the vendor' },
+  {
+    name: 'Grok 4.20',
+    pattern: 'grok-4[-.]20([^0-9]|$)',
+    text: 'summarized',
+    source: "xAI's guide to reasoning, in which raw reasoning is encrypted",
+  },
+  { name: 'Hosted Qwen', pattern: 'qw(en|q).*-(max|plus|flash|turbo)', source: NO_STATEMENT },
+  { name: 'Magistral Medium', pattern: 'magistral-medium', source: NO_STATEMENT },
+  { name: 'Open Magistral', pattern: 'magistral(-small|:|$)', text: 'full', source: VLLM },
   { name: 'Open Qwen3 and QwQ', pattern: 'qwen-?3([^0-9b]|$)|qwq', text: 'full', source: VLLM },
   { name: 'DeepSeek', pattern: 'deepseek', text: 'full', source: "DeepSeek's guide to thinking mode" },
   { name: 'gpt-oss', pattern: 'gpt-oss', text: 'full', source: "OpenAI's cookbook, on raw chain of thought" },
   { name: 'GLM', pattern: '(^|[^a-z])glm', text: 'full', source: VLLM },
-  { name: 'Kimi K2', pattern: 'kimi-k2([^0-9]|$)', text: 'full', source: VLLM },
-  { name: 'MiniMax M2', pattern: 'minimax-m2([^0-9]|$)', text: 'full', source: VLLM },
+  { name: 'Kimi K2 and K3', pattern: 'kimi-k[23]([^0-9]|$)', text: 'full', source: VLLM },
+  { name: 'MiniMax M2 and M3', pattern: 'minimax-m[23]([^0-9]|$)', text: 'full', source: VLLM },
   { name: 'Gemma 4', pattern: 'gemma-?4([^0-9b]|$)', text: 'full', source: VLLM },
   { name: 'Nemotron', pattern: 'nemotron', text: 'full', source: VLLM },
+  { name: 'MiMo', pattern: '(^|[^a-z])mimo([^a-z]|$)', text: 'full', source: VLLM },
+  { name: 'Step 3', pattern: '(^|/|stepfun[-.])step-?3([^0-9]|$)', text: 'full', source: VLLM },
+  { name: 'Ling 3', pattern: '(^|[^a-z])ling-?3([^0-9b]|$)', text: 'full', source: VLLM },
+  { name: 'OLMo 3', pattern: '(^|[^a-z])olmo-?3([^0-9b]|$)', text: 'full', source: VLLM },
 ];
 
 const COMPILED = MODEL_FAMILIES.map(({ pattern, text }) => ({ pattern: new RegExp(pattern, 'i'), text }));
 
-/** Longer than any real id, such as a Bedrock ARN. It bounds the patterns' work. */
-const LONGEST_ID = 512;
-
 /** `fullModels` are the operator's own ids, in which `*` stands for any text. */
 export function textKindOf(model = '', fullModels: readonly string[] = []): TextKind | undefined {
-  if (model.length > LONGEST_ID) return undefined;
+  // An id that was cut may have lost the word that decides.
+  if (model.length >= MAX_NAME_CHARS) return undefined;
   if (fullModels.some((listed) => matchesWildcard(listed, model))) return 'full';
   return COMPILED.find(({ pattern }) => pattern.test(model))?.text;
+}
+
+/** Language models and agents that are in no family above, mostly because they do not reason. */
+const OTHER_MODELS =
+  /(^|[^a-z])((chat)?gpt|codex|grok|qwen|gemma|(code|tiny)?llama|m(ag|in)?istral|mixtral|(code|dev)stral|phi|granite|kimi|minimax|olmo|deep-research|antigravity)([^a-z]|$)/i;
+/** A bare word, such as Claude, is as likely to be a person or a product. */
+const VERSIONED = /\d|latest|chat|reasoner|oss/i;
+const OTHER_THINGS = /@.*\.[a-z]|\s|image|video|tts|embed/i;
+
+/** Whether a name is, by itself, evidence that a language model is being called. */
+export function namesLanguageModel(name = ''): boolean {
+  const isKnown = OTHER_MODELS.test(name) || COMPILED.some(({ pattern }) => pattern.test(name));
+  return isKnown && VERSIONED.test(name) && !OTHER_THINGS.test(name);
 }

@@ -1,6 +1,6 @@
 // Whether a tool can run commands, change state or send data out.
 
-import { matchesWildcard } from '@thinkspan/helpers';
+import { matchesWildcard, MAX_NAME_CHARS } from '@thinkspan/helpers';
 import { soundsSensitive } from './tool-words.js';
 
 const namesIn = (names: string) => names.trim().split(/\s+/);
@@ -38,9 +38,6 @@ const KNOWN = new Map<string, boolean>([
   ),
 ]);
 
-/** Longer than any API allows. It bounds the work on a name. */
-const LONGEST_NAME = 512;
-
 /** `source` is the span's, and `rules` are the entries of `THINKSPAN_SENSITIVE_TOOLS`. It is `undefined` for a name that says nothing. */
 export function judgeName(
   name: string,
@@ -50,7 +47,7 @@ export function judgeName(
   return (
     sensitiveByRule(name, rules) ??
     KNOWN.get(name) ??
-    (!BETWEEN_AGENTS.has(`${source ?? ''} ${name}`) && soundsSensitive(name.slice(0, LONGEST_NAME)))
+    (!BETWEEN_AGENTS.has(`${source ?? ''} ${name}`) && soundsSensitive(name.slice(0, MAX_NAME_CHARS)))
   );
 }
 
@@ -61,7 +58,7 @@ export function sensitiveByRule(name: string, rules: readonly string[]): boolean
   if (rules.length === 0) return undefined;
   const spelled = (rule: string) => rule.replace(/^!|\*/g, '').length;
   const winner = rules
-    .filter((rule) => matchesWildcard(rule.replace(/^!/, ''), name.slice(0, LONGEST_NAME)))
+    .filter((rule) => matchesWildcard(rule.replace(/^!/, ''), name.slice(0, MAX_NAME_CHARS)))
     .sort((left, right) => spelled(left) - spelled(right))
     .at(-1);
   return winner === undefined ? undefined : !winner.startsWith('!');

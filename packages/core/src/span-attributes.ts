@@ -33,6 +33,10 @@ export interface ToolCall {
   /** Some formats give none, and some servers repeat one. */
   id?: string;
   name: string;
+  /** The group that the tool is in, where two groups can have tools of one name. */
+  namespace?: string;
+  /** The id of the program or the approval request that this call comes from, which an earlier response can hold. */
+  plannedIn?: string;
   /** The vendor runs the tool, not the app. */
   remote?: boolean;
   /** The arguments. They reach a span only when content is captured. */

@@ -121,11 +121,11 @@ const judge = (turn) =>
 
 test.each(
   Object.entries({
-    full: 'deepseek-v4 openai/gpt-oss-120b zai-org/GLM-5.2 moonshot.kimi-k2-thinking minimax/minimax-m2:free qwen3.5:2b Qwen/QwQ-32B gemma-4-31b nvidia/nemotron-3 acme-r2',
+    full: 'deepseek-v4 openai/gpt-oss-120b zai-org/GLM-5.2 moonshot.kimi-k2-thinking minimax/minimax-m2:free qwen3.5:2b Qwen/QwQ-32B gemma-4-31b nvidia/nemotron-3 acme-r2 moonshotai/Kimi-K3 MiniMax-M3 magistral-small-2509 magistral:24b xiaomi/mimo-v2-flash stepfun/step-3.5-flash step3 inclusionai/ling-3.0-flash allenai/Olmo-3-32B-Think',
     summarized:
-      'claude-haiku-5 gpt-5.6-sol gpt-6 o3 openai/o4-mini gemini-2.5-pro x-ai/grok-4.3 grok-5 deepseek-team/claude-opus-5',
+      'claude-haiku-5 gpt-5.6-sol gpt-6 o3 openai/o4-mini gemini-2.5-pro x-ai/grok-4.3 grok-5 grok-4.20-0309-reasoning deepseek-team/claude-opus-5',
     unknown:
-      'qwen3.8-max qwen3-coder-plus qwq-plus gpt-4o gpt-35-turbo grok-4-0709 grok-3-mini gemma-4b gemma3:4b magistral-medium my-acme-r2',
+      'qwen3.8-max qwen3-coder-plus qwq-plus gpt-4o gpt-35-turbo grok-4-0709 grok-3-mini gemma-4b gemma3:4b magistral-medium kimi-k30 mimosa-7b tuned-step-3 step-3000 sterling-3 olmo-3b grok-4-2025 my-acme-r2',
   }).flatMap(([visibility, models]) => models.split(' ').map((model) => [model, visibility])),
 )('text from %s is %s', (model, visibility) => {
   expect(classify({ model, blocks: [summary] }, { fullModels: ['acme-*'] }).visibility).toBe(visibility);

@@ -1,7 +1,7 @@
-import type { ReasoningRequest, Remedies, Settings } from '@thinkspan/core';
+import type { ReasoningRequest, Remedies } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 import type { Message } from './shared/message.js';
-import type { ResponseReader } from './shared/response-reader.js';
+import type { ReadOptions, ResponseReader } from './shared/response-reader.js';
 
 /** One wire format. It is given parsed JSON, and knows nothing of how that travelled. */
 export interface Dialect {
@@ -15,7 +15,13 @@ export interface Dialect {
   path: RegExp;
   /** Matches the path from which a response that runs in the background is fetched later. */
   pollPath?: RegExp;
-  /** Whether a body that is sent to `path` is a model's request. Other APIs use some of the same paths. */
+  /** The id of the response whose stream a poll takes up where it broke off, if it does. */
+  resumedBy?(url: URL): string | undefined;
+  /** Matches those of its paths that are everyday words, which other APIs use too. */
+  commonPath?: RegExp;
+  /** A stream is lines of JSON, whatever type the server gives it. */
+  streamsLines?: boolean;
+  /** Whether a body that is sent to `path` has the shape of a model's request. */
   isRequest(body: JsonObject, path: string): boolean;
   /** Where apps' own routes take the very same requests, whether a response of this type is from one of those. */
   isLookalike?(contentType: string): boolean;
@@ -35,13 +41,12 @@ export interface RequestFacts {
   stream?: boolean;
   /** The response that this request continues, where the server keeps the history. */
   previousResponseId?: string;
+  /** The token with which an earlier response stopped in the middle, and from which this one goes on. */
+  continuationToken?: string;
+  /** The response is to go on running if its connection ends. */
+  background?: boolean;
   /** The entries as they are, so that a long history costs nothing until it is read. */
   history: readonly unknown[];
   /** An entry that holds the instructions, where they are not part of the history. */
   system?: JsonObject;
-}
-
-export interface ReadOptions extends Settings {
-  /** The model that was asked for, which stands in until the response names one. */
-  model?: string;
 }

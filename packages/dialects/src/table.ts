@@ -1,11 +1,13 @@
+import { namesLanguageModel } from '@thinkspan/core';
 import { anthropic } from './anthropic/index.js';
 import { bedrockConverse } from './bedrock-converse/index.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect, RequestFacts } from './dialect.js';
 import { geminiInteractions } from './gemini-interactions/index.js';
 import { gemini } from './gemini/index.js';
 import { ollama } from './ollama/index.js';
 import { openaiChat } from './openai-chat/index.js';
 import { openaiResponses } from './openai-responses/index.js';
+import { providerAt } from './shared/providers.js';
 
 export const DIALECTS: readonly Dialect[] = [
   anthropic,
@@ -31,6 +33,16 @@ export function routeOf(method: string, path: string): Route | undefined {
     (isPoll ? each.pollPath : each.path)?.test(path.replace(/\/$/, '')),
   );
   return dialect && { dialect, isPoll };
+}
+
+/** Whether a request of the right shape is surely for a model. If it is not, only its response can tell. */
+export function isSurelyForModel(dialect: Dialect, url: URL, { model, maxTokens }: RequestFacts): boolean {
+  return (
+    !dialect.commonPath?.test(url.pathname.replace(/\/$/, '')) ||
+    providerAt(url.hostname) !== undefined ||
+    maxTokens !== undefined ||
+    namesLanguageModel(model)
+  );
 }
 
 /** Model calls in formats that no dialect reads, so that a tap can say that it missed one. */

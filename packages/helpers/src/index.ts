@@ -3,6 +3,7 @@
 export * from './attempt.js';
 export * from './id-set.js';
 export * from './json.js';
+export * from './keyed-lists.js';
 export type * from './problem.js';
 export * from './text.js';
 export * from './usage-error.js';

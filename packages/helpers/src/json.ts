@@ -1,5 +1,7 @@
 // Responses and transcripts are read field by field, so that one odd value costs only that field.
 
+import { crc32 } from 'node:zlib';
+
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 const NOTHING: JsonObject = Object.freeze({});
@@ -35,9 +37,21 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** An id or a name. Servers that have none to give send an empty string. */
-export function asName(value: unknown): string | undefined {
+/** Text of any length. Servers that have none to give send an empty string. */
+export function asText(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** Longer than any real id or name, such as a Bedrock ARN. */
+export const MAX_NAME_CHARS = 512;
+
+/** An id or a name. One that is too long is cut, and ends in a checksum, so that two such ids still differ. */
+export function asName(value: unknown): string | undefined {
+  const name = asText(value);
+  if (name === undefined || name.length <= MAX_NAME_CHARS) return name;
+  const mark = `…${crc32(name).toString(16)}`;
+  // A plain slice would keep the whole text in memory.
+  return Buffer.from(name.slice(0, MAX_NAME_CHARS - mark.length)).toString() + mark;
 }
 
 /** The sum of the counts that are known, if any is. */

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { stringify } from 'yaml';
 import { dashboard } from './dashboard.js';
+import { familyStatements } from './family-statements.js';
 import { grafanaRules, prometheusRules } from './rules.js';
 import type { StackSettings } from './settings.js';
 import { stripContent } from './strip-content.js';
@@ -25,7 +26,7 @@ function generatedFiles(settings: StackSettings): Files {
   };
 }
 
-/** For each file that is written by hand: the text that a setting replaces, and the new text. */
+/** For each file that is written by hand: the text that a setting or a table replaces, and the new text. */
 function replacements(settings: StackSettings): Record<string, [RegExp, string][]> {
   const { projectName, retentionDays, teamAttribute } = settings;
   return {
@@ -35,7 +36,13 @@ function replacements(settings: StackSettings): Record<string, [RegExp, string][
       [/(?<=retention\.time=)\d+d/g, `${String(retentionDays)}d`],
     ],
     [`${CONFIG}/jaeger/jaeger.yaml`]: [[/(?<=spans: )\d+h/g, `${String(retentionDays * 24)}h`]],
-    [`${CONFIG}/thinkspan.yaml`]: [[/(?<=THINKSPAN_TEAM_ATTRIBUTE:-)[^}]+/g, teamAttribute]],
+    [`${CONFIG}/thinkspan.yaml`]: [
+      [/(?<=THINKSPAN_TEAM_ATTRIBUTE:-)[^}]+/g, teamAttribute],
+      [
+        /(?<=# Generated from the model families.*\n)(.*\n)*?(?= *# End of the model families)/,
+        familyStatements(' '.repeat(10)),
+      ],
+    ],
   };
 }
 
@@ -48,7 +55,7 @@ export function stackFiles(settings: StackSettings, root: string): Files {
   const files: Files = {};
   for (const path of ['docker-compose.yml', ...shipped.sort()]) {
     let text = readFileSync(join(root, path), 'utf8');
-    for (const [old, value] of replacementsIn[path] ?? []) text = text.replace(old, value);
+    for (const [old, value] of replacementsIn[path] ?? []) text = text.replace(old, () => value);
     files[path] = text;
   }
   return { ...files, ...generatedFiles(settings) };

@@ -21,7 +21,7 @@ export const LIMIT_REASONS = ['max_tokens', 'model_context_window_exceeded'];
 /** Reads the `thinking` parameter of a Messages API request. */
 export function readReasoningRequest(thinking: unknown): ReasoningRequest {
   const { display, type } = asObject(thinking);
-  return { display: asString(display), notesOnly: type === 'between_tools' };
+  return { display: asName(display), notesOnly: type === 'between_tools' };
 }
 
 export function isReasoning({ type }: JsonObject): boolean {
@@ -38,18 +38,20 @@ export function readReasoningBlock(block: JsonObject): ReasoningBlock | undefine
 }
 
 /** Reads a `tool_use` block, or one of its server-side kin such as `mcp_tool_use`. */
-export function readToolCall({ type, id, name, input }: JsonObject): ToolCall | undefined {
+export function readToolCall({ type, id, name, input, caller }: JsonObject): ToolCall | undefined {
   if (typeof type !== 'string' || !type.endsWith('tool_use') || type.startsWith('incomplete_'))
     return undefined;
-  return toolCall(id, name, input, type !== 'tool_use');
+  const call = toolCall(id, name, input, type !== 'tool_use');
+  call.plannedIn = asName(asObject(caller).tool_id);
+  return call;
 }
 
 /** Reads a `tool_result` block, or one of its server-side kin such as `web_search_tool_result`. */
 export function readToolResult(block: JsonObject): ToolResult | undefined {
   if (!asString(block.type)?.endsWith('tool_result')) return undefined;
-  // A server tool reports failure through the type of its content.
-  const failed =
-    block.is_error === true || asString(asObject(block.content).type)?.endsWith('_error') === true;
+  // A server tool reports failure through the type of its content, or the exit code there.
+  const { type, return_code: exitCode } = asObject(block.content);
+  const failed = block.is_error === true || asString(type)?.endsWith('_error') === true || Boolean(exitCode);
   return { callId: asName(block.tool_use_id), failed, content: block.content };
 }
 

@@ -13,6 +13,7 @@ export const anthropic: Dialect = {
   provider: 'anthropic',
   // Anthropic's own path, Vertex AI's and Bedrock's.
   path: /\/messages$|\/anthropic\/models\/[^/]+:(streamR|r)awPredict$(?<!count-tokens:rawPredict)|\/model\/.*(anthropic|arn).*\/invoke(-with-response-stream)?$/,
+  commonPath: /\/messages$/,
   isRequest: (body) => Array.isArray(body.messages) && ('model' in body || 'anthropic_version' in body),
   readRequest: (body, path) => ({
     model: asName(body.model) ?? modelInPath(path),

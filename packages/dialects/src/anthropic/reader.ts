@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '@thinkspan/helpers';
+import { asName, asObject, type JsonObject } from '@thinkspan/helpers';
 import type { ReasoningText } from '../shared/reasoning-text.js';
 import { ResponseReader } from '../shared/response-reader.js';
 import { OpenCall } from '../shared/turn-builder.js';
@@ -23,6 +23,7 @@ export class MessagesReader extends ResponseReader {
     const message = asObject(body);
     if (message.type === 'error') this.fail(message.error);
     if (!Array.isArray(message.content)) return;
+    this.isUnmistakable = message.type === 'message' && message.role === 'assistant';
     this.#startMessage(message);
     this.stop(message.stop_reason, ...LIMIT_REASONS);
     this.whole = true;
@@ -131,10 +132,10 @@ export class MessagesReader extends ResponseReader {
   /** A fallback block hands the rest of the response to another model, and ends whatever was under way. */
   #switchModel({ from, to }: JsonObject): void {
     const { built } = this;
-    for (const block of built.reasoning) block.model ??= asString(asObject(from).model);
+    for (const block of built.reasoning) block.model ??= asName(asObject(from).model);
     const last = built.reasoning.at(-1);
     if (last && !last.signature) last.abandoned = true;
     built.doubtfulCalls.length = 0;
-    built.model = asString(asObject(to).model) ?? built.model;
+    built.model = asName(asObject(to).model) ?? built.model;
   }
 }

@@ -18,7 +18,11 @@ export const bedrockConverse: Dialect = {
       model: modelInPath(path),
       reasoning: readReasoningRequest(ofModel.thinking),
       maxTokens: asCount(asObject(body.inferenceConfig).maxTokens),
-      effort: asName(asObject(ofModel.output_config).effort ?? ofModel.reasoning_effort),
+      effort: asName(
+        asObject(body.outputConfig).effort ??
+          asObject(ofModel.output_config).effort ??
+          ofModel.reasoning_effort,
+      ),
       stream: path.endsWith('-stream'),
       history: asArray(body.messages),
       system: asArray(body.system).length > 0 ? { content: body.system } : undefined,

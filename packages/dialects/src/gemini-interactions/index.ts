@@ -12,6 +12,9 @@ export const geminiInteractions: Dialect = {
   provider: 'gcp.gemini',
   path: /\/interactions$/,
   pollPath: /\/interactions\/[^/]+(\/cancel)?$/,
+  resumedBy: ({ pathname, searchParams }) =>
+    searchParams.get('last_event_id') ? asName(/([^/]+)\/?$/.exec(pathname)?.[1]) : undefined,
+  commonPath: /\/interactions$/,
   isRequest: (body) =>
     ('input' in body || 'previous_interaction_id' in body) && ('model' in body || 'agent' in body),
   readRequest(body) {
@@ -25,6 +28,8 @@ export const geminiInteractions: Dialect = {
       effort: asName(config.thinking_level),
       stream: Boolean(body.stream),
       previousResponseId: asName(body.previous_interaction_id),
+      continuationToken: asName(body.continuation_token),
+      background: body.background === true,
       history: Array.isArray(input) ? input : [typeof input === 'string' ? { content: input } : input],
       system: body.system_instruction ? { content: body.system_instruction } : undefined,
     };

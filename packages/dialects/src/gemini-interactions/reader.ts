@@ -1,14 +1,27 @@
-import { asCount, asObject, asString, isObject, sumCounts, type JsonObject } from '@thinkspan/helpers';
+import { namesLanguageModel } from '@thinkspan/core';
+import {
+  asCount,
+  asName,
+  asObject,
+  asString,
+  isObject,
+  sumCounts,
+  type JsonObject,
+} from '@thinkspan/helpers';
 import { dropUnbilledSignatures } from '../gemini/unbilled.js';
-import type { Part } from '../shared/message.js';
+import type { Part, ToolResult } from '../shared/message.js';
 import { ReasoningText } from '../shared/reasoning-text.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
 import { OpenCall } from '../shared/turn-builder.js';
-import { readParts } from './steps.js';
+import { newSteps, readParts } from './steps.js';
+
+type OpenStep = ReasoningText | OpenCall | ToolResult;
 
 export class InteractionsReader extends ResponseReader {
   protected override readonly traits = { mayOmitReasoning: true };
-  readonly #open = new Map<unknown, ReasoningText | OpenCall>();
+  readonly #open = new Map<unknown, OpenStep>();
+  /** A stream that is resumed repeats the events that came after the last one that the app took. */
+  readonly #eventIds = new Set<unknown>();
 
   protected readTokens(usage: JsonObject): Tokens {
     return {
@@ -27,20 +40,27 @@ export class InteractionsReader extends ResponseReader {
     if (object !== 'interaction' && !(typeof status === 'string' && (interaction.model ?? interaction.agent)))
       return;
     this.identify(interaction.id, interaction.model);
+    this.isUnmistakable = namesLanguageModel(asName(interaction.agent));
     if (status === 'in_progress' || status === 'queued') {
       this.inBackground = true;
       return;
     }
-    // A fetched interaction lists its input too.
-    const all = this.objects(steps);
-    const lastInput = all.findLastIndex(({ type }) => type === 'user_input' || type === 'function_result');
-    for (const step of all.slice(lastInput + 1)) this.#stopStep(this.#startStep(step));
+    const added = newSteps(this.objects(steps), Boolean(interaction.agent) || !interaction.model);
+    const answered = new Set(added.map((step) => asName(step.call_id)).filter(Boolean));
+    for (const step of added) {
+      const open = this.#startStep(step);
+      if (open instanceof OpenCall) open.call.remote ||= answered.has(open.call.id);
+      this.#stopStep(open);
+    }
     this.malformed ||= steps === undefined && status === 'completed';
     this.#readEnd(interaction);
   }
 
   protected readEvent(event: JsonObject): void {
     const interaction = asObject(event.interaction);
+    const eventId = this.options.background && asName(event.event_id);
+    if (eventId && this.#eventIds.has(eventId)) return;
+    if (eventId) this.#eventIds.add(eventId);
     switch (event.event_type) {
       case 'step.delta':
         this.#extendStep(event.index, asObject(event.delta));
@@ -48,6 +68,7 @@ export class InteractionsReader extends ResponseReader {
       case 'interaction.created':
         if (this.recognized) this.restart();
         this.#open.clear();
+        this.inBackground ||= this.options.background === true;
         this.identify(interaction.id, interaction.model);
         break;
       case 'step.start':
@@ -69,7 +90,8 @@ export class InteractionsReader extends ResponseReader {
     }
   }
 
-  #readEnd({ status, usage, error }: JsonObject): void {
+  #readEnd({ status, usage, error, continuation_token: token }: JsonObject): void {
+    this.built.addContinuation(token);
     this.built.mergeUsage(usage);
     this.whole = this.done = true;
     if (status === 'failed') this.fail(error);
@@ -79,12 +101,13 @@ export class InteractionsReader extends ResponseReader {
       dropUnbilledSignatures(this.built);
   }
 
-  #startStep(step: JsonObject): ReasoningText | OpenCall | undefined {
+  #startStep(step: JsonObject): OpenStep | undefined {
     const parts = readParts(step);
     const [first] = parts;
     this.malformed ||= typeof step.type !== 'string';
     if (first?.type === 'reasoning') return this.#startThought().append(first.text).sign(first.signature);
     if (first?.type === 'call') return new OpenCall(first.call);
+    if (first?.type === 'result') return first.result;
     this.#addAll(step.type === 'model_output' && !step.content ? [] : parts);
     return undefined;
   }
@@ -98,14 +121,18 @@ export class InteractionsReader extends ResponseReader {
     } else if (open instanceof OpenCall) {
       if (isObject(delta.arguments)) open.call.input = delta.arguments;
       else open.append(delta.arguments);
+    } else if (open && !(open instanceof ReasoningText)) {
+      open.failed ||= delta.is_error === true;
+      open.content = delta.result ?? open.content;
     } else {
       this.built.addText(delta.text);
     }
   }
 
-  #stopStep(open: ReasoningText | OpenCall | undefined): void {
+  #stopStep(open: OpenStep | undefined): void {
     if (open instanceof OpenCall) this.built.closeCall(open);
-    else if (open) open.open = false;
+    else if (open instanceof ReasoningText) open.open = false;
+    else if (open) this.built.addResult(open);
   }
 
   #startThought(): ReasoningText {

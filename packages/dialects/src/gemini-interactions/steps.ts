@@ -9,6 +9,16 @@ import {
   type Part,
 } from '../shared/message.js';
 
+/** The steps that a response adds. It can list its input too, which ends with a prompt or a function's result. */
+export function newSteps(steps: JsonObject[], ranByAgent: boolean): JsonObject[] {
+  // An agent runs functions itself, and then each result is in the same list as its call.
+  const called = new Set(ranByAgent ? steps.map(({ type, id }) => type === 'function_call' && id) : []);
+  const lastInput = steps.findLastIndex(
+    ({ type, call_id: id }) => type === 'user_input' || (type === 'function_result' && !called.has(id)),
+  );
+  return steps.slice(lastInput + 1);
+}
+
 export function readParts(step: JsonObject): Part[] {
   const type = asString(step.type) ?? '';
   if (type === 'thought') return [reasoningPart(joinTexts(step.summary), step.signature)];

@@ -29,6 +29,7 @@ export const gemini: Dialect = {
       maxTokens: asCount(field(config, 'maxOutputTokens')),
       effort: asName(field(thinking, 'thinkingLevel')),
       stream: path.endsWith(':streamGenerateContent'),
+      continuationToken: asName(field(body, 'continuationToken')),
       history: isObject(body.contents) ? [body.contents] : asArray(body.contents),
       system: system ? asObject(system) : undefined,
     };

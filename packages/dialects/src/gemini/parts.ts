@@ -31,7 +31,7 @@ function readServerTool({
   if (isObject(code)) return { type: 'call', call: toolCall(code.id, CODE_EXECUTION, code.code, true) };
   if (isObject(call)) return { type: 'call', call: toolCall(call.id, call.toolType, call.args, true) };
   if (isObject(run)) {
-    const failed = run.outcome !== 'OUTCOME_OK';
+    const failed = run.outcome !== 'OUTCOME_OK' && run.outcome !== 1;
     return {
       type: 'result',
       result: { callId: asName(run.id), name: CODE_EXECUTION, failed, content: run.output },

@@ -5,10 +5,13 @@ import { ResponseReader, type Tokens } from '../shared/response-reader.js';
 import { readPart } from './parts.js';
 import { dropUnbilledSignatures } from './unbilled.js';
 
+/** Google's Cloud clients ask for enums as numbers. Past these, its two APIs number the reasons differently. */
+const FINISH_REASONS = ['', 'STOP', 'MAX_TOKENS', 'SAFETY', 'RECITATION', 'OTHER'];
+
 export class GeminiReader extends ResponseReader {
   protected override readonly traits = { mayOmitReasoning: true, needsUsage: true };
   /** A call whose arguments are spread over several parts. */
-  #openCall: ToolCall | undefined;
+  #open: { call: ToolCall; pieces?: Record<string, unknown> } | undefined;
 
   protected readTokens(usage: JsonObject): Tokens {
     const tokens = {
@@ -17,6 +20,14 @@ export class GeminiReader extends ResponseReader {
       cacheRead: asCount(usage.cachedContentTokenCount),
       reasoning: asCount(usage.thoughtsTokenCount),
     };
+    // Some servers count the thoughts among the candidates too, which only the total shows.
+    const candidates = asCount(usage.candidatesTokenCount) ?? 0;
+    if (
+      tokens.reasoning &&
+      candidates >= tokens.reasoning &&
+      sumCounts(tokens.input, candidates) === asCount(usage.totalTokenCount)
+    )
+      return { ...tokens, output: candidates };
     // A gateway can drop the count of thoughts, and leave it in the total.
     return tokens.reasoning === undefined ? withReasoningInOutput(tokens, usage.totalTokenCount) : tokens;
   }
@@ -33,18 +44,22 @@ export class GeminiReader extends ResponseReader {
     const { candidates, usageMetadata, promptFeedback, responseId, error } = chunk;
     if (error) this.fail(error);
     if (!(candidates ?? usageMetadata ?? promptFeedback)) return;
-    if (asName(responseId) && this.built.id !== undefined && responseId !== this.built.id) this.restart();
-    this.identify(responseId, chunk.modelVersion);
+    const id = asName(responseId);
+    if (id && this.built.id !== undefined && id !== this.built.id) this.restart();
+    this.identify(id, chunk.modelVersion);
     this.built.mergeUsage(usageMetadata);
     this.usageIsStale =
       asObject(usageMetadata).promptTokenCount === undefined &&
       !asObject(this.built.usage).candidatesTokenCount;
     this.#stop(asObject(promptFeedback).blockReason);
-    for (const { index = 0, content, finishReason } of this.objects(candidates)) {
+    for (const { index = 0, content, finishReason, continuationToken } of this.objects(candidates)) {
       this.built.choice = index;
       for (const { parts } of this.objects([content ?? {}]))
         for (const part of this.objects(parts)) this.#readPart(part);
-      this.#stop(finishReason);
+      this.built.addContinuation(continuationToken);
+      this.#stop(
+        typeof finishReason === 'number' ? (FINISH_REASONS[finishReason] ?? finishReason) : finishReason,
+      );
     }
   }
 
@@ -54,7 +69,7 @@ export class GeminiReader extends ResponseReader {
   }
 
   #stop(reason: unknown): void {
-    this.stop(reason, 'MAX_TOKENS');
+    this.stop(typeof reason === 'number' && reason > 0 ? String(reason) : reason, 'MAX_TOKENS');
     this.whole ||= this.built.finishReason !== undefined;
   }
 
@@ -74,26 +89,27 @@ export class GeminiReader extends ResponseReader {
   /** Only the first piece of a streamed call has a name, and only the last lacks `willContinue`. */
   #readCall(part: JsonObject, { name, partialArgs, willContinue }: JsonObject): void {
     const read = readPart(part);
-    if (name && read.type === 'call') this.#openCall = read.call;
-    const call = this.#openCall;
-    if (!call) return;
-    for (const piece of this.objects(partialArgs)) call.input = withPiece(asObject(call.input), piece);
+    if (name && read.type === 'call') this.#open = { call: read.call };
+    const open = this.#open;
+    if (!open) return;
+    for (const piece of this.objects(partialArgs)) addPiece((open.pieces ??= {}), piece);
     if (willContinue) return;
-    this.#openCall = undefined;
+    this.#open = undefined;
+    const { call, pieces } = open;
+    if (pieces) call.input = { ...asObject(call.input), ...pieces };
     this.built.add({ type: 'call', call });
   }
 }
 
 /** A nested argument stays under its whole path, such as `filter.city`. */
-function withPiece(
-  input: JsonObject,
+function addPiece(
+  input: Record<string, unknown>,
   { jsonPath, stringValue, numberValue, boolValue }: JsonObject,
-): JsonObject {
+): void {
   const path = String(jsonPath).replace(/^\$\./, '');
   const sofar = input[path];
-  const value =
+  input[path] =
     typeof stringValue === 'string'
       ? (typeof sofar === 'string' ? sofar : '') + stringValue
       : (numberValue ?? boolValue ?? null);
-  return { ...input, [path]: value };
 }

@@ -8,6 +8,8 @@ export const ollama: Dialect = {
   title: 'Ollama',
   provider: 'ollama',
   path: /\/api\/(chat|generate)$/,
+  commonPath: /\/api\/(chat|generate)$/,
+  streamsLines: true,
   // With nothing to answer, a request only loads the model.
   isRequest: ({ model, messages, prompt }) =>
     typeof model === 'string' && Boolean(asArray(messages).length || prompt),

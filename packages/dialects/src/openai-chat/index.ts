@@ -29,7 +29,7 @@ export const openaiChat: Dialect = {
   isRequest: (body, path) => Array.isArray(body.messages) || path.includes('/chat/completions'),
   readRequest: (body, path) => ({
     // Azure names a deployment in the path instead.
-    model: asName(body.model) ?? /\/deployments\/([^/]+)\//.exec(path)?.[1],
+    model: asName(body.model) ?? asName(/\/deployments\/([^/]+)\//.exec(path)?.[1]),
     reasoning: readReasoningRequest(body),
     maxTokens: asCount(body.max_completion_tokens ?? body.max_tokens),
     effort: asName(body.reasoning_effort ?? asObject(body.reasoning).effort),

@@ -1,5 +1,5 @@
 import type { ToolCall } from '@thinkspan/core';
-import { asArray, asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asName, asObject, asString, asText, type JsonObject } from '@thinkspan/helpers';
 import {
   joinTexts,
   parseArguments,
@@ -41,7 +41,7 @@ export function readMessage(message: JsonObject): Message {
     };
     return { role: 'tool', parts: [{ type: 'result', result }] };
   }
-  const reasoning = asName(message.reasoning_content ?? message.reasoning ?? message.thinking);
+  const reasoning = asText(message.reasoning_content ?? message.reasoning ?? message.thinking);
   const calls = [
     ...asArray(message.tool_calls),
     ...(message.function_call ? [{ function: message.function_call }] : []),

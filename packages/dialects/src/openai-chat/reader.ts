@@ -1,4 +1,4 @@
-import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asCount, asName, asObject, asText, isObject, type JsonObject } from '@thinkspan/helpers';
 import { toolCall } from '../shared/message.js';
 import { withReasoningInOutput } from '../shared/reasoning-apart.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
@@ -80,7 +80,7 @@ export class ChatReader extends ResponseReader {
   /** A new id with a role is a new response. But some servers give each chunk a new id, so that can only be marked. */
   #noticeAnother({ id, choices }: JsonObject): void {
     if (this.built.id === undefined || !asName(id)) return;
-    if (id === this.built.id) this.#chunksWithSameId++;
+    if (asName(id) === this.built.id) this.#chunksWithSameId++;
     else if (!asObject(asObject(asArray(choices)[0]).delta).role) return;
     else if (this.#chunksWithSameId > 0) this.restart();
     else this.built.incomplete = true;
@@ -99,7 +99,7 @@ export class ChatReader extends ResponseReader {
       for (const part of this.objects(content)) this.built.addText(this.text(part.text));
     else this.built.addText(this.text(content));
     for (const entry of this.objects(delta.tool_calls)) this.#readCall(choice, entry);
-    if (asName(asObject(legacyCall).name) ?? asName(asObject(legacyCall).arguments))
+    if (asName(asObject(legacyCall).name) ?? asText(asObject(legacyCall).arguments))
       this.#readCall(choice, { function: legacyCall });
   }
 
@@ -109,8 +109,7 @@ export class ChatReader extends ResponseReader {
     let open = callAt.get(entry.index);
     // A server can give every call the same index, or none, and can repeat a call's id and name in each piece.
     const isNew =
-      asName(name) &&
-      (id !== open?.call.id || entry.index === undefined || (!id && open?.json.endsWith('}')));
+      asName(name) && (id !== open?.call.id || entry.index === undefined || (!id && open?.endsInBrace));
     if (!open || isNew) {
       callAt.set(entry.index, (open = new OpenCall(toolCall(id, name, undefined))));
       calls.push(open);

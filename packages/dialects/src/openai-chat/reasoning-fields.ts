@@ -1,6 +1,6 @@
 // OpenAI's own Chat Completions have no reasoning. Each server and gateway has added fields for it.
 
-import { asArray, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asObject, asString, asText, hasText, type JsonObject } from '@thinkspan/helpers';
 import type { ReasoningText } from '../shared/reasoning-text.js';
 import type { TurnBuilder } from '../shared/turn-builder.js';
 
@@ -23,7 +23,7 @@ export function readReasoningFields(message: JsonObject, built: TurnBuilder): bo
   const blocks = [...asArray(details), ...inContent].map(asObject);
 
   // A gateway repeats its blocks' text in the plain field.
-  if (asName(plain) && !blocks.some(textOf)) addText(built, asString(plain) ?? '', false);
+  if (asText(plain) && !blocks.some(textOf)) addText(built, asString(plain) ?? '', false);
   for (const block of blocks) readBlock(block, built);
   built.addSignature(message.reasoning_opaque);
   readSignatures(message, built);
@@ -85,5 +85,5 @@ function blockForText(built: TurnBuilder): ReasoningText {
 
 function textOf({ text, summary, thinking }: JsonObject): string {
   const pieces = asArray(thinking ?? summary).map((piece) => asString(asObject(piece).text) ?? '');
-  return asName(text) ?? asName(summary) ?? asName(thinking) ?? pieces.join('');
+  return asText(text) ?? asText(summary) ?? asText(thinking) ?? pieces.join('');
 }

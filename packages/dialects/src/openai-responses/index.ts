@@ -10,6 +10,7 @@ export const openaiResponses: Dialect = {
   provider: 'openai',
   path: /\/responses$/,
   pollPath: /\/responses\/[^/]+(\/cancel)?$/,
+  commonPath: /\/responses$/,
   isRequest: (body) =>
     ['model', 'prompt', 'input', 'previous_response_id', 'conversation'].filter((name) => name in body)
       .length >= 2 || 'id' in asObject(body.prompt),

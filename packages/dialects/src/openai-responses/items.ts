@@ -1,12 +1,13 @@
 // The items of the Responses API, which its requests and responses share with Codex's logs.
 
 import { textKindOf, type ReasoningRequest, type ToolCall } from '@thinkspan/core';
-import { asCount, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asCount, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
 import {
   joinTexts,
   otherPart,
   parseArguments,
   partsOf,
+  planPart,
   reasoningPart,
   toolCall,
   type Message,
@@ -49,12 +50,15 @@ export function readToolCall(item: JsonObject): ToolCall | undefined {
     item.operation ??
     item.code ??
     item.queries;
-  return toolCall(
+  const call = toolCall(
     asName(item.call_id) ?? item.id,
     item.name ?? type.slice(0, -'_call'.length),
     input,
     remote,
   );
+  call.namespace = asName(item.namespace);
+  call.plannedIn = asName(item.approval_request_id ?? asObject(item.caller).caller_id);
+  return call;
 }
 
 export function readParts(item: JsonObject): Part[] {
@@ -64,13 +68,23 @@ export function readParts(item: JsonObject): Part[] {
     return [reasoningPart(joinTexts(item.summary) || joinTexts(item.content), item.encrypted_content)];
   const call = readToolCall(item);
   if (call) return [{ type: 'call', call }];
+  if (type === 'program') return [planPart(type, item.call_id)];
+  if (type === 'mcp_approval_request') return [planPart(type, item.id, item.name)];
+  if (type === 'mcp_approval_response')
+    return [{ type: 'result', result: { callId: asName(item.approval_request_id), content: item.approve } }];
   if (!type.endsWith('_output')) return [otherPart(type)];
   const result = {
     callId: asName(item.call_id ?? item.id),
-    failed: item.status === 'failed',
+    failed: item.status === 'failed' || asArray(item.output).some(commandFailed),
     content: item.output,
   };
   return [{ type: 'result', result }];
+}
+
+/** A shell's output has an entry for each command, and nothing else says that one failed. */
+function commandFailed(entry: unknown): boolean {
+  const { type, exit_code: exitCode } = asObject(asObject(entry).outcome);
+  return type === 'timeout' || Boolean(exitCode);
 }
 
 export function readMessage(item: JsonObject): Message {

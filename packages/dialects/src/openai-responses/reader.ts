@@ -27,6 +27,7 @@ export class ResponsesReader extends ResponseReader {
       if (response.error) this.fail(response.error);
       return;
     }
+    this.isUnmistakable = response.object === 'response';
     this.#readHead(response);
     if (UNFINISHED.has(response.status)) this.inBackground = true;
     else this.#readEnd(response);

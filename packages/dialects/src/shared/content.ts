@@ -75,6 +75,7 @@ function toConventional(parts: readonly (Part | ReasoningText)[], scrubber: Scru
           id: part.result.callId,
           response: scrubber.scrub(part.result.content),
         };
+      case 'plan':
       case 'other':
         return { type: part.kind };
     }

@@ -11,6 +11,8 @@ export interface InlineReasoning {
 
 const TAGS = [
   ['<think>', '</think>'],
+  ['<thinking>', '</thinking>'],
+  ['<mm:think>', '</mm:think>'],
   ['<reasoning>', '</reasoning>'],
   ['[THINK]', '[/THINK]'],
   ['<|channel|>analysis<|message|>', '<|end|>'],

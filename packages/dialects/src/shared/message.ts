@@ -1,5 +1,5 @@
 import type { ToolCall } from '@thinkspan/core';
-import { asArray, asName, asObject, asString, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asName, asObject, asString, asText, parseJson, type JsonObject } from '@thinkspan/helpers';
 
 export interface ToolResult {
   callId?: string;
@@ -15,6 +15,8 @@ export type Part =
   | { type: 'reasoning'; text: string; signature?: string }
   | { type: 'call'; call: ToolCall }
   | { type: 'result'; result: ToolResult }
+  /** Something that calls in a later response can come from: a program, an approval request or a continuation token. */
+  | { type: 'plan'; kind: string; plan: ToolCall }
   /** An image, a file or a blob, of which only the kind is kept. */
   | { type: 'other'; kind: string };
 
@@ -29,11 +31,15 @@ export function textPart(text: unknown): Part {
 }
 
 export function reasoningPart(text: unknown, signature?: unknown): Part {
-  return { type: 'reasoning', text: asString(text) ?? '', signature: asName(signature) };
+  return { type: 'reasoning', text: asString(text) ?? '', signature: asText(signature) };
 }
 
 export function otherPart(kind: unknown): Part {
   return { type: 'other', kind: asString(kind) ?? 'unknown' };
+}
+
+export function planPart(kind: string, id: unknown, name?: unknown): Part {
+  return { type: 'plan', kind, plan: toolCall(id, name ?? kind, undefined) };
 }
 
 export function toolCall(id: unknown, name: unknown, input: unknown, remote = false): ToolCall {

@@ -5,7 +5,7 @@ const PROVIDERS: [host: RegExp, name: string][] = [
   [/\.(openai|cognitiveservices)\.azure\.com$/, 'azure.ai.openai'],
   [/\.ai\.azure\.com$/, 'azure.ai.inference'],
   [/^generativelanguage\.googleapis\.com$/, 'gcp.gemini'],
-  [/aiplatform\.googleapis\.com$/, 'gcp.vertex_ai'],
+  [/aiplatform(\.[\w-]+\.rep)?\.googleapis\.com$/, 'gcp.vertex_ai'],
   [/^bedrock-.*\.(amazonaws\.com|api\.aws)$/, 'aws.bedrock'],
   [/^api\.deepseek\.com$/, 'deepseek'],
   [/^api\.groq\.com$/, 'groq'],

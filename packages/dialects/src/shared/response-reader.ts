@@ -1,17 +1,25 @@
 import {
+  namesLanguageModel,
   statedCharsInAnswer,
   textKindOf,
   type CutShort,
   type ReasoningRequest,
+  type Settings,
   type TurnRecord,
   type Usage,
 } from '@thinkspan/core';
 import { asCount, asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
-import type { ReadOptions } from '../dialect.js';
 import { TurnBuilder } from './turn-builder.js';
 
 /** The one event that is not JSON. OpenAI's streams end with it, and gateways add it to any format. */
 export const END_MARK = '[DONE]';
+
+export interface ReadOptions extends Settings {
+  /** The model that was asked for, which stands in until the response names one. */
+  model?: string;
+  /** The request asked that the response go on running if its connection ends. */
+  background?: boolean;
+}
 
 export interface Tokens extends Usage {
   reasoning?: number;
@@ -25,6 +33,8 @@ export interface Traits {
   needsUsage?: boolean;
   /** The request says whether text is a title, so a summary that is only headings stays a summary. */
   declaresTitles?: boolean;
+  /** Its events have no names of their own, so another API's can look the same. */
+  hasPlainEvents?: boolean;
 }
 
 /** Reads one response, whole or as events, into a turn. Each dialect supplies what the JSON means. */
@@ -46,12 +56,37 @@ export abstract class ResponseReader {
   /** What was asked to be shown, where the response repeats it. */
   protected echoedRequest: ReasoningRequest | undefined;
   protected malformed = false;
+  /** The response named its own format. */
+  protected isUnmistakable = false;
   /** Usage came early in the stream, and not again at its end. */
   protected usageIsStale = false;
 
   constructor(options: ReadOptions) {
     this.options = options;
     this.built = new TurnBuilder(options.captureContent);
+  }
+
+  /** Whether what came is a model's response, and not another API's that has some of the same fields. */
+  get isFromModel(): boolean {
+    if (!this.recognized || this.isUnmistakable) return this.recognized;
+    const { model, usage, reasoning, hasOtherOutput, finishReason } = this.built;
+    const { input, output } = this.readTokens(usage ?? {});
+    return (
+      (input ?? output) !== undefined ||
+      reasoning.length > 0 ||
+      (hasOtherOutput && finishReason !== undefined) ||
+      namesLanguageModel(model)
+    );
+  }
+
+  /** The stream of the response `id` is about to go on from where it broke off. */
+  resume(id: string): void {
+    this.errorType = undefined;
+    this.inBackground = true;
+    if (this.recognized) return;
+    // Another process read the start, which may have held reasoning.
+    Object.assign(this.built, { id, incomplete: true });
+    this.built.startReasoning().abandoned = true;
   }
 
   /** Reads a response that is not streamed. */
@@ -66,6 +101,7 @@ export abstract class ResponseReader {
     if (isObject(event)) this.readEvent(event);
     else if (event === END_MARK) this.readEndMark();
     else this.malformed = true;
+    this.isUnmistakable ||= this.recognized && !this.traits.hasPlainEvents;
   }
 
   /** The rest cannot be read, and may hold anything, so what came before proves nothing either. */

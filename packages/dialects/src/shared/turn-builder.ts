@@ -2,7 +2,7 @@ import type { TextKind, ToolCall } from '@thinkspan/core';
 import { hasText, isObject, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { findInlineReasoning, OPENS_IN_PROMPT } from './inline-reasoning.js';
 import { ReasoningText } from './reasoning-text.js';
-import type { Part, ToolResult } from './message.js';
+import { planPart, type Part, type ToolResult } from './message.js';
 
 /** An answer, or a call's arguments, is gathered up to this length, which is beyond models' output limits. */
 const MAX_CHARS = 1024 * 1024;
@@ -10,11 +10,15 @@ const MAX_CHARS = 1024 * 1024;
 /** A tool call whose arguments are still arriving as JSON text. */
 export class OpenCall {
   json = '';
+  /** Asking `json` for its end would join all its pieces each time. */
+  endsInBrace = false;
 
   constructor(readonly call: ToolCall) {}
 
   append(piece: unknown): void {
-    if (typeof piece === 'string' && this.json.length < MAX_CHARS) this.json += piece;
+    if (typeof piece !== 'string' || piece === '') return;
+    if (this.json.length < MAX_CHARS) this.json += piece;
+    this.endsInBrace = piece.endsWith('}');
   }
 }
 
@@ -38,12 +42,13 @@ export class TurnBuilder {
   readonly reasoning: ReasoningText[] = [];
   /** The response's content, in order. It stays empty unless content is captured. */
   readonly parts: (Part | ReasoningText)[] = [];
-  /** Calls and server tools' results that the recorder has not taken yet. */
+  /** Calls, plans and server tools' results that the recorder has not taken yet. */
   readonly tools: Part[] = [];
   /** Calls whose arguments are not whole JSON. Only the end of the turn shows whether they were cut. */
   readonly doubtfulCalls: ToolCall[] = [];
 
   readonly #captureContent: boolean;
+  readonly #signatures = new Set<string>();
 
   constructor(captureContent: boolean) {
     this.#captureContent = captureContent;
@@ -69,9 +74,9 @@ export class TurnBuilder {
 
   /** A signature that no text came before is a block of its own. Gateways repeat one in several fields. */
   addSignature(signature: unknown): void {
-    if (typeof signature !== 'string' || signature === '') return;
-    if (!this.reasoning.some((block) => block.signature === signature))
-      this.unsignedReasoning().sign(signature);
+    if (typeof signature !== 'string' || signature === '' || this.#signatures.has(signature)) return;
+    this.#signatures.add(signature);
+    this.unsignedReasoning().sign(signature);
   }
 
   addText(text: unknown): void {
@@ -99,6 +104,11 @@ export class TurnBuilder {
 
   addResult(result: ToolResult): void {
     this.add({ type: 'result', result });
+  }
+
+  /** The response stopped in the middle, and a request with this token gets the rest. */
+  addContinuation(token: unknown): void {
+    if (token) this.tools.push(planPart('continuation', token));
   }
 
   closeCall({ call, json }: OpenCall): void {

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { CAUSES, classify, isSensitive, type Settings, type TurnRecord } from '@thinkspan/core';
-import { asName, asObject, attempt } from '@thinkspan/helpers';
+import { asObject, asText, attempt } from '@thinkspan/helpers';
 import { findTurn } from './find-turn.js';
 import { remedies } from './remedies.js';
 
@@ -28,7 +28,7 @@ const POLLS_A_WIDENING = 15;
 export async function guardCall(input: unknown, mode: GuardMode, settings: Settings): Promise<GuardOutput> {
   const fields = asObject(input);
   const [name, callId, transcript, agentId] = ['tool_name', 'tool_use_id', 'transcript_path', 'agent_id'].map(
-    (key) => asName(fields[key]),
+    (key) => asText(fields[key]),
   );
   if (name !== undefined && !isSensitive(name, 'claude-code', settings.sensitiveTools)) return {};
   const hold = (reason: string): GuardOutput => ({

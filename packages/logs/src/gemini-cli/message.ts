@@ -8,6 +8,7 @@ import {
   asName,
   asObject,
   asString,
+  asText,
   hasText,
   isObject,
   sumCounts,
@@ -27,7 +28,7 @@ export function textOf(content: unknown): string {
 export function summaryOf({ thoughts }: JsonObject, keepText: boolean): ReasoningText | undefined {
   const sections = asArray(thoughts).flatMap((thought) => {
     const { subject, description } = asObject(thought);
-    return [asName(subject) && `**${String(subject)}**`, asName(description)].filter(Boolean);
+    return [asText(subject) && `**${String(subject)}**`, asText(description)].filter(Boolean);
   });
   const text = sections.join('\n\n');
   return hasText(text)
