@@ -1,6 +1,6 @@
 // A reason that the model wrote for a reader, in a field of its JSON. It is never reasoning.
 
-import { isObject, parseJson } from '@thinkspan/helpers';
+import { isObject, parseBoundedJson } from '@thinkspan/helpers';
 
 /** The length of the text in a value's top-level reason fields, which are given in lower case. */
 export function statedChars(value: unknown, fields: readonly string[]): number | undefined {
@@ -16,5 +16,8 @@ export function statedChars(value: unknown, fields: readonly string[]): number |
 /** The same for an answer that is a JSON object, bare or in a code fence. */
 export function statedCharsInAnswer(answer: string, fields: readonly string[]): number | undefined {
   if (!/^\s*(```\w*\s*)?\{/.test(answer)) return undefined;
-  return statedChars(parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1)), fields);
+  return statedChars(
+    parseBoundedJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1)),
+    fields,
+  );
 }

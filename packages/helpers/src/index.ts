@@ -1,6 +1,7 @@
 // The pure helpers. Those that touch the disk are in ./files.
 
 export * from './attempt.js';
+export * from './bounded-json.js';
 export * from './id-set.js';
 export * from './json.js';
 export * from './keyed-lists.js';

@@ -1,5 +1,13 @@
 import type { ToolCall } from '@thinkspan/core';
-import { asArray, asName, asObject, asString, asText, parseJson, type JsonObject } from '@thinkspan/helpers';
+import {
+  asArray,
+  asName,
+  asObject,
+  asString,
+  asText,
+  parseBoundedJson,
+  type JsonObject,
+} from '@thinkspan/helpers';
 
 export interface ToolResult {
   callId?: string;
@@ -65,5 +73,5 @@ export function joinTexts(list: unknown): string {
 
 /** Some formats give a call's arguments as JSON text. */
 export function parseArguments(value: unknown): unknown {
-  return typeof value === 'string' ? (parseJson(value) ?? value) : value;
+  return typeof value === 'string' ? (parseBoundedJson(value) ?? value) : value;
 }

@@ -1,5 +1,5 @@
 import type { TextKind, ToolCall } from '@thinkspan/core';
-import { hasText, isObject, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { hasText, isObject, parseBoundedJson, type JsonObject } from '@thinkspan/helpers';
 import { findInlineReasoning, OPENS_IN_PROMPT } from './inline-reasoning.js';
 import { ReasoningText } from './reasoning-text.js';
 import { planPart, type Part, type ToolResult } from './message.js';
@@ -112,7 +112,7 @@ export class TurnBuilder {
   }
 
   closeCall({ call, json }: OpenCall): void {
-    const input = hasText(json) ? parseJson(json) : call.input;
+    const input = hasText(json) ? parseBoundedJson(json) : call.input;
     if (hasText(json) && input === undefined) this.doubtfulCalls.push({ ...call, input: json });
     else this.add({ type: 'call', call: { ...call, input } });
   }

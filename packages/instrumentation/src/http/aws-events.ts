@@ -1,5 +1,5 @@
 import type * as Smithy from '@smithy/eventstream-codec';
-import { asObject, asString, parseJson } from '@thinkspan/helpers';
+import { asObject, asString, parseBoundedJson } from '@thinkspan/helpers';
 import type { ChatCall } from '../recorder/chat-call.js';
 import { BoundedBytes, MAX_BODY_BYTES } from './bounded-bytes.js';
 import type { Framing } from './framing.js';
@@ -12,8 +12,8 @@ const toText = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 /** Bedrock wraps a model's own events in `chunk` events. Converse's stay as the AWS SDK gives them. */
 export function unwrapAwsEvent(event: unknown): unknown {
   const { bytes } = asObject(asObject(event).chunk);
-  if (typeof bytes === 'string') return parseJson(toText(Buffer.from(bytes, 'base64')));
-  return bytes instanceof Uint8Array ? parseJson(toText(bytes)) : event;
+  if (typeof bytes === 'string') return parseBoundedJson(toText(Buffer.from(bytes, 'base64')));
+  return bytes instanceof Uint8Array ? parseBoundedJson(toText(bytes)) : event;
 }
 
 export function awsEventFraming(call: ChatCall): Framing {
@@ -27,7 +27,7 @@ export function awsEventFraming(call: ChatCall): Framing {
     const { headers, body } = codec.decode(frame);
     const header = (name: string) => asString(headers[name]?.value);
     const type = header(':event-type');
-    const payload = parseJson(toText(body));
+    const payload = parseBoundedJson(toText(body));
     if (type === undefined)
       call.stopped('request_failed', header(':exception-type') ?? header(':error-code'));
     else call.event(payload === undefined ? undefined : unwrapAwsEvent({ [type]: payload }));

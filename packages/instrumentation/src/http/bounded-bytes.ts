@@ -1,4 +1,4 @@
-import { parseJson } from '@thinkspan/helpers';
+import { parseBoundedJson } from '@thinkspan/helpers';
 
 /** The most that is held of one body or one event. Anything larger is passed on unread. */
 export const MAX_BODY_BYTES = 32 * 1024 * 1024;
@@ -28,6 +28,6 @@ export class BoundedBytes {
   }
 
   takeJson(): unknown {
-    return parseJson(this.takeText());
+    return parseBoundedJson(this.takeText());
   }
 }

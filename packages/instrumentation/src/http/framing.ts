@@ -2,7 +2,7 @@
 
 import { StringDecoder } from 'node:string_decoder';
 import { END_MARK } from '@thinkspan/dialects';
-import { hasText, parseJson } from '@thinkspan/helpers';
+import { hasText, parseBoundedJson } from '@thinkspan/helpers';
 import { createParser } from 'eventsource-parser';
 import type { ChatCall } from '../recorder/chat-call.js';
 import { awsEventFraming } from './aws-events.js';
@@ -42,7 +42,7 @@ function lineFraming(call: ChatCall): Framing {
       for (let at = chunk.indexOf(0x0a); at !== -1; at = chunk.indexOf(0x0a, (from = at + 1))) {
         if (!line.push(chunk.subarray(from, at))) call.unreadable();
         const text = line.takeText();
-        if (hasText(text)) call.event(parseJson(text));
+        if (hasText(text)) call.event(parseBoundedJson(text));
       }
       if (!line.push(chunk.subarray(from))) call.unreadable();
     },
@@ -68,7 +68,7 @@ function sseFraming(call: ChatCall): Framing {
     onEvent({ data, event: name }) {
       if (data.length > MAX_BODY_BYTES) call.unreadable();
       if (!hasText(data) || name === 'ping' || !call.isReading) return;
-      const event = data.startsWith(END_MARK) ? END_MARK : parseJson(data);
+      const event = data.startsWith(END_MARK) ? END_MARK : parseBoundedJson(data);
       // A last event that does not parse was cut.
       if (event !== undefined || !ended) call.event(event);
     },

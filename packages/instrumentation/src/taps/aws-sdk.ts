@@ -1,7 +1,7 @@
 import { trace } from '@opentelemetry/api';
 import { SEMCONV } from '@thinkspan/core';
 import { routeOf, unreadFormatAt, type Dialect } from '@thinkspan/dialects';
-import { asObject, asString, isObject, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { asObject, asString, isObject, parseBoundedJson, type JsonObject } from '@thinkspan/helpers';
 import { guard, warnOnce } from '../guard.js';
 import { unwrapAwsEvent } from '../http/aws-events.js';
 import { contextManager } from '../otel-globals.js';
@@ -104,7 +104,9 @@ function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
 }
 
 function toJson(body: unknown): unknown {
-  return parseJson(body instanceof Uint8Array ? new TextDecoder().decode(body) : (asString(body) ?? ''));
+  return parseBoundedJson(
+    body instanceof Uint8Array ? new TextDecoder().decode(body) : (asString(body) ?? ''),
+  );
 }
 
 function rethrow(error: unknown, call: ChatCall): never {
