@@ -10,53 +10,65 @@ export interface StreamWatcher {
 }
 
 /**
- * A stream of the same bytes, which reads from `source` only when it is read itself. `tee()` and
+ * A stream of the same chunks, which reads from `source` only when it is read itself. `tee()` and
  * `clone()` will not do: they read ahead, and a cancel of one branch leaves the connection open.
  * `source` is called at the first use, so that a body that nobody reads can still be collected.
+ * A response's stream has the type `bytes`, so that a reader can bring its own buffer.
  */
 export function pullThrough(
   source: () => ReadableStream<Uint8Array>,
   watcher: StreamWatcher,
+  type?: 'bytes',
 ): ReadableStream<Uint8Array> {
   let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  let controller: ReadableByteStreamController;
   let cancelled = false;
-  const open = (controller: ReadableByteStreamController) => {
-    const opened = source().getReader();
+  const open = () => {
+    if (reader) return reader;
+    reader = source().getReader();
     // An error must also reach an app that is not reading just then.
-    opened.closed.catch((error: unknown) => {
+    reader.closed.catch((error: unknown) => {
       watcher.failed(error);
       controller.error(error);
+      reader?.releaseLock();
     });
-    return opened;
+    return reader;
   };
-  return new ReadableStream({
-    // As a response's own stream is, so that a reader can bring its own buffer.
-    type: 'bytes',
-    async pull(controller) {
-      watcher.pulled?.();
-      reader ??= open(controller);
-      let result = await reader.read();
-      // A byte stream takes no empty chunk.
-      while (!result.done && result.value.length === 0) result = await reader.read();
-      if (cancelled) return;
-      if (result.done) {
-        watcher.ended();
-        controller.close();
-        controller.byobRequest?.respond(0);
-      } else {
-        // A byte stream takes over the memory that it is given, which the source may share.
-        const copy =
-          typeof result.value === 'string'
-            ? new TextEncoder().encode(result.value)
-            : new Uint8Array(result.value);
-        watcher.received(copy);
-        controller.enqueue(copy);
-      }
+  const stream = new ReadableStream(
+    {
+      type: type as 'bytes',
+      start: (given) => (controller = given),
+      async pull() {
+        watcher.pulled?.();
+        let { done, value } = await open().read();
+        // A byte stream takes no empty chunk.
+        while (type && value?.length === 0) ({ done, value } = await open().read());
+        if (cancelled) return;
+        if (done) {
+          watcher.ended();
+          controller.close();
+          controller.byobRequest?.respond(0);
+        } else {
+          // A byte stream takes over the memory that it is given, which the source may share.
+          const copy =
+            typeof value === 'string' ? new TextEncoder().encode(value) : new Uint8Array(value as Uint8Array);
+          watcher.received(copy);
+          controller.enqueue(type ? copy : (value as Uint8Array));
+        }
+      },
+      cancel(reason) {
+        cancelled = true;
+        watcher.cancelled();
+        return (reader ?? source()).cancel(reason);
+      },
     },
-    cancel(reason) {
-      cancelled = true;
-      watcher.cancelled();
-      return (reader ?? source()).cancel(reason);
-    },
-  });
+    { highWaterMark: 0 },
+  );
+  // A reader can wait on `closed` and never read.
+  for (const name of ['getReader', 'tee'] as const) {
+    const method = stream[name].bind(stream) as (...args: unknown[]) => unknown;
+    const value = (...args: unknown[]) => (open(), method(...args));
+    Object.defineProperty(stream, name, { value, configurable: true, writable: true });
+  }
+  return stream;
 }

@@ -1,4 +1,5 @@
-import { parseJson } from '@thinkspan/helpers';
+import { Readable } from 'node:stream';
+import { parseBoundedJson } from '@thinkspan/helpers';
 import { BoundedBytes, MAX_BODY_BYTES } from '../../http/bounded-bytes.js';
 import { pullThrough } from './pull-through.js';
 
@@ -19,26 +20,28 @@ const UNSEEN = { json: undefined };
 
 export function readRequestBody(...[input, init]: FetchArguments): RequestBody {
   const body = init?.body;
-  if (typeof body === 'string') return { json: body.length > MAX_BODY_BYTES ? undefined : parseJson(body) };
-  if (body instanceof ArrayBuffer || ArrayBuffer.isView(body)) {
-    const bytes = new BoundedBytes();
-    bytes.push(
-      body instanceof ArrayBuffer
-        ? new Uint8Array(body)
-        : new Uint8Array(body.buffer, body.byteOffset, body.byteLength),
-    );
-    return { json: bytes.takeJson() };
-  }
-  if (body instanceof Blob) return readCopy(body.stream() as ReadableStream<Uint8Array>);
-  if (body instanceof ReadableStream)
-    return body.locked ? UNSEEN : watchStream(body as ReadableStream<Uint8Array>, init);
-  if (body || typeof input === 'string' || !('clone' in input) || input.bodyUsed) return UNSEEN;
-  if (!(input.body instanceof ReadableStream) || input.body.locked) return UNSEEN;
+  if (typeof body === 'string')
+    return { json: body.length > MAX_BODY_BYTES ? undefined : parseBoundedJson(body) };
+  if (body instanceof ArrayBuffer || ArrayBuffer.isView(body))
+    return {
+      json:
+        body.byteLength > MAX_BODY_BYTES
+          ? undefined
+          : parseBoundedJson(new TextDecoder().decode(body as ArrayBuffer)),
+    };
+  if (body instanceof Blob) return readCopy({ body: body.stream() });
+  if (init && isUnread(body)) return watchStream(body, init);
+  if ((body ?? null) !== null || typeof input === 'string' || !('clone' in input)) return UNSEEN;
   // A Request does not say whether its body has a length, and a stream in its place would drop that header.
-  return readCopy(input.clone().body as ReadableStream<Uint8Array>);
+  return isUnread(input.body) ? readCopy(input.clone()) : UNSEEN;
 }
 
-function watchStream(body: ReadableStream<Uint8Array>, init: RequestInit | undefined): RequestBody {
+/** Any other stream is left for `fetch` to refuse. */
+function isUnread(body: unknown): body is ReadableStream<Uint8Array> {
+  return body instanceof ReadableStream && !body.locked && !Readable.isDisturbed(body as never);
+}
+
+function watchStream(body: ReadableStream<Uint8Array>, init: RequestInit): RequestBody {
   const bytes = new BoundedBytes();
   let watched: ReadableStream | undefined;
   const later = new Promise((resolve) => {
@@ -52,11 +55,14 @@ function watchStream(body: ReadableStream<Uint8Array>, init: RequestInit | undef
       cancelled: ended,
     });
   });
-  return { later, init: { ...init, body: watched } };
+  // A spread alone misses inherited fields and a class's getters, which are all that a Request has.
+  const get = (copy: object, name: string | symbol): unknown =>
+    Reflect.get(Object.hasOwn(copy, name) ? copy : init, name);
+  return { later, init: new Proxy({ ...init, body: watched }, { get }) };
 }
 
-function readCopy(copy: ReadableStream<Uint8Array>): RequestBody {
-  const reader = copy.getReader();
+function readCopy(copy: { body: unknown }): RequestBody {
+  const reader = (copy.body as ReadableStream<Uint8Array>).getReader();
   const release = () => void reader.cancel().catch(() => undefined);
   const read = async () => {
     const bytes = new BoundedBytes();

@@ -21,17 +21,21 @@ export function watchResponse(response: Response, http: HttpCall, signal: AbortS
     return response;
   }
 
-  const body = pullThrough(() => response.body as ReadableStream<Uint8Array>, {
-    pulled: call.awaitsServer.bind(call),
-    received: http.received.bind(http),
-    ended: http.ended.bind(http),
-    failed(error) {
-      http.failed(error, signal?.aborted ?? false);
+  const body = pullThrough(
+    () => response.body as ReadableStream<Uint8Array>,
+    {
+      pulled: call.awaitsServer.bind(call),
+      received: http.received.bind(http),
+      ended: http.ended.bind(http),
+      failed(error) {
+        http.failed(error, signal?.aborted ?? false);
+      },
+      cancelled() {
+        http.failed(undefined, true);
+      },
     },
-    cancelled() {
-      http.failed(undefined, true);
-    },
-  });
+    'bytes',
+  );
   // The class of the original, which for the `undici` package is not the global one.
   const SameClass = response.constructor as typeof Response;
   const copy = withIdentityOf(
@@ -61,13 +65,15 @@ function removerOf(signal: WeakRef<AbortSignal>, listener: () => void): () => vo
 /** An unread response that was aborted fails with an error of its own, which its stream does not carry. */
 function handBack(copy: Response | undefined): void {
   const original = copy && originals.get(copy);
-  if (!original || original.body?.locked) return;
-  for (const name of ['text', 'json', 'arrayBuffer', 'blob'] as const)
-    Object.defineProperty(copy, name, {
-      value: original[name].bind(original),
-      configurable: true,
-      writable: true,
-    });
+  if (!original) return;
+  for (const name of ['text', 'json', 'arrayBuffer', 'blob', 'bytes', 'formData', 'clone']) {
+    const own = Reflect.get(copy, name) as () => unknown;
+    const value = () =>
+      [copy, original].some(({ body, bodyUsed }) => bodyUsed || body?.locked)
+        ? own.call(copy)
+        : (Reflect.get(original, name) as () => unknown).call(original);
+    Object.defineProperty(copy, name, { value, configurable: true, writable: true });
+  }
 }
 
 /** A response that is made by hand cannot be given these, and its clones would lose them. */
