@@ -138,7 +138,7 @@ program
   .option(
     '--allow-host <name>',
     "a further name to accept in a request's Host or Origin. Can be repeated",
-    (name: string, earlier: string[] = []) => [...earlier, name],
+    (name: string, earlier?: string[]) => [...(earlier ?? []), name],
   )
   .addHelpText('after', examples('proxy --upstream https://api.anthropic.com'))
   .action(async (flags: ProxyFlags) => {

@@ -22,7 +22,8 @@ export interface Admission {
 /** The name in `name` or `name:port`, as a URL has it. */
 export function hostnameOf(host: string): string | undefined {
   const url = URL.parse(`http://${host}`);
-  return url && url.href === `${url.origin}/` ? url.hostname : undefined;
+  if (!url) return undefined;
+  return url.href === `${url.origin}/` ? url.hostname : undefined;
 }
 
 export function refusalOf(

@@ -36,24 +36,24 @@ export function pullThrough(
   };
   const stream = new ReadableStream(
     {
-      type: type as 'bytes',
-      start: (given) => (controller = given),
+      ...({ type } as { type: 'bytes' }),
+      start: (given) => void (controller = given),
       async pull() {
         watcher.pulled?.();
-        let { done, value } = await open().read();
+        let next = await open().read();
         // A byte stream takes no empty chunk.
-        while (type && value?.length === 0) ({ done, value } = await open().read());
+        while (type && next.value?.length === 0) next = await open().read();
         if (cancelled) return;
-        if (done) {
+        if (next.done) {
           watcher.ended();
           controller.close();
           controller.byobRequest?.respond(0);
         } else {
+          const { value } = next;
           // A byte stream takes over the memory that it is given, which the source may share.
-          const copy =
-            typeof value === 'string' ? new TextEncoder().encode(value) : new Uint8Array(value as Uint8Array);
+          const copy = typeof value === 'string' ? new TextEncoder().encode(value) : new Uint8Array(value);
           watcher.received(copy);
-          controller.enqueue(type ? copy : (value as Uint8Array));
+          controller.enqueue(type ? copy : value);
         }
       },
       cancel(reason) {

@@ -38,7 +38,7 @@ export function readRequestBody(...[input, init]: FetchArguments): RequestBody {
 
 /** Any other stream is left for `fetch` to refuse. */
 function isUnread(body: unknown): body is ReadableStream<Uint8Array> {
-  return body instanceof ReadableStream && !body.locked && !Readable.isDisturbed(body as never);
+  return body instanceof ReadableStream && !body.locked && !Readable.isDisturbed(body);
 }
 
 function watchStream(body: ReadableStream<Uint8Array>, init: RequestInit): RequestBody {
