@@ -24,10 +24,7 @@ export function readRequestBody(...[input, init]: FetchArguments): RequestBody {
     return { json: body.length > MAX_BODY_BYTES ? undefined : parseBoundedJson(body) };
   if (body instanceof ArrayBuffer || ArrayBuffer.isView(body))
     return {
-      json:
-        body.byteLength > MAX_BODY_BYTES
-          ? undefined
-          : parseBoundedJson(new TextDecoder().decode(body as ArrayBuffer)),
+      json: body.byteLength > MAX_BODY_BYTES ? undefined : parseBoundedJson(new TextDecoder().decode(body)),
     };
   if (body instanceof Blob) return readCopy({ body: body.stream() });
   if (init && isUnread(body)) return watchStream(body, init);
@@ -38,7 +35,7 @@ export function readRequestBody(...[input, init]: FetchArguments): RequestBody {
 
 /** Any other stream is left for `fetch` to refuse. */
 function isUnread(body: unknown): body is ReadableStream<Uint8Array> {
-  return body instanceof ReadableStream && !body.locked && !Readable.isDisturbed(body);
+  return body instanceof ReadableStream && !body.locked && !Readable.isDisturbed(body as never);
 }
 
 function watchStream(body: ReadableStream<Uint8Array>, init: RequestInit): RequestBody {
