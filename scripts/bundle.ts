@@ -45,14 +45,14 @@ const asModule: BuildOptions = {
 
 for (const name of listNames('dist')) if (!name.includes('.d.')) await rm(`dist/${name}`);
 
-// The library is CommonJS, because `register` must load the SDK and its pipeline synchronously.
+// The library is CommonJS, because `register` must load its pipeline synchronously.
 await build({
   ...shared,
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   entryPoints: {
     ...LIBRARIES,
-    'register-core': 'src/register.ts',
+    register: 'src/register.ts',
     'thinkspan-guard': 'packages/logs/src/claude-code/guard-main.ts',
     'thinkspan-hook': 'packages/logs/src/shared/hook/main.ts',
   },
@@ -89,9 +89,6 @@ await build({
   entryPoints: ['packages/audit/page/report.ts', 'packages/audit/page/report.css'],
 });
 
-const files: Record<string, string> = {
-  'register.mjs': "import { register } from './register-core.cjs';\nregister('esm');",
-  'register.cjs': "require('./register-core.cjs').register('cjs');",
-};
+const files: Record<string, string> = { 'register.mjs': "import './register.cjs';" };
 for (const name of Object.keys(LIBRARIES)) files[`${name}.mjs`] = `export * from './${name}.cjs';`;
 await Promise.all(Object.entries(files).map(([name, text]) => writeFile(`dist/${name}`, `${text}\n`)));

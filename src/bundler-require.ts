@@ -1,14 +1,4 @@
-// OpenTelemetry's packages are CommonJS, and call require() for Node's built-in modules. In an ESM
-// bundle esbuild passes such a call to a global `require`, and throws at start-up if there is none.
-try {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- This is the call under test.
-  require('node:os');
-} catch {
-  Object.assign(globalThis, { require: (name: string) => process.getBuiltinModule(name) ?? missing(name) });
-}
+import { lendRequire } from '@thinkspan/helpers/require';
 
-function missing(name: string): never {
-  throw new Error(`Cannot find module '${name}'`);
-}
-
-export {};
+/** An entry point imports this first, and calls it once its other imports have loaded. */
+export const takeBackRequire = lendRequire();

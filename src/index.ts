@@ -1,4 +1,4 @@
-import './bundler-require.js';
+import { takeBackRequire } from './bundler-require.js';
 
 export {
   ATTR,
@@ -29,3 +29,5 @@ export {
   type ThinkspanConfig,
   type ToolUse,
 } from '@thinkspan/instrumentation';
+
+takeBackRequire();

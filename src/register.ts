@@ -1,3 +1,8 @@
-import './bundler-require.js';
+import { takeBackRequire } from './bundler-require.js';
+import { register } from '@thinkspan/instrumentation/register';
 
-export { register } from '@thinkspan/instrumentation/register';
+try {
+  register();
+} finally {
+  takeBackRequire();
+}

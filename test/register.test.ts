@@ -66,7 +66,8 @@ describe('one marked span arrives, with nothing on standard error', () => {
   });
 
   test.each([
-    ['esm', 'app.mjs', REGISTER + SDK + USE],
+    ['esm', 'app.mjs', `${REGISTER + SDK + USE} if ('require' in globalThis) process.exit(1);`],
+    ['esm', 'app.mjs', `import { flush } from 'thinkspan'; ${REGISTER + SDK + USE} await flush();`],
     ['cjs', 'app.mjs', SDK + REGISTER + USE],
     ['cjs', 'app.cjs', REQUIRE_REGISTER + REQUIRE_SDK + USE],
   ])('bundled by esbuild to %s from %s, and run far from node_modules', async (format, file, code) => {
@@ -98,17 +99,24 @@ describe("an app's own provider", () => {
     process.on('exit', () => console.log(Object.keys(createRequire(import.meta.url).cache).some((file) => file.includes('sdk-node'))));`;
 
   test.each([
-    ['before', `import './provider.mjs'; ${REGISTER}`],
-    ['after', `${REGISTER} import './provider.mjs';`],
-  ])('registered %s the import gets the span, and sdk-node is not loaded', async (_order, imports) => {
-    const app = createApp({ 'provider.mjs': PROVIDER, 'app.mjs': imports + SDK + REPORT + USE });
-    expect(await runApp(app, ['app.mjs'])).toMatchObject({
-      code: 0,
-      stdout: 'encrypted\nfalse\n',
-      stderr: '',
-      spans: [],
-    });
-  });
+    ['before', `import './provider.mjs'; ${REGISTER}`, ''],
+    [
+      'after',
+      `${REGISTER} import './provider.mjs';`,
+      expect.stringMatching(/^thinkspan: .*spans now go there.*\n$/),
+    ],
+  ])(
+    'registered %s the import gets the span, and sdk-node is not loaded',
+    async (_order, imports, stderr) => {
+      const app = createApp({ 'provider.mjs': PROVIDER, 'app.mjs': imports + SDK + REPORT + USE });
+      expect(await runApp(app, ['app.mjs'])).toMatchObject({
+        code: 0,
+        stdout: 'encrypted\nfalse\n',
+        stderr,
+        spans: [],
+      });
+    },
+  );
 
   test('takes ThinkspanInstrumentation and JournalSpanProcessor in a NodeSDK', async () => {
     const code = `${SDK}
@@ -250,7 +258,7 @@ test("importing 'thinkspan' alone has no effect", async () => {
 
 test('it loads nothing that only the command needs', async () => {
   const report = `process.on('exit', () => {
-    const core = Object.values(require.cache).find(({ id }) => id.endsWith('register-core.cjs'));
+    const core = Object.values(require.cache).find(({ id }) => id.endsWith('register.cjs'));
     console.log(JSON.stringify([core.id, ...core.children.map(({ id }) => id)]));
   });`;
   const app = createApp({ 'app.cjs': REQUIRE_REGISTER + REQUIRE_SDK + report + USE });

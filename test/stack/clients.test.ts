@@ -1,24 +1,17 @@
 // The real clients, with only the one import. They need Node.js 22, and so run on 24.
 
-import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { runApp } from '../support/apps.js';
 import { PEERS } from '../support/claude-code.js';
-import { ROOT, scratch, writeFiles } from '../support/files.js';
+import { scratch, writeFiles } from '../support/files.js';
+import { createPeerApp, NODE_24, onNode24 } from '../support/peers.js';
 import { eventually, run, start } from '../support/processes.js';
 import { ofOperation, startApi, startReceiver } from '../support/servers.js';
 import { describeSpan, freePort } from '../support/stack.js';
 import { lookupLoop } from '../support/vendors.js';
 
-const NODE = join(PEERS, 'node/bin/node');
-
-// Beside the peers, so that an app finds the clients there and Thinkspan's dependencies in the checkout.
-const app = mkdtempSync(join(PEERS, '../app-'));
-afterAll(() => rmSync(app, { recursive: true }));
-mkdirSync(join(app, 'node_modules/thinkspan'), { recursive: true });
-for (const name of ['dist', 'package.json'])
-  cpSync(join(ROOT, name), join(app, 'node_modules/thinkspan', name), { recursive: true });
+const app = createPeerApp();
 
 const aiSdk = (model, setUp = '') => `
   import { generateText, registerTelemetry, stepCountIs, streamText, tool } from 'ai';
@@ -94,7 +87,7 @@ test.each(
   writeFiles(app, { 'app.mjs': `import 'thinkspan/register'; const stream = ${stream}; ${CLIENTS[name]}` });
   const result = await runApp(app, ['app.mjs'], {
     script: lookupLoop,
-    runtime: (args, options) => run(NODE, args, options),
+    runtime: onNode24,
   });
   expect(result).toMatchObject({ code: 0, stderr: '' });
   expectLoop(result.spans, name.includes('Chat') ? 'withheld not_returned' : 'encrypted model_default');
@@ -121,7 +114,7 @@ test("Anthropic's SDK is traced inside a built Next.js app, with Thinkspan's pro
   });
   const next = join(PEERS, 'next/dist/bin/next');
   const quiet = { NEXT_TELEMETRY_DISABLED: '1', NODE_ENV: 'production' };
-  const built = await run(NODE, [next, 'build'], { cwd: app, env: quiet });
+  const built = await run(NODE_24, [next, 'build'], { cwd: app, env: quiet });
   expect(built.code, built.stdout + built.stderr).toBe(0);
 
   for (const own of ['', '1']) {
@@ -135,7 +128,7 @@ test("Anthropic's SDK is traced inside a built Next.js app, with Thinkspan's pro
       OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
       OTEL_BSP_SCHEDULE_DELAY: '100',
     };
-    const server = start(NODE, [next, 'start', '-H', '127.0.0.1', '-p', String(port)], { cwd: app, env });
+    const server = start(NODE_24, [next, 'start', '-H', '127.0.0.1', '-p', String(port)], { cwd: app, env });
     await eventually(() => server.output.stdout).toContain('Ready');
     for (let request = 0; request < 3; request++) {
       expect((await fetch(`http://127.0.0.1:${port}`, { method: 'POST' })).status).toBe(200);

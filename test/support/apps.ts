@@ -1,6 +1,6 @@
 import { message, text, thinking } from '../../examples/scripted-api.js';
 import { scratch } from './files.js';
-import { node } from './processes.js';
+import { node, thinkspan } from './processes.js';
 import { startApi, startReceiver } from './servers.js';
 
 export const encryptedAnswer = () => message([thinking(), text('Done.')]);
@@ -15,5 +15,13 @@ export async function runApp(cwd, args, { script = encryptedAnswer, env = {}, ru
     THINKSPAN_HOME: scratch(),
   };
   const result = await runtime(args, { cwd, env: { ...settings, ...env } });
-  return { ...result, spans: receiver.spans, requests: receiver.requests };
+  return { ...result, spans: receiver.spans, requests: receiver.requests, home: settings.THINKSPAN_HOME };
+}
+
+/** The findings of `audit --journal` for an app's run. */
+export async function auditJournal({ home }) {
+  const { stdout } = await thinkspan(['audit', '--journal', '--format', 'json'], {
+    env: { THINKSPAN_HOME: home },
+  });
+  return JSON.parse(stdout);
 }

@@ -60,6 +60,8 @@ const UNREAD_FORMATS: [path: RegExp, name: string][] = [
   [/\/v1\/completions$/, 'the legacy Completions API'],
   [/\/v1\/(messages\/)?batches$/, 'batches'],
   [/\/responses\/compact$/, "OpenAI's compaction"],
+  [/\/agents\/sessions(\/|$)/, "OpenAI's hosted agents"],
+  [/\/v1\/sessions\/sesn_\w+\/events$/, "Anthropic's Managed Agents"],
 ];
 
 export function unreadFormatAt(method: string, path: string): string | undefined {

@@ -13,3 +13,15 @@ export function thinkspanHome(env: Environment): string {
 export function journalRoot(home: string): string {
   return join(home, 'journal', 'v1');
 }
+
+/** A symbol of the process, since the app's processor and the one import are in different bundles. */
+const JOURNALED = Symbol.for('thinkspan.journaled');
+
+export function markJournaled(span: object): void {
+  Reflect.set(span, JOURNALED, true);
+}
+
+/** Whether a `JournalSpanProcessor` has taken this span. */
+export function isJournaled(span: object): boolean {
+  return JOURNALED in span;
+}

@@ -8,6 +8,7 @@ export { FileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
 export { journalRoot, thinkspanHome } from './home.js';
 export { countLocalSpans, readBacklog } from './journal/backlog.js';
+export { JournalCopies } from './journal/copies.js';
 export { flushJournal } from './journal/flush.js';
 export { MeantFor } from './journal/meant-for.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';

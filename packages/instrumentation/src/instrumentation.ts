@@ -13,7 +13,7 @@ export interface ThinkspanConfig {
 }
 
 /**
- * Taps the global `fetch` and `@anthropic-ai/sdk`, for the `instrumentations` of an app's own `NodeSDK`.
+ * Taps the global `fetch` and that of Anthropic's clients, for the `instrumentations` of an app's own `NodeSDK`.
  * It needs no loader hook, and so does not extend `InstrumentationBase`, which installs them.
  */
 export class ThinkspanInstrumentation {
@@ -27,8 +27,7 @@ export class ThinkspanInstrumentation {
   }
 
   enable(): void {
-    // Loaded CommonJS copies are found in any case, so ESM is the format that needs the effort.
-    runtime().attach('esm');
+    runtime().attach();
   }
 
   /** Stops marking calls, and ends the spans that still wait for the app. */
@@ -64,8 +63,8 @@ export class ThinkspanInstrumentation {
 }
 
 /**
- * Instruments a client that the one import cannot reach: an OpenAI client that was made before it,
- * an AWS `BedrockRuntimeClient`, or one from a hidden copy of Anthropic's SDK. Returns the same client.
+ * Instruments a client that the one import cannot reach: an OpenAI or Anthropic client that was made
+ * before it or has its own `fetch`, or an AWS `BedrockRuntimeClient`. Returns the same client.
  */
 export function instrument<Client extends object>(client: Client): Client {
   guard(() => {

@@ -103,11 +103,11 @@ function startRun(recorder: Recorder, toolCall: object): { tool: ToolSpan; conte
 
 /** For a call whose turn ran in another process, or too long ago to be remembered. */
 function scopeOfUnseenTurn(recorder: Recorder): ToolScope | undefined {
-  const tracer = recorder.tracer();
+  const output = recorder.output();
   const asking = { verdict: classify({ blocks: [], cutShort: 'not_observed' }) };
   return (
-    tracer && {
-      tracer,
+    output && {
+      output,
       deadlines: recorder.deadlines,
       settings: recorder.settings,
       attributes: {},

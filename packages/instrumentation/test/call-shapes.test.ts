@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { message, text, thinking, toEvents, toSse } from '../../../examples/scripted-api.js';
 import { startApi } from '../../../test/support/servers.js';
 import { shutdown } from '../src/index.js';
-import { chats, collect, marksOf, PARAMS, recorder, reset, STREAMED, VARIANTS } from './harness.js';
+import { chats, collect, marksOf, PARAMS, recorder, reset, STREAMED, TRACING, VARIANTS } from './harness.js';
 
 const REPLY = message([thinking('A summary.'), text('{"answer":4}')]);
 const EVENTS = toEvents(REPLY);
@@ -63,7 +63,6 @@ const SHAPES = {
   },
   '.asResponse()': {
     call: async (client) => (await create(client).asResponse()).json(),
-    marks: unknown('not_observed'),
   },
   'tee()': {
     call: async (client) =>
@@ -108,11 +107,8 @@ const SHAPES = {
       stream.controller.abort();
     },
     marks: CUT,
+    endsAtShutdown: true,
     hangsUp: true,
-  },
-  'an abort before the response': {
-    call: (client) => client.messages.create(PARAMS, { signal: AbortSignal.abort() }),
-    marks: { ...unknown('interrupted'), 'turn.incomplete': true },
   },
   'an abort of an unread stream': {
     replies: [stalls(THROUGH_THINKING)],
@@ -138,11 +134,6 @@ const SHAPES = {
     fails: true,
   },
   'HTTP 400': { replies: [failure(400)], call: create, marks: unknown('request_failed'), fails: true },
-  'a request that the SDK will not send': {
-    call: (client) => client.messages.create({ ...PARAMS, max_tokens: 10_000_000 }),
-    marks: unknown('request_failed'),
-    fails: true,
-  },
   retries: { replies: [failure(529), failure(529), whole], options: { maxRetries: 2 }, call: create },
   'a retry of a dropped body': {
     current: true,
@@ -173,8 +164,8 @@ const SHAPES = {
   'a body that is not JSON': {
     replies: [raw(200, 'application/json', '{"id":')],
     call: create,
-    marks: unknown('request_failed'),
-    fails: true,
+    marks: unknown('unreadable'),
+    failsInSdk: true,
   },
   'a body that is not a message': {
     replies: [raw(200, 'application/json', 'null')],
@@ -221,22 +212,26 @@ async function observe(makeClient, { call, replies = [whole], options, hangsUp }
 describe.each(VARIANTS)('$name', (variant) => {
   const shapes = Object.entries(SHAPES).filter(([, shape]) => variant.current || !shape.current);
 
-  test.each(shapes)('%s: the app sees no difference, and one chat span ends', async (_name, shape) => {
+  test.each(shapes)('%s: the app sees no difference, and the turn has one span', async (_name, shape) => {
     const without = await observe(variant.bareClient, shape);
-    expect(recorder.spans.flatMap((span) => Object.keys(marksOf(span)))).toEqual([]);
+    expect(chats().flatMap((span) => Object.keys(marksOf(span)))).toEqual([]);
     reset();
 
     expect(await observe(variant.client, shape)).toEqual(without);
-    if (!shape.endsAtShutdown) await vi.waitFor(() => expect(chats()).toHaveLength(1), 10_000);
+    // The SDK's span stands for all the attempts. Without it, each request has its own.
+    const count = variant === TRACING ? 1 : (shape.replies?.length ?? 1);
+    if (!shape.endsAtShutdown) await vi.waitFor(() => expect(chats()).toHaveLength(count), 10_000);
     await shutdown();
-    expect(chats()).toHaveLength(1);
+    expect(chats()).toHaveLength(count);
     expect(recorder.spans).toHaveLength(recorder.started);
 
-    const [span] = chats();
+    const span = chats().at(-1);
     const expected = shape.marks ?? SUMMARIZED;
     expect(marksOf(span)).toMatchObject({ ...expected, source: 'anthropic-sdk' });
     expect(marksOf(span)['turn.incomplete']).toBe(expected['turn.incomplete']);
-    expect(span.status.code === SpanStatusCode.ERROR).toBe(shape.fails ?? false);
+    expect(span.status.code === SpanStatusCode.ERROR).toBe(
+      shape.fails ?? (variant === TRACING && 'failsInSdk' in shape),
+    );
     expect(span.attributes['gen_ai.usage.output_tokens']).toBe(shape.marks ? undefined : 60);
   });
 

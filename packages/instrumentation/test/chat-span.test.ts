@@ -109,7 +109,7 @@ test('a failed request has its error type and no response id', async () => {
     await expect(variant.client(api.url).messages.create(PARAMS)).rejects.toThrow('No.');
   expect(
     chats().map(({ attributes }) => [attributes['error.type'], attributes['gen_ai.response.id']]),
-  ).toEqual(VARIANTS.map(() => ['invalid_request_error', undefined]));
+  ).toEqual(VARIANTS.map((variant) => [variant === TRACING ? 'invalid_request_error' : '400', undefined]));
 });
 
 test.each([

@@ -12,7 +12,7 @@ export const anthropic: Dialect = {
   title: 'Anthropic Messages',
   provider: 'anthropic',
   // Anthropic's own path, Vertex AI's and Bedrock's.
-  path: /\/messages$|\/anthropic\/models\/[^/]+:(streamR|r)awPredict$(?<!count-tokens:rawPredict)|\/model\/.*(anthropic|arn).*\/invoke(-with-response-stream)?$/,
+  path: /\/messages$|\/anthropic\/models\/[^/]+:(streamR|r)awPredict$(?<!count-tokens:rawPredict)|\/model\/.*(anthropic|claude|arn).*\/invoke(-with-response-stream)?$/,
   commonPath: /\/messages$/,
   isRequest: (body) => Array.isArray(body.messages) && ('model' in body || 'anthropic_version' in body),
   readRequest: (body, path) => ({
@@ -33,6 +33,5 @@ export const anthropic: Dialect = {
     titles_only: `${ASK} Titles are status lines, not an account of the reasoning.`,
     partial: `${ASK} If it is set, the API gave no summary for some blocks: treat the rest as incomplete.`,
     empty_summary: 'The request is right. If this is frequent, check that no gateway drops thinking.display.',
-    not_observed: 'Use .withResponse() in place of .asResponse(), and read every stream.',
   },
 };

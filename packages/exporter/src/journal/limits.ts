@@ -1,4 +1,5 @@
 import type { Environment } from '@thinkspan/core';
+import { printable } from '@thinkspan/helpers';
 
 const MIB = 1024 * 1024;
 const DAY_MS = 86_400_000;
@@ -11,6 +12,10 @@ export interface JournalLimits {
 }
 
 export type Warn = (message: string) => void;
+
+export const warn: Warn = (message) => {
+  console.warn(`thinkspan: ${printable(message)}`);
+};
 
 export function readLimits(env: Environment, warn: Warn): JournalLimits {
   const read = (name: string, fallback: number) => {

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { TraceFlags } from '@opentelemetry/api';
 import { isOff } from '@thinkspan/core';
-import { attempt, counted, messageOf, printable } from '@thinkspan/helpers';
-import { journalRoot, thinkspanHome } from '../home.js';
+import { attempt, counted, messageOf } from '@thinkspan/helpers';
+import { journalRoot, markJournaled, thinkspanHome } from '../home.js';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
 import { encodeLine, type EndedSpan } from '../otlp/encode.js';
 import { Sender, type Retry } from '../otlp/sender.js';
@@ -11,7 +11,7 @@ import { Courier } from './courier.js';
 import { DeliveryLoop } from './delivery-loop.js';
 import { ExitPatience, LONGEST_EXIT_MS } from './exit-patience.js';
 import { LOCAL, Shelf } from './layout.js';
-import { readLimits, segmentBytes } from './limits.js';
+import { readLimits, segmentBytes, warn } from './limits.js';
 import { MemoryQueue } from './memory-queue.js';
 import { tidy } from './retention.js';
 import { countSpans, listSegments, writeCursor, type Segment } from './segments.js';
@@ -48,6 +48,7 @@ export class JournalSpanProcessor {
   readonly #warned = new Set<string>();
   #diskRetryAt = 0;
   #flushAtExit = true;
+  #isShutDown = false;
 
   constructor(options: JournalOptions = {}) {
     const { env } = process;
@@ -87,6 +88,12 @@ export class JournalSpanProcessor {
 
   onEnd(span: EndedSpan): void {
     if ((span.spanContext().traceFlags & TraceFlags.SAMPLED) === 0) return;
+    markJournaled(span);
+    if (this.#isShutDown)
+      this.#warnOnce(
+        'late',
+        'a span ended after shutdown(), so it waits in the journal. To send: npx thinkspan flush',
+      );
     try {
       this.#keep(encodeLine([span]));
     } catch (error) {
@@ -104,6 +111,7 @@ export class JournalSpanProcessor {
   async shutdown(): Promise<void> {
     await this.#flushBriefly();
     this.#loop.stop();
+    this.#isShutDown = true;
     this.#writer?.close();
     process.off('beforeExit', this.#beforeExit).off('exit', this.#reportWaiting);
     this.#reportWaiting();
@@ -220,8 +228,4 @@ function chooseDestination({ endpoint, headers }: JournalOptions): Destination |
     );
     return undefined;
   }
-}
-
-function warn(message: string): void {
-  console.warn(`thinkspan: ${printable(message)}`);
 }

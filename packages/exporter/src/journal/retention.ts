@@ -1,7 +1,7 @@
-import { appendFileSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, counted } from '@thinkspan/helpers';
-import { countNames, PRIVATE_FILE } from '@thinkspan/helpers/files';
+import { countNames, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { LOSS_LOG, Shelf, UNKNOWN } from './layout.js';
 import { DEFAULT_RETENTION_MS, type JournalLimits, type Warn } from './limits.js';
 import { countSpans, listSegments, readCursor, removeCursor, type Segment } from './segments.js';
@@ -32,6 +32,7 @@ function isDue(shelves: Shelf[], stampFolder: string): boolean {
   const stamp = join(stampFolder, 'tidied');
   const last = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs;
   if (last !== undefined && Math.abs(Date.now() - last) < CROWDED_EVERY_MS) return false;
+  mkdirSync(stampFolder, PRIVATE_FOLDER);
   writeFileSync(stamp, '', PRIVATE_FILE);
   return last !== undefined;
 }

@@ -1,5 +1,6 @@
 import type * as Smithy from '@smithy/eventstream-codec';
 import { asObject, asString, parseBoundedJson } from '@thinkspan/helpers';
+import { withRequire } from '@thinkspan/helpers/require';
 import type { ChatCall } from '../recorder/chat-call.js';
 import { BoundedBytes, MAX_BODY_BYTES } from './bounded-bytes.js';
 import type { Framing } from './framing.js';
@@ -18,7 +19,7 @@ export function unwrapAwsEvent(event: unknown): unknown {
 
 export function awsEventFraming(call: ChatCall): Framing {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Few apps need it, so it loads late.
-  const { EventStreamCodec } = require('@smithy/eventstream-codec') as typeof Smithy;
+  const { EventStreamCodec } = withRequire(() => require('@smithy/eventstream-codec') as typeof Smithy);
   const codec = new EventStreamCodec(toText, (text) => Buffer.from(text));
   const pending = new BoundedBytes();
   let needed = LENGTH_BYTES;

@@ -14,6 +14,7 @@ export interface HttpRequest extends PrepareOptions {
   source: Source;
   startTime?: number;
   attributes?: Attributes;
+  isOuter?: boolean;
 }
 
 /** A model call as bytes, whatever carries them. It keeps no query and no header, since keys travel there. */
@@ -37,7 +38,7 @@ export class HttpCall {
   /** Returns `undefined` for a request that is not a model's, or when there is nowhere to record. */
   static start(
     recorder: Recorder,
-    { route, url, body, source, context, provider, client, startTime, attributes }: HttpRequest,
+    { route, url, body, source, context, provider, client, startTime, attributes, isOuter }: HttpRequest,
   ): HttpCall | undefined {
     const { dialect, isPoll } = route;
     const fields = asObject(body);
@@ -54,9 +55,13 @@ export class HttpCall {
     const { host, hostname, port, protocol } = url;
     const call = recorder.start(request, {
       source,
-      attributes: { [SEMCONV.PROVIDER]: providerAt(hostname) ?? dialect.provider, ...attributes },
+      attributes: {
+        ...attributes,
+        [SEMCONV.PROVIDER]: providerAt(hostname) ?? attributes?.[SEMCONV.PROVIDER] ?? dialect.provider,
+      },
       server: { host, hostname, port, protocol },
-      startTime: startTime ?? (unconfirmed ? Date.now() : undefined),
+      startTime,
+      isOuter,
       unconfirmed,
       isPoll,
     });

@@ -1,13 +1,11 @@
-import { SpanStatusCode, type Span } from '@opentelemetry/api';
+import type { Span } from '@opentelemetry/api';
 import { ATTR, classify, SEMCONV, turnAttributes, type CutShort } from '@thinkspan/core';
 import { responseContent, type ResponseReader } from '@thinkspan/dialects';
 import { guard } from '../guard.js';
-import { spanContextOf } from '../otel-globals.js';
-import { startChatSpan } from './chat-span.js';
+import { chatSpanStart } from './chat-span.js';
 import type { Waiting } from './deadlines.js';
 import { fingerprint } from './fingerprint.js';
 import { HeldSpan } from './held-span.js';
-import { parentSpanOf } from './other-tracers.js';
 import type { CallOptions, PreparedRequest, Recorder } from './recorder.js';
 import type { ToolScope, ToolSpan } from './tool-span.js';
 
@@ -28,6 +26,9 @@ export class ChatCall implements Waiting {
   #reader: ResponseReader;
   #held: HeldSpan | undefined;
   #scope: ToolScope | undefined;
+  #isConfirmed: boolean;
+  /** The calls that this one may be the same as. Not known, for an outer tap, until its response has come. */
+  #alike: ChatCall[] | undefined;
   #streaming = false;
   #state: 'reading' | 'awaiting a poll' | 'over' = 'reading';
   #stoppedBy: CutShort = 'not_observed';
@@ -40,7 +41,8 @@ export class ChatCall implements Waiting {
     this.#options = options;
     this.isPoll = options.isPoll ?? false;
     this.#reader = request.dialect.reader({ model: request.model, ...request.settings });
-    if (!options.unconfirmed) this.#hold();
+    this.#isConfirmed = !options.unconfirmed;
+    if (!options.isOuter) this.mayRepeat([]);
     recorder.openCalls.add(this);
   }
 
@@ -55,7 +57,23 @@ export class ChatCall implements Waiting {
 
   /** For a call that began unconfirmed. */
   confirm(): void {
-    if (this.isReading) this.#hold();
+    this.#isConfirmed = true;
+    if (this.isReading && this.#alike?.length === 0) this.#hold();
+  }
+
+  get isOuter(): boolean {
+    return this.#alike === undefined;
+  }
+
+  /** Of `calls`, one with the same prompt and the same response id is this very call, as an inner tap saw it. */
+  mayRepeat(calls: ChatCall[]): void {
+    this.#alike = calls.filter((call) => call.#request.opening?.print === this.#request.opening?.print);
+    if (this.#isConfirmed) this.confirm();
+  }
+
+  /** For a call that has no span yet, and needs none. */
+  discard(): void {
+    if (!this.#held) this.#leave();
   }
 
   /** The call waits for the app to read on. Only that time counts toward its deadline. */
@@ -109,7 +127,8 @@ export class ChatCall implements Waiting {
     this.onStopped?.();
     const key = this.#backgroundKey();
     const { background } = this.#recorder;
-    if (!this.#held && !reader.recognized) {
+    const isRepeat = this.#alike?.some((call) => call.#reader.built.id === reader.built.id);
+    if (isRepeat || (!this.#isConfirmed && !reader.recognized)) {
       this.#leave();
     } else if (key === undefined) {
       this.#record(reader);
@@ -150,28 +169,24 @@ export class ChatCall implements Waiting {
   }
 
   #hold(): HeldSpan {
-    this.#held ??=
-      this.#options.held ??
-      this.#recorder.otherTracers.borrowChatSpan(this.#request.parent, this) ??
-      HeldSpan.own(startChatSpan(this.#request, this.#options));
-    return this.#held;
+    if (this.#held) return this.#held;
+    const start = chatSpanStart(this.#request, this.#options, this.#startedAt);
+    const borrowed = this.#recorder.otherTracers.borrowChatSpan(start, this, this.#request.loop);
+    return (this.#held = borrowed ?? HeldSpan.own(start));
   }
 
   #toolScope(): ToolScope {
-    const { tracer, parent, settings, client, opening, historyLength, dialect } = this.#request;
-    const { span, isBorrowed } = this.#hold();
-    const chat = span.spanContext();
-    // Under an enclosing span, the tools belong beside it and not inside it.
-    const around = isBorrowed && !this.#options.held ? parentSpanOf(span) : spanContextOf(parent);
+    const { output, loop, settings, client, opening, historyLength, dialect } = this.#request;
+    const { context: chat, parent } = this.#hold();
     return (this.#scope ??= {
-      tracer,
+      output,
       deadlines: this.#recorder.deadlines,
       settings,
       attributes: this.#options.attributes,
       marks: { [ATTR.SOURCE]: this.#options.source, [ATTR.API]: dialect.api },
       chat,
       turn: {
-        loop: around ?? chat,
+        loop: parent ?? loop ?? chat,
         client,
         opening,
         historyLength,
@@ -194,9 +209,7 @@ export class ChatCall implements Waiting {
         const { callId: id, name = '' } = part.result;
         const own = this.#toolSpans.find(({ call, awaitsOutcome }) => awaitsOutcome && call.id === id);
         // A server tool of a paused turn is answered by the next response.
-        (own ?? tools.find({ id, name }, this.#held?.span.spanContext().traceId)?.span)?.answered(
-          part.result,
-        );
+        (own ?? tools.find({ id, name }, this.#held?.context.traceId)?.span)?.answered(part.result);
       }
     }
   }
@@ -218,17 +231,14 @@ export class ChatCall implements Waiting {
     attributes[ATTR.SOURCE] = this.#options.source;
     attributes[ATTR.API] = dialect.api;
     attributes[ATTR.TIMING] = wasPolled || this.#endTime !== undefined ? 'inferred' : 'measured';
-    if (errorType !== undefined && !held.isBorrowed) {
-      held.span.setStatus({ code: SpanStatusCode.ERROR });
-      attributes[SEMCONV.ERROR_TYPE] = errorType;
-    }
+    attributes[SEMCONV.ERROR_TYPE] = errorType;
     const { parts } = reader.built;
     Object.assign(
       attributes,
       content,
       parts.length > 0 && guard(() => responseContent(parts, turn.finishReason)),
     );
-    held.finish((span) => span.setAttributes(attributes), this.#endTime);
+    held.finish(attributes, this.#endTime);
 
     this.#takeTools();
     if (!this.#scope) return;

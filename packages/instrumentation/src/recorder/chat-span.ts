@@ -1,13 +1,11 @@
-import { SpanKind, type Span } from '@opentelemetry/api';
 import { SEMCONV } from '@thinkspan/core';
+import type { SpanStart } from './held-span.js';
 import type { CallOptions, PreparedRequest } from './recorder.js';
 
-/** Starts the span of a call that no other tracer covers, as the GenAI conventions describe it. */
-export function startChatSpan(
-  request: PreparedRequest,
-  { server, attributes: shared, startTime }: CallOptions,
-): Span {
-  const { model, maxTokens, effort, stream, tracer, parent } = request;
+/** The start of a call's span, as the GenAI conventions describe it. */
+export function chatSpanStart(request: PreparedRequest, options: CallOptions, startedAt: number): SpanStart {
+  const { model, maxTokens, effort, stream, output, parent } = request;
+  const { server, startTime } = options;
   const attributes = {
     [SEMCONV.OPERATION]: 'chat',
     [SEMCONV.REQUEST_MODEL]: model,
@@ -17,11 +15,7 @@ export function startChatSpan(
     [SEMCONV.SERVER_ADDRESS]: server?.hostname,
     [SEMCONV.SERVER_PORT]: server && Number(server.port || (server.protocol === 'http:' ? 80 : 443)),
     // Last, since an object spread followed by more fields is slow on Node.js 20.
-    ...shared,
+    ...options.attributes,
   };
-  return tracer.startSpan(
-    model ? `chat ${model}` : 'chat',
-    { kind: SpanKind.CLIENT, attributes, startTime },
-    parent,
-  );
+  return { output, name: model ? `chat ${model}` : 'chat', attributes, parent, time: startTime ?? startedAt };
 }

@@ -1,35 +1,66 @@
+import { randomBytes } from 'node:crypto';
 import {
   isSpanContextValid,
+  SpanKind,
+  SpanStatusCode,
   TraceFlags,
+  type Context,
   type Span,
+  type SpanContext,
   type SpanStatus,
   type TimeInput,
+  type Tracer,
 } from '@opentelemetry/api';
-import { ATTR } from '@thinkspan/core';
-import { guard, warnOnce } from '../guard.js';
+import { ATTR, SEMCONV, type Attributes, type SpanRecord } from '@thinkspan/core';
+import { guard } from '../guard.js';
+import { spanContextOf } from '../otel-globals.js';
 import type { Deadlines, Waiting } from './deadlines.js';
+
+/** Where spans go. `ended` is given each span, and a way to get Thinkspan's own record of it. */
+export interface Output {
+  tracer: Tracer;
+  ended?: (span: Span, record: () => SpanRecord) => void;
+}
+
+/** What is known of a span when it starts. */
+export interface SpanStart {
+  output: Output;
+  name: string;
+  attributes: Attributes;
+  parent: Context;
+  /** In epoch milliseconds. The default is now. */
+  time?: number | undefined;
+}
 
 const heldSpans = new WeakSet<Span>();
 
-/** A span that Thinkspan adds its marks to before it ends. */
+/** A span that Thinkspan adds its marks to before it ends. It keeps them too, since a provider may drop the span. */
 export class HeldSpan implements Waiting {
   readonly span: Span;
+  readonly context: SpanContext;
+  readonly parent: SpanContext | undefined;
   /** Another tracer made the span, and sets its status. */
   readonly isBorrowed: boolean;
   idleSince: number | undefined;
 
+  readonly #start: SpanStart;
+  readonly #startedAt: number;
   readonly #end: (time?: TimeInput) => void;
   readonly #deadlines: Deadlines | undefined;
-  #mark: ((span: Span) => void) | undefined;
+  #marks: Attributes | undefined;
+  #finishedAt: number | undefined;
   #ownerIsDone: boolean;
   #endTime: TimeInput | undefined;
   #ended = false;
 
-  private constructor(span: Span, deadlines?: Deadlines) {
+  private constructor(span: Span, start: SpanStart, deadlines?: Deadlines) {
     heldSpans.add(span);
-    warnIfSampledOut(span);
     this.span = span;
+    this.parent = spanContextOf(start.parent);
+    this.context = ownContext(span.spanContext(), this.parent);
     this.isBorrowed = deadlines !== undefined;
+    this.#start = start;
+    this.#startedAt = start.time ?? Date.now();
     this.#end = span.end.bind(span);
     this.#deadlines = deadlines;
     this.#ownerIsDone = !this.isBorrowed || !span.isRecording();
@@ -39,8 +70,10 @@ export class HeldSpan implements Waiting {
     return heldSpans.has(span);
   }
 
-  static own(span: Span): HeldSpan {
-    return new HeldSpan(span);
+  static own(start: SpanStart): HeldSpan {
+    const { output, name, attributes, parent, time: startTime } = start;
+    const kind = attributes[SEMCONV.OPERATION] === 'chat' ? SpanKind.CLIENT : SpanKind.INTERNAL;
+    return new HeldSpan(output.tracer.startSpan(name, { kind, attributes, startTime }, parent), start);
   }
 
   /**
@@ -49,10 +82,11 @@ export class HeldSpan implements Waiting {
    */
   static borrow(
     span: Span,
+    start: SpanStart,
     deadlines: Deadlines,
     onOwnerDone?: (status: SpanStatus | undefined) => void,
   ): HeldSpan {
-    const held = new HeldSpan(span, deadlines);
+    const held = new HeldSpan(span, start, deadlines);
     if (held.#ownerIsDone) return held;
     let lastStatus: SpanStatus | undefined;
     if (onOwnerDone) {
@@ -64,16 +98,17 @@ export class HeldSpan implements Waiting {
         held.#ownerIsDone = true;
         held.#endTime = time;
         onOwnerDone?.(lastStatus);
-        if (held.#mark) held.#endNow();
+        if (held.#marks) held.#endNow();
       });
     };
     return held;
   }
 
-  /** `mark` runs last, so that what it sets replaces the other tracer's value. */
-  finish(mark: (span: Span) => void, time?: TimeInput): void {
-    this.#mark = mark;
-    this.#endTime ??= time;
+  /** The marks are set last, so that they replace the other tracer's values. An `error.type` among them is a failure. */
+  finish(marks: Attributes, at?: number, exactly: TimeInput | undefined = at): void {
+    this.#marks = marks;
+    this.#finishedAt = at ?? Date.now();
+    this.#endTime ??= exactly;
     if (this.#ownerIsDone) {
       this.#endNow();
     } else {
@@ -84,37 +119,52 @@ export class HeldSpan implements Waiting {
 
   /** Forgets the marks of an attempt that failed, for the retry that follows it. */
   reopen(): void {
-    this.#mark = undefined;
+    this.#marks = undefined;
     this.#deadlines?.delete(this);
   }
 
   /** The other tracer may never end its span. */
   abandon(): void {
     this.#endTime ??= this.idleSince;
-    this.#endNow(true);
+    if (this.#marks) this.#marks[ATTR.TIMING] = 'inferred';
+    this.#endNow();
   }
 
-  #endNow(timeIsInferred = false): void {
+  #endNow(): void {
     if (this.#ended) return;
     this.#ended = true;
     this.#deadlines?.delete(this);
+    const marks = this.#marks ?? {};
+    this.#marks = undefined;
     guard(() => {
-      this.#mark?.(this.span);
-      if (timeIsInferred) this.span.setAttribute(ATTR.TIMING, 'inferred');
-    });
-    this.#mark = undefined;
-    guard(() => {
+      const failed = marks[SEMCONV.ERROR_TYPE] !== undefined;
+      if (failed && !this.isBorrowed) this.span.setStatus({ code: SpanStatusCode.ERROR });
+      this.span.setAttributes(failed && this.isBorrowed ? withoutError(marks) : marks);
       this.#end(this.#endTime);
     });
+    guard(() => this.#start.output.ended?.(this.span, () => this.#toRecord(marks)));
+  }
+
+  #toRecord(marks: Attributes): SpanRecord {
+    const { traceId, spanId } = this.context;
+    return {
+      traceId,
+      spanId,
+      parentSpanId: this.parent?.spanId,
+      name: this.#start.name,
+      start: this.#startedAt,
+      end: Math.max(this.#startedAt, this.#finishedAt ?? 0),
+      attributes: Object.assign({}, this.#start.attributes, marks),
+      failed: marks[SEMCONV.ERROR_TYPE] !== undefined,
+    };
   }
 }
 
-function warnIfSampledOut(span: Span): void {
-  const context = span.spanContext();
-  // With tracing suppressed on purpose, there is no valid context.
-  if ((context.traceFlags & TraceFlags.SAMPLED) !== 0 || !isSpanContextValid(context)) return;
-  warnOnce(
-    'sampled',
-    "the sampler drops some turns or tool calls, so alerts and audits miss them. To keep them all, wrap your sampler in ThinkspanSampler from 'thinkspan', or unset OTEL_TRACES_SAMPLER.",
-  );
+const withoutError = ({ [SEMCONV.ERROR_TYPE]: error, ...others }: Attributes) => others;
+
+/** Where tracing is suppressed, a provider gives a span no id, or its parent's. The record still needs one. */
+function ownContext(given: SpanContext, parent: SpanContext | undefined): SpanContext {
+  if (isSpanContextValid(given) && given.spanId !== parent?.spanId) return given;
+  const traceId = parent?.traceId ?? randomBytes(16).toString('hex');
+  return { traceId, spanId: randomBytes(8).toString('hex'), traceFlags: TraceFlags.NONE };
 }

@@ -1,81 +1,90 @@
-import {
-  SpanKind,
-  trace,
-  type Attributes,
-  type Context,
-  type ContextManager,
-  type Span,
-  type SpanContext,
-} from '@opentelemetry/api';
-import { SEMCONV } from '@thinkspan/core';
+import { ROOT_CONTEXT, SpanKind, trace, type Context, type Span } from '@opentelemetry/api';
+import { ATTR, SEMCONV } from '@thinkspan/core';
 import { asName } from '@thinkspan/helpers';
-import { guard } from '../guard.js';
-import { activeContextManager } from '../otel-globals.js';
-import type { ChatCall } from './chat-call.js';
-import { HeldSpan } from './held-span.js';
-import type { Recorder } from './recorder.js';
+import { appProvider, contextManager } from '../otel-globals.js';
+import type { Deadlines } from './deadlines.js';
+import {
+  asModelSpan,
+  attributesOf,
+  isAnthropicSdks,
+  parentSpanOf,
+  type ForeignSpan,
+} from './foreign-spans.js';
+import { HeldSpan, type SpanStart } from './held-span.js';
+import type { ToolRegistry } from './tool-registry.js';
+import type { TurnTrail } from './turn-trail.js';
 
-/** What OpenTelemetry's SDK shows of a span that is recording. */
-interface SdkSpan extends Span {
-  attributes?: Attributes;
-  kind?: SpanKind;
-  parentSpanContext?: SpanContext;
+interface Attempt {
+  /** The request failed with nothing seen, so that a retry can take its place. */
+  failedEarly: boolean;
 }
-
-export const parentSpanOf = (span: SdkSpan) => span.parentSpanContext;
-const operationOf = (span: SdkSpan | undefined) => span?.attributes?.[SEMCONV.OPERATION];
 
 /** Finds the spans that another tracer makes for a call or a tool, so that Thinkspan adds to them and makes no duplicate. */
 export class OtherTracers {
-  readonly #recorder: Recorder;
-  readonly #watched = new WeakSet<object>();
+  readonly #tools: ToolRegistry;
+  readonly #deadlines: Deadlines;
   /** For a span around an HTTP request, such as Next.js makes, the `chat` span that it was started in. */
   readonly #chatAround = new WeakMap<Span, Span>();
-  readonly #claims = new WeakMap<Span, { held: HeldSpan; call: ChatCall }>();
+  readonly #claims = new WeakMap<Span, { held: HeldSpan; attempt: Attempt }>();
 
-  constructor(recorder: Recorder) {
-    this.#recorder = recorder;
+  constructor(tools: ToolRegistry, deadlines: Deadlines) {
+    this.#tools = tools;
+    this.#deadlines = deadlines;
   }
 
-  /** A context shows only its innermost span. The rest can be seen only as each becomes active. */
-  watchContextManager(): void {
-    const manager = activeContextManager();
-    if (!manager || this.#watched.has(manager)) return;
-    this.#watched.add(manager);
-    const enter = manager.with.bind(manager);
-    manager.with = ((context, ...rest) => {
-      if (this.#recorder.enabled) guard(this.#entering.bind(this, context, manager));
-      return enter(context, ...rest);
-    }) satisfies ContextManager['with'];
-  }
-
-  /** Takes hold of the `chat` span around a call. It stands for one answer, and a retry replaces a failed attempt. */
-  borrowChatSpan(context: Context, call: ChatCall): HeldSpan | undefined {
-    const span = this.#chatSpanOf(context);
+  /** Takes hold of the span around a call. It stands for one answer, and a retry replaces a failed attempt. */
+  borrowChatSpan(start: SpanStart, attempt: Attempt, loop: TurnTrail['loop']): HeldSpan | undefined {
+    const span = this.#chatSpanOf(start.parent);
     const claim = span && this.#claims.get(span);
-    if (!span || (claim ? !claim.call.failedEarly : HeldSpan.holds(span))) return undefined;
-    const held = claim?.held ?? HeldSpan.borrow(span, this.#recorder.deadlines);
+    if (!span || (claim ? !claim.attempt.failedEarly : HeldSpan.holds(span))) return undefined;
+    const held = claim?.held ?? this.#borrow(span, start, loop);
     held.reopen();
-    this.#claims.set(span, { held, call });
+    this.#claims.set(span, { held, attempt });
     return held;
+  }
+
+  entering(context: Context): void {
+    const span: ForeignSpan | undefined = trace.getSpan(context);
+    if (!span || HeldSpan.holds(span)) return;
+    const attributes = attributesOf(span);
+    const operation = attributes[SEMCONV.OPERATION];
+    if (span.kind === SpanKind.CLIENT && operation === undefined) {
+      const outer = this.#chatSpanOf(contextManager().active());
+      if (outer) this.#chatAround.set(span, outer);
+    } else if (operation === 'execute_tool') {
+      const { [SEMCONV.TOOL_CALL_ID]: id, [SEMCONV.TOOL_NAME]: name } = attributes;
+      const known = this.#tools.find(
+        { id: asName(id), name: asName(name) ?? '' },
+        span.spanContext().traceId,
+      );
+      // Anthropic's runner sets no status on a run that was cancelled.
+      known?.span?.adopt(span, contextOfParent(span), isAnthropicSdks(span) ? 'unanswered' : 'ok');
+    } else if (operation === 'invoke_agent' && isAnthropicSdks(span) && span.isRecording()) {
+      span.setAttributes({ [ATTR.SOURCE]: 'anthropic-sdk', [ATTR.TIMING]: 'measured' });
+    }
   }
 
   #chatSpanOf(context: Context): Span | undefined {
     const active = trace.getSpan(context);
-    const span = active && operationOf(active) !== 'chat' ? this.#chatAround.get(active) : active;
+    const span = active && (asModelSpan(active) ?? this.#chatAround.get(active));
     return span?.isRecording() ? span : undefined;
   }
 
-  #entering(context: Context, manager: ContextManager): void {
-    const span: SdkSpan | undefined = trace.getSpan(context);
-    const operation = operationOf(span);
-    if (span?.kind === SpanKind.CLIENT && operation === undefined) {
-      const outer = this.#chatSpanOf(manager.active());
-      if (outer) this.#chatAround.set(span, outer);
-    } else if (span && operation === 'execute_tool' && !HeldSpan.holds(span)) {
-      const { [SEMCONV.TOOL_CALL_ID]: id, [SEMCONV.TOOL_NAME]: name } = span.attributes ?? {};
-      const call = { id: asName(id), name: asName(name) ?? '' };
-      this.#recorder.tools.find(call, span.spanContext().traceId)?.span?.adopt(span, 'ok');
+  #borrow(span: ForeignSpan, start: SpanStart, loop: TurnTrail['loop']): HeldSpan {
+    // It began before its request showed which loop it continues. It has no children yet, so it can join that.
+    if (loop && !parentSpanOf(span) && (isAnthropicSdks(span) || !appProvider())) {
+      span.spanContext().traceId = loop.traceId;
+      span.parentSpanContext = loop;
     }
+    const known = attributesOf(span);
+    span.setAttributes(
+      Object.fromEntries(Object.entries(start.attributes).filter(([name]) => !(name in known))),
+    );
+    return HeldSpan.borrow(span, { ...start, parent: contextOfParent(span) }, this.#deadlines);
   }
+}
+
+function contextOfParent(span: Span): Context {
+  const parent = parentSpanOf(span);
+  return parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT;
 }

@@ -1,4 +1,4 @@
-import type { Context, Tracer, TracerProvider } from '@opentelemetry/api';
+import type { Context, SpanContext, TracerProvider } from '@opentelemetry/api';
 import { SCOPE, type Attributes, type ReasoningRequest, type Settings, type Source } from '@thinkspan/core';
 import { requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
 import { guard, warnOnce } from '../guard.js';
@@ -6,7 +6,7 @@ import { contextManager, currentProvider, spanContextOf, withFallbackSpan } from
 import { BackgroundResponses } from './background.js';
 import { ChatCall } from './chat-call.js';
 import { Deadlines } from './deadlines.js';
-import type { HeldSpan } from './held-span.js';
+import type { Output } from './held-span.js';
 import { History } from './history.js';
 import { OtherTracers } from './other-tracers.js';
 import { ToolRegistry } from './tool-registry.js';
@@ -21,8 +21,10 @@ export interface PreparedRequest extends Pick<RequestFacts, 'model' | 'maxTokens
   /** Left out when the request's body was not seen. */
   reasoning: ReasoningRequest | undefined;
   settings: Settings;
-  tracer: Tracer;
+  output: Output;
   parent: Context;
+  /** The root of the loop that the request continues. */
+  loop: SpanContext | undefined;
   client: Client | undefined;
   opening: Opening | undefined;
   historyLength: number;
@@ -32,7 +34,7 @@ export interface PreparedRequest extends Pick<RequestFacts, 'model' | 'maxTokens
 export interface PrepareOptions {
   /** The context in which the app made the call. The default is the active one. */
   context?: Context;
-  /** The provider that the app gave to its client. */
+  /** The provider for this call alone. */
   provider?: TracerProvider;
   client?: Client;
 }
@@ -44,8 +46,8 @@ export interface CallOptions {
   server?: Pick<URL, 'host' | 'hostname' | 'port' | 'protocol'>;
   /** When the call began, if that was before its request was known. */
   startTime?: number;
-  /** The span that the client made for this call, if the tap has hold of it. */
-  held?: HeldSpan;
+  /** Another tap may see the same call further on, so there is no span until the response has come. */
+  isOuter?: boolean;
   /** Only the response can show that this is a model's call, so there is no span until it does. */
   unconfirmed?: boolean;
   /** The request only fetches a response that an earlier one began. */
@@ -60,6 +62,7 @@ export class Recorder {
   provider: TracerProvider | undefined;
   /** Set by `thinkspan/register`, to start a provider when a span is due and the app has none. */
   ensureProvider: (() => void) | undefined;
+  onEnded: Output['ended'];
 
   readonly tools = new ToolRegistry();
   readonly background = new BackgroundResponses();
@@ -74,34 +77,32 @@ export class Recorder {
     this.openCalls = new Deadlines(maxWaitMs, () =>
       this.settings.captureContent ? MAX_UNREAD_CALLS / 10 : MAX_UNREAD_CALLS,
     );
-    this.otherTracers = new OtherTracers(this);
+    this.otherTracers = new OtherTracers(this.tools, this.deadlines);
   }
 
-  tracer(clientProvider?: TracerProvider): Tracer | undefined {
+  output(clientProvider?: TracerProvider): Output | undefined {
     if (!clientProvider && !this.provider) this.ensureProvider?.();
-    this.otherTracers.watchContextManager();
     const tracer = (clientProvider ?? this.provider ?? currentProvider())?.getTracer(
       SCOPE.name,
       SCOPE.version,
     );
     if (!tracer)
       warnOnce('provider', "no tracer provider is registered. Register one, or import 'thinkspan/register'.");
-    return tracer;
-  }
-
-  /** The parent that a request's span would get. It changes nothing. */
-  parentOf(dialect: Dialect, facts: RequestFacts): Context {
-    const active = contextManager().active();
-    return withFallbackSpan(active, this.tools.turnContinuedBy(toAnswer(dialect, facts, active))?.loop);
+    return tracer && { tracer, ended: this.onEnded };
   }
 
   /** Reads a request now, because the app goes on to change its history, and ends the tool calls that it answers. */
   prepare(dialect: Dialect, facts: RequestFacts, options: PrepareOptions = {}): PreparedRequest | undefined {
-    const tracer = this.tracer(options.provider);
-    if (!tracer) return undefined;
+    const output = this.output(options.provider);
+    if (!output) return undefined;
     const { settings } = this;
     const active = options.context ?? contextManager().active();
-    const answer = toAnswer(dialect, facts, active, options.client);
+    const answer: Answer = {
+      history: new History(dialect, facts.history),
+      client: options.client,
+      previousResponseId: facts.previousResponseId,
+      traceId: spanContextOf(active)?.traceId,
+    };
     const continued = this.tools.turnContinuedBy(answer);
     if (continued) this.tools.endAnswered(answer, continued);
     const last = facts.history.length - 1;
@@ -113,7 +114,8 @@ export class Recorder {
       effort: facts.effort,
       stream: facts.stream,
       settings,
-      tracer,
+      output,
+      loop: continued?.loop,
       parent: withFallbackSpan(active, continued?.loop),
       client: options.client,
       opening: continued ? continued.opening : { index: last, print: answer.history.printOfEntry(last) },
@@ -131,18 +133,4 @@ export class Recorder {
   start(request: PreparedRequest, options: CallOptions): ChatCall {
     return new ChatCall(this, request, options);
   }
-}
-
-function toAnswer(
-  dialect: Dialect,
-  { history, previousResponseId }: RequestFacts,
-  active: Context,
-  client?: Client,
-): Answer {
-  return {
-    history: new History(dialect, history),
-    client,
-    previousResponseId,
-    traceId: spanContextOf(active)?.traceId,
-  };
 }

@@ -5,7 +5,6 @@ import {
   type Context,
   type Span,
   type SpanContext,
-  type Tracer,
 } from '@opentelemetry/api';
 import {
   ATTR,
@@ -19,12 +18,12 @@ import {
 import { toolContent, type ToolResult } from '@thinkspan/dialects';
 import { guard } from '../guard.js';
 import type { Deadlines, Waiting } from './deadlines.js';
-import { HeldSpan } from './held-span.js';
+import { HeldSpan, type Output, type SpanStart } from './held-span.js';
 import type { TurnTrail } from './turn-trail.js';
 
 /** What the tool calls of one turn share. */
 export interface ToolScope {
-  tracer: Tracer;
+  output: Output;
   deadlines: Deadlines;
   settings: Settings;
   /** For a span of Thinkspan's own. */
@@ -92,12 +91,12 @@ export class ToolSpan implements Waiting {
   }
 
   /** Adds to the span that another tracer made for this call. Tracers differ on what no status means. */
-  adopt(span: Span, withNoStatus: ToolOutcome): void {
+  adopt(span: Span, parent: Context, withNoStatus: ToolOutcome): void {
     if (this.#measured || HeldSpan.holds(span)) return;
     this.idleSince = undefined;
     // The tracer does not share the result, which first shows in the next request.
     this.#awaitsResult = this.scope.settings.captureContent;
-    this.#measured = HeldSpan.borrow(span, this.scope.deadlines, (status) => {
+    this.#measured = HeldSpan.borrow(span, this.#start(parent), this.scope.deadlines, (status) => {
       this.ran(!status ? withNoStatus : status.code === SpanStatusCode.ERROR ? 'error' : 'ok');
     });
   }
@@ -115,9 +114,9 @@ export class ToolSpan implements Waiting {
     if (this.#ended) this.#measured?.abandon();
   }
 
-  #start(parent: Context, startTime?: number): Span {
+  #start(parent: Context, time?: number): SpanStart {
     const attributes = { ...this.scope.attributes, ...toolCallAttributes(this.call) };
-    return this.scope.tracer.startSpan(`execute_tool ${this.call.name}`, { attributes, startTime }, parent);
+    return { output: this.scope.output, name: `execute_tool ${this.call.name}`, attributes, parent, time };
   }
 
   #startInferred(): HeldSpan {
@@ -143,8 +142,7 @@ export class ToolSpan implements Waiting {
         // The app's own values can throw, which should cost the content and not the span.
         ...(this.scope.settings.captureContent && guard(() => toolContent(this.call.input, this.#result))),
       };
-      if (ending.outcome === 'error' && !held.isBorrowed) held.span.setStatus({ code: SpanStatusCode.ERROR });
-      held.finish((span) => span.setAttributes(attributes), this.#measured ? ending.tick : ending.at);
+      held.finish(attributes, ending.at, this.#measured ? ending.tick : ending.at);
     });
   }
 }

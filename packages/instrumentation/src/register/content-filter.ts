@@ -1,5 +1,7 @@
-import type { ReadableSpan, SpanProcessor } from '@opentelemetry/sdk-trace';
-import { CONTENT_ATTRIBUTES, QUOTING_SCOPES } from '@thinkspan/core';
+import type { Attributes, Tracer, TracerProvider } from '@opentelemetry/api';
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
+import { CONTENT_ATTRIBUTES, QUOTING_SCOPES, SCOPE } from '@thinkspan/core';
+import { guard } from '../guard.js';
 
 const CONTENT = new RegExp(
   CONTENT_ATTRIBUTES.flatMap(({ pattern, inApps }) => (inApps ? pattern : [])).join('|'),
@@ -8,20 +10,65 @@ const QUOTES = new RegExp(QUOTING_SCOPES);
 /** A blob, as a field of the JSON that the AI SDK and OpenInference record. */
 const BLOB =
   /("(?:signature|thought_?[sS]ignature|reasoningEncryptedContent|encrypted_content|redacted(?:Data|Content))":\s*")[^"]*/g;
+const URL_PARTS =
+  /^(url\.(path|query|fragment|original)|http\.target|db\.(elasticsearch\.path_parts|operation\.parameter)\..*)$/;
+const URL_IN_TEXT = /(:\/\/)(?:[^\s/@]*@)?([^\s/?#]*)\S*/g;
 
-/** Keeps what other libraries record out of the pipeline that Thinkspan started, which nobody asked to carry content. */
-export function contentFilter(capturesContent: () => boolean): SpanProcessor {
-  return {
-    onStart: () => undefined,
-    onEnd(span) {
-      // Anthropic's SDK records content only when its own switch is on, and Thinkspan only when its own is.
-      if (/^(com\.anthropic\.sdk|thinkspan$)/.test(span.instrumentationScope.name)) return;
-      if (capturesContent()) removeBlobs(span);
-      else removeContent(span);
-    },
-    forceFlush: () => Promise.resolve(),
-    shutdown: () => Promise.resolve(),
+/**
+ * Keeps what other libraries record out of the pipeline that Thinkspan started, which nobody asked to carry content.
+ * It acts as a span ends, because no processor can be put before those that the SDK builds from its variables.
+ */
+export function filterContent(provider: TracerProvider, capturesContent: () => boolean): void {
+  const getTracer = provider.getTracer.bind(provider);
+  const filtered = new WeakSet<Tracer>();
+  provider.getTracer = (...scope) => {
+    const tracer = getTracer(...scope);
+    if (scope[0] === SCOPE.name || filtered.has(tracer)) return tracer;
+    filtered.add(tracer);
+    const startSpan = tracer.startSpan.bind(tracer);
+    tracer.startSpan = (...args) => {
+      const span = startSpan(...args);
+      const end = span.end.bind(span);
+      span.end = (time) => {
+        if (span.isRecording())
+          guard(filter.bind(undefined, span as unknown as ReadableSpan, capturesContent()));
+        end(time);
+      };
+      return span;
+    };
+    return tracer;
   };
+}
+
+function filter(span: ReadableSpan, capturesContent: boolean): void {
+  if (!capturesContent) removeUrls(span);
+  // Anthropic's SDK records content only when its own switch is on.
+  if (span.instrumentationScope.name.startsWith('com.anthropic.sdk')) return;
+  if (capturesContent) removeBlobs(span);
+  else removeContent(span);
+}
+
+/** A path or a query can hold a key, an id or a search. What stays of a URL is its origin. */
+function removeUrls(span: ReadableSpan): void {
+  const { attributes, status } = span;
+  const target = attributes['url.path'] ?? attributes['http.target'];
+  const path = typeof target === 'string' ? target.split('?')[0] : undefined;
+  const inName = path && path !== '/' && path !== attributes['http.route'] ? path : undefined;
+  const clean = (text: string) => {
+    const withoutUrls = text.replace(URL_IN_TEXT, '$1$2');
+    const at = inName ? withoutUrls.indexOf(inName) : -1;
+    return at === -1 ? withoutUrls : withoutUrls.slice(0, at).trim();
+  };
+  const cleanAll = (all: Attributes = {}) => {
+    for (const [name, value] of Object.entries(all)) {
+      if (URL_PARTS.test(name)) Reflect.deleteProperty(all, name);
+      else if (typeof value === 'string' && !CONTENT.test(name)) all[name] = clean(value);
+    }
+  };
+  cleanAll(attributes);
+  for (const event of span.events) cleanAll(event.attributes);
+  status.message &&= clean(status.message);
+  Object.assign(span, { name: clean(span.name) });
 }
 
 function removeContent({ attributes, events, status, instrumentationScope }: ReadableSpan): void {

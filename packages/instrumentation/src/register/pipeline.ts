@@ -1,9 +1,8 @@
 import { envDetector } from '@opentelemetry/resources';
 import { NodeSDK } from '@opentelemetry/sdk-node';
-import { getSpanProcessorsFromEnv } from '@opentelemetry/sdk-node/build/src/utils.js';
 import { exporterKind, JournalSpanProcessor } from '@thinkspan/exporter';
 import { flushProvider, withoutRegistering, type Registry } from '../otel-globals.js';
-import { contentFilter } from './content-filter.js';
+import { filterContent } from './content-filter.js';
 
 export interface Pipeline {
   /** What the SDK would have registered. */
@@ -15,17 +14,15 @@ export interface Pipeline {
 export function startPipeline(capturesContent: () => boolean): Pipeline {
   const journaled = exporterKind(process.env) !== 'other';
   const sdk = new NodeSDK({
-    // The SDK builds its stock processors only when it is given none, and the filter must come before them.
-    spanProcessors: [
-      contentFilter(capturesContent),
-      ...(journaled ? [new JournalSpanProcessor()] : getSpanProcessorsFromEnv(undefined)),
-    ],
+    // Given none, the SDK builds the processors that the variables name.
+    spanProcessors: journaled ? [new JournalSpanProcessor()] : undefined,
     metricReaders: [],
     logRecordProcessors: [],
     // The default detectors record the command line, which can hold a prompt or a key.
     resourceDetectors: process.env.OTEL_NODE_RESOURCE_DETECTORS ? undefined : [envDetector],
   });
   const parts = withoutRegistering(sdk.start.bind(sdk));
+  if (parts.trace) filterContent(parts.trace, capturesContent);
   if (!journaled) process.once('beforeExit', () => void flushProvider(parts.trace).catch(() => undefined));
   return { parts, stop: () => sdk.shutdown() };
 }

@@ -1,14 +1,11 @@
-import { trace } from '@opentelemetry/api';
 import { SEMCONV } from '@thinkspan/core';
 import { routeOf, unreadFormatAt, type Dialect } from '@thinkspan/dialects';
 import { asObject, asString, isObject, parseBoundedJson, type JsonObject } from '@thinkspan/helpers';
 import { guard, warnOnce } from '../guard.js';
 import { unwrapAwsEvent } from '../http/aws-events.js';
-import { contextManager } from '../otel-globals.js';
 import type { ChatCall } from '../recorder/chat-call.js';
 import type { Recorder } from '../recorder/recorder.js';
-import type { Ownership } from './ownership.js';
-import { watchIterator } from './watch-iterator.js';
+import type { InFlight } from './in-flight.js';
 
 type Handler = (args: { input: JsonObject }) => Promise<{ output: JsonObject }>;
 type Middleware = (next: Handler, context: { commandName?: string }) => Handler;
@@ -27,11 +24,13 @@ const ACTIONS = new Map<unknown, string>([
 /** Records the calls of an AWS `BedrockRuntimeClient`, which speaks HTTP/2 and so never reaches `fetch`. */
 export class AwsSdkTap {
   readonly #recorder: Recorder;
-  readonly #ownership: Ownership;
+  readonly #inFlight: InFlight;
+  /** A client has been instrumented. */
+  isInUse = false;
 
-  constructor(recorder: Recorder, ownership: Ownership) {
+  constructor(recorder: Recorder, inFlight: InFlight) {
     this.#recorder = recorder;
-    this.#ownership = ownership;
+    this.#inFlight = inFlight;
   }
 
   /** Returns whether `client` is such a client. */
@@ -44,7 +43,7 @@ export class AwsSdkTap {
       name: 'thinkspan',
       override: true,
     });
-    return true;
+    return (this.isInUse = true);
   }
 
   readonly #middleware: Middleware =
@@ -53,12 +52,10 @@ export class AwsSdkTap {
       const started = this.#recorder.enabled ? guard(() => this.#start(commandName, args.input)) : undefined;
       if (!started) return next(args);
       const { call, dialect } = started;
-      const send = () => this.#ownership.during(dialect, () => next(args));
-      const manager = contextManager();
-      const sending = call.ownSpan
-        ? manager.with(trace.setSpan(manager.active(), call.ownSpan), send)
-        : send();
-      const result = await sending.catch((error: unknown) => rethrow(error, call));
+      const flight = this.#inFlight.sent(dialect, this);
+      const result = await next(args)
+        .finally(() => guard(this.#inFlight.answered.bind(this.#inFlight, flight, call)))
+        .catch((error: unknown) => rethrow(error, call));
       guard(watchOutput.bind(undefined, result.output, call));
       return result;
     };
@@ -78,7 +75,11 @@ export class AwsSdkTap {
       return undefined;
     }
     const request = this.#recorder.prepare(dialect, dialect.readRequest(body, path));
-    const options = { source: 'aws-sdk', attributes: { [SEMCONV.PROVIDER]: 'aws.bedrock' } } as const;
+    const options = {
+      source: 'aws-sdk',
+      isOuter: true,
+      attributes: { [SEMCONV.PROVIDER]: 'aws.bedrock' },
+    } as const;
     return request && { call: this.#recorder.start(request, options), dialect };
   }
 }
@@ -91,12 +92,42 @@ function watchOutput(output: JsonObject, call: ChatCall): void {
   }
   call.awaitsApp();
   const iterate = payload[Symbol.asyncIterator].bind(payload);
-  const watch = watchIterator(call, { onError: (error) => rethrow(error, call), toEvent: unwrapAwsEvent });
   Object.defineProperty(payload, Symbol.asyncIterator, {
-    value: () => watch(iterate()),
+    value: () => watchEvents(iterate(), call),
     configurable: true,
     writable: true,
   });
+}
+
+/** Adds one promise step to an event: an `async` generator here costs several. */
+function watchEvents(source: AsyncIterator<unknown>, call: ChatCall): AsyncIterableIterator<unknown> {
+  const interrupt = () => guard(call.stopped.bind(call, 'interrupted'));
+  const onResult = (result: IteratorResult<unknown>) => {
+    guard(() => {
+      call.awaitsApp();
+      if (result.done) call.streamEnded();
+      else call.event(unwrapAwsEvent(result.value));
+    });
+    return result;
+  };
+  return {
+    next() {
+      call.awaitsServer();
+      return source.next().then(onResult, (error: unknown) => rethrow(error, call));
+    },
+    return(value: unknown) {
+      interrupt();
+      return source.return?.(value) ?? Promise.resolve({ done: true, value });
+    },
+    async throw(error: unknown) {
+      interrupt();
+      if (!source.throw) throw error;
+      return source.throw(error);
+    },
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
 }
 
 function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {

@@ -1,52 +1,64 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { trace } from '@opentelemetry/api';
-import { routeOf, type Route } from '@thinkspan/dialects';
+import { trace, type Context } from '@opentelemetry/api';
+import { SEMCONV } from '@thinkspan/core';
+import { routeOf } from '@thinkspan/dialects';
 import { asObject, asString } from '@thinkspan/helpers';
-import { guard } from '../../guard.js';
-import { HttpCall } from '../../http/http-call.js';
+import { guard, warnOnce } from '../../guard.js';
+import { HttpCall, type HttpRequest } from '../../http/http-call.js';
 import { contextManager } from '../../otel-globals.js';
 import type { Recorder } from '../../recorder/recorder.js';
-import type { Ownership } from '../ownership.js';
-import { readRequestBody, type FetchArguments, type RequestBody } from './request-body.js';
+import type { Flight, InFlight } from '../in-flight.js';
+import { readRequestBody, type FetchArguments } from './request-body.js';
 import { watchResponse } from './watched-response.js';
-
-type Send = (args: FetchArguments) => Promise<Response>;
 
 /** A request that may be a model's, while it is on its way. */
 interface Outgoing {
-  route: Route;
+  flight: Flight;
   args: FetchArguments;
+  signal: AbortSignal | undefined;
   /** The call, if the request's body was there to be read at once. */
-  http?: HttpCall;
-  /** The body is still being read, so that only `started` can give the call. */
-  isLate?: boolean;
-  /** Gives the call once the response has come. */
-  started: () => Promise<HttpCall | undefined> | HttpCall | undefined;
+  http?: HttpCall | undefined;
+  /** Gives the call once the response has come, if the body was still being read. */
+  late?: () => Promise<HttpCall | undefined>;
 }
+
+/** The `gen_ai.provider.name` of each of Anthropic's clients, by its user agent. */
+const ANTHROPIC_CLIENTS: [userAgent: RegExp, provider: string][] = [
+  [/^AnthropicBedrock\w*\/JS /, 'aws.bedrock'],
+  [/^AnthropicVertex\/JS /, 'gcp.vertex_ai'],
+  [/^Anthropic\w*\/JS /, 'anthropic'],
+];
 
 /** Records the model calls that go through a `fetch`. Other requests pass untouched. */
 export class FetchTap {
   readonly #recorder: Recorder;
-  readonly #ownership: Ownership;
+  readonly #inFlight: InFlight;
   readonly #wrappers = new WeakSet<object>();
+  /** The responses that an inner tap already watches. */
+  readonly #watched = new WeakSet<object>();
+  /** Where an outer tap was called, which a queue between the taps does not pass on. */
+  readonly #origins = new WeakMap<AbortSignal, { body: unknown; context: Context }>();
 
-  constructor(recorder: Recorder, ownership: Ownership) {
+  constructor(recorder: Recorder, inFlight: InFlight) {
     this.#recorder = recorder;
-    this.#ownership = ownership;
+    this.#inFlight = inFlight;
   }
 
-  /** A proxy, so that the function keeps its name and whatever a framework has put on it. */
-  wrap<Fetch extends object>(original: Fetch): Fetch {
+  /** A proxy, so that the function keeps its name and whatever a framework has put on it. Any but the global one may call another. */
+  wrap<Fetch extends object>(original: Fetch, isOuter = true): Fetch {
     if (this.#wrappers.has(original)) return original;
     const wrapper = new Proxy(original, {
-      apply: (target, self, args: FetchArguments) =>
-        this.#fetch(args, (sent) => Reflect.apply(target as typeof fetch, self, sent)),
+      apply: (target, self, args: FetchArguments) => {
+        const send = (sent: FetchArguments) => Reflect.apply(target as typeof fetch, self, sent);
+        const outgoing = this.#recorder.enabled ? guard(() => this.#begin(args, target, isOuter)) : undefined;
+        return outgoing ? this.#observe(outgoing, send) : send(args);
+      },
     });
     this.#wrappers.add(wrapper);
     return wrapper;
   }
 
-  /** Clients in the style of `openai` keep the `fetch` that they found when they were made. Returns whether it is one. */
+  /** Anthropic's and OpenAI's clients keep the `fetch` that they found when they were made. Returns whether it is one. */
   instrument(client: object): boolean {
     const { fetch: own, baseURL } = asObject(client);
     return (
@@ -54,78 +66,85 @@ export class FetchTap {
     );
   }
 
-  #fetch(args: FetchArguments, send: Send): Promise<Response> {
-    const outgoing = this.#recorder.enabled ? guard(() => this.#begin(args)) : undefined;
-    if (!outgoing) return send(args);
-    const { route, http, started } = outgoing;
-    const signal = signalOf(args);
-    const sendAsOwn = () => this.#ownership.during(route.dialect, () => send(outgoing.args));
-    if (!http && !outgoing.isLate) return sendAsOwn();
+  #begin(args: FetchArguments, layer: object, isOuter: boolean): Outgoing | undefined {
+    const [input, init] = args;
+    const { url: address = input, method, signal: ownSignal, headers } = asObject(input);
+    const url = URL.parse(String(address));
+    const route = url && routeOf((asString(init?.method ?? method) ?? 'GET').toUpperCase(), url.pathname);
+    if (!route) return undefined;
 
-    let response: Promise<Response>;
+    const given = init?.signal ?? ownSignal;
+    const signal = given instanceof AbortSignal ? given : undefined;
+    const origin = signal && this.#origins.get(signal);
+    const context = origin && origin.body === init?.body ? origin.context : contextManager().active();
+    if (signal && isOuter) this.#origins.set(signal, { body: init?.body, context });
+    const request = { route, url, context, isOuter, ...senderOf(init?.headers ?? headers) };
+    const start = (body: unknown, startTime?: number) =>
+      guard(() => HttpCall.start(this.#recorder, { body, startTime, ...request }));
+
+    const body = readRequestBody(...args);
+    if (
+      !body.later &&
+      body.json === undefined &&
+      typeof init?.body === 'string' &&
+      init.body.length > 2 ** 20
+    )
+      warnOnce(
+        'large',
+        'a request was too large to read, so its settings and tool results are not recorded.',
+      );
+    const flight = this.#inFlight.sent(route.dialect, layer);
+    if (!body.later) return { flight, args, signal, http: start(body.json) };
+    const sentAt = Date.now();
+    let made: { http: HttpCall | undefined } | undefined;
+    const startOnce = (json?: unknown) => (made ??= { http: start(json, sentAt) }).http;
+    const whenSent = body.later.then(startOnce);
+    // A server can answer before it has the whole request.
+    const late = () =>
+      Promise.race([whenSent, nextTurn()])
+        .then(() => startOnce())
+        .finally(body.release);
+    return { flight, args: body.init ? [input, body.init] : args, signal, late };
+  }
+
+  async #observe(outgoing: Outgoing, send: (args: FetchArguments) => Promise<Response>): Promise<Response> {
+    const { flight, args, signal, late } = outgoing;
+    let { http } = outgoing;
+    let response: Response;
     try {
       // Under the call's own span, so that this is the parent of the HTTP request's span.
       const span = http?.call.ownSpan;
       const manager = contextManager();
-      response = span ? manager.with(trace.setSpan(manager.active(), span), sendAsOwn) : sendAsOwn();
+      response = await (span
+        ? manager.with(trace.setSpan(manager.active(), span), () => send(args))
+        : send(args));
     } catch (error) {
-      http?.failed(error, false);
+      if (late) http = await late();
+      this.#answered(flight, http, signal);
+      http?.failed(error, signal?.aborted ?? false);
       throw error;
     }
-    return observe(response, started, signal);
+    if (late) http = await late();
+    if (this.#watched.has(response)) http?.call.discard();
+    this.#answered(flight, http, signal);
+    if (!http?.call.isReading) return response;
+    const watched = guard(watchResponse.bind(undefined, response, http, signal));
+    if (watched) this.#watched.add(watched);
+    else guard(http.call.stopped.bind(http.call, 'not_observed'));
+    return watched ?? response;
   }
 
-  #begin(args: FetchArguments): Outgoing | undefined {
-    const [input, init] = args;
-    const { url: address = input, method } = asObject(input);
-    const url = URL.parse(String(address));
-    const route = url && routeOf((asString(init?.method ?? method) ?? 'GET').toUpperCase(), url.pathname);
-    if (!route || this.#ownership.isTaken(route.dialect)) return undefined;
-
-    const body: RequestBody = readRequestBody(...args);
-    if (!body.later) {
-      const http = HttpCall.start(this.#recorder, { route, url, body: body.json, source: 'fetch' });
-      return { route, args, http, started: () => http };
-    }
-    const request = {
-      route,
-      url,
-      source: 'fetch',
-      context: contextManager().active(),
-      startTime: Date.now(),
-    } as const;
-    let made: { http: HttpCall | undefined } | undefined;
-    const start = (json?: unknown) =>
-      (made ??= { http: guard(() => HttpCall.start(this.#recorder, { ...request, body: json })) }).http;
-    const whenSent = body.later.then(start);
-    // A server can answer before it has the whole request.
-    const started = () =>
-      Promise.race([whenSent, nextTurn()])
-        .then(() => start())
-        .finally(body.release);
-    return { route, args: body.init ? [input, body.init] : args, isLate: true, started };
+  #answered(flight: Flight, http: HttpCall | undefined, signal: AbortSignal | undefined): void {
+    if (signal) this.#origins.delete(signal);
+    guard(this.#inFlight.answered.bind(this.#inFlight, flight, http?.call.isReading ? http.call : undefined));
   }
 }
 
-async function observe(
-  pending: Promise<Response>,
-  started: Outgoing['started'],
-  signal: AbortSignal | undefined,
-): Promise<Response> {
-  let response: Response;
-  try {
-    response = await pending;
-  } catch (error) {
-    (await started())?.failed(error, signal?.aborted ?? false);
-    throw error;
-  }
-  const http = await started();
-  const watched = http && guard(() => watchResponse(response, http, signal));
-  if (http && !watched) guard(http.call.stopped.bind(http.call, 'not_observed'));
-  return watched ?? response;
-}
-
-function signalOf([input, init]: FetchArguments): AbortSignal | undefined {
-  const signal = init?.signal ?? asObject(input).signal;
-  return signal instanceof AbortSignal ? signal : undefined;
+/** Headers in any other form may be an iterator, which reading would use up. */
+function senderOf(headers: unknown): Pick<HttpRequest, 'source' | 'attributes'> {
+  const userAgent = headers instanceof Headers ? headers.get('user-agent') : asObject(headers)['user-agent'];
+  const [, provider] = ANTHROPIC_CLIENTS.find(([pattern]) => pattern.test(asString(userAgent) ?? '')) ?? [];
+  return provider
+    ? { source: 'anthropic-sdk', attributes: { [SEMCONV.PROVIDER]: provider } }
+    : { source: 'fetch' };
 }
