@@ -1,6 +1,6 @@
 // Lets an app decide on a tool call before it runs.
 
-import { classify, judgeCall, type Cause, type ToolCall, type Visibility } from '@thinkspan/core';
+import { judgeCall, unseenTurn, type Cause, type ToolCall, type Visibility } from '@thinkspan/core';
 import { readAnyToolCall } from '@thinkspan/dialects';
 import { guard } from './guard.js';
 import { contextManager, spanContextOf } from './otel-globals.js';
@@ -22,8 +22,7 @@ export function reasoningOf(toolCall: object): CallReasoning {
   const call = readAnyToolCall(toolCall);
   const { sensitive, reasonChars } = judgeCall(call, 'app', runtime().recorder.settings);
   const seen = findSeen(call);
-  const { visibility, cause } =
-    seen?.scope.turn.asking?.verdict ?? classify({ blocks: [], cutShort: 'not_observed' });
+  const { visibility, cause } = (seen?.scope.turn.asking ?? unseenTurn()).verdict;
   // A stream's first event has the call without its arguments.
   const stated = (reasonChars ?? seen?.span?.call.reasonChars) !== undefined;
   return { visibility, cause, sensitive: sensitive || call.name === 'unknown', stated };

@@ -1,6 +1,6 @@
 import { trace, type Context } from '@opentelemetry/api';
-import { ATTR, classify } from '@thinkspan/core';
-import { readAnyToolCall } from '@thinkspan/dialects';
+import { ATTR, unseenTurn, type Source } from '@thinkspan/core';
+import { readAnyToolCall, sourceOfShape } from '@thinkspan/dialects';
 import { guard } from './guard.js';
 import { contextManager, spanContextOf, withFallbackSpan } from './otel-globals.js';
 import type { Recorder } from './recorder/recorder.js';
@@ -93,7 +93,7 @@ function startRun(recorder: Recorder, toolCall: object): { tool: ToolSpan; conte
   // Another tracer, or an outer `traceTool`, is already timing this call.
   if (known?.span?.isMeasured) return undefined;
   // A retry, or a run after the wait limit, gets a second span with the same turn's verdict.
-  const scope = known?.scope ?? scopeOfUnseenTurn(recorder);
+  const scope = known?.scope ?? scopeOfUnseenTurn(recorder, sourceOfShape(toolCall));
   if (!scope) return undefined;
   const tool =
     known?.span ?? recorder.tools.add({ ...call, id: known ? known.id : call.id }, scope, Date.now());
@@ -102,16 +102,15 @@ function startRun(recorder: Recorder, toolCall: object): { tool: ToolSpan; conte
 }
 
 /** For a call whose turn ran in another process, or too long ago to be remembered. */
-function scopeOfUnseenTurn(recorder: Recorder): ToolScope | undefined {
+function scopeOfUnseenTurn(recorder: Recorder, source: Source): ToolScope | undefined {
   const output = recorder.output();
-  const asking = { verdict: classify({ blocks: [], cutShort: 'not_observed' }) };
   return (
     output && {
       output,
       deadlines: recorder.deadlines,
       settings: recorder.settings,
       attributes: {},
-      marks: { [ATTR.SOURCE]: 'anthropic-sdk' },
+      marks: { [ATTR.SOURCE]: source },
       chat: undefined,
       turn: {
         loop: undefined,
@@ -121,7 +120,7 @@ function scopeOfUnseenTurn(recorder: Recorder): ToolScope | undefined {
         argumentsPrint: 0,
         signatures: [],
         openCalls: 0,
-        asking,
+        asking: unseenTurn(),
       },
     }
   );

@@ -46,10 +46,10 @@ export class InteractionsReader extends ResponseReader {
       return;
     }
     const added = newSteps(this.objects(steps), Boolean(interaction.agent) || !interaction.model);
-    const answered = new Set(added.map((step) => asName(step.call_id)).filter(Boolean));
+    const answered = new Set(added.map(({ type, call_id: id }) => type === 'function_result' && asName(id)));
     for (const step of added) {
       const open = this.#startStep(step);
-      if (open instanceof OpenCall) open.call.remote ||= answered.has(open.call.id);
+      if (open instanceof OpenCall && answered.has(open.call.id)) open.call.remote = true;
       this.#stopStep(open);
     }
     this.malformed ||= steps === undefined && status === 'completed';
@@ -122,7 +122,7 @@ export class InteractionsReader extends ResponseReader {
       if (isObject(delta.arguments)) open.call.input = delta.arguments;
       else open.append(delta.arguments);
     } else if (open && !(open instanceof ReasoningText)) {
-      open.failed ||= delta.is_error === true;
+      if (delta.is_error === true) open.failed = true;
       open.content = delta.result ?? open.content;
     } else {
       this.built.addText(delta.text);

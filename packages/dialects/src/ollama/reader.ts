@@ -1,4 +1,4 @@
-import { asCount, asObject, hasText, type JsonObject } from '@thinkspan/helpers';
+import { asCount, asObject, hasText, isObject, type JsonObject } from '@thinkspan/helpers';
 import { readToolCall } from '../openai-chat/messages.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
 
@@ -18,6 +18,7 @@ export class OllamaReader extends ResponseReader {
     if (line.error) this.fail(line.error);
     if (typeof line.done !== 'boolean') return;
     this.identify(undefined, line.model);
+    this.isUnmistakable ||= isObject(line.message);
     // /api/generate has the same fields, with no message around them.
     for (const message of this.objects([line.message ?? line])) {
       const thinking = this.text(message.thinking);

@@ -14,12 +14,26 @@ export interface Framing {
   end(): void;
 }
 
-/** `askedForStream` decides where the server names no type, as ChatGPT's back end does. */
-export function framingFor(contentType: string, askedForStream: boolean, call: ChatCall): Framing {
+/** White space, and the bytes of a byte order mark. */
+const BLANK = Buffer.from(' \t\r\n\uFEFF');
+const JSON_STARTS = Buffer.from('{[');
+
+/** Servers label a stream as JSON, or not at all, so the first byte tells JSON from server-sent events. */
+export function framingFor(contentType: string, expectsLines: boolean, call: ChatCall): Framing {
   if (/amazon\.eventstream/i.test(contentType)) return awsEventFraming(call);
-  if (/ndjson|jsonl/i.test(contentType)) return lineFraming(call);
-  const isSse = /event-stream/i.test(contentType) || (askedForStream && !/json/i.test(contentType));
-  return isSse ? sseFraming(call) : wholeFraming(call);
+  const jsonFraming = expectsLines || /ndjson|jsonl/i.test(contentType) ? lineFraming : wholeFraming;
+  let framing: Framing | undefined;
+  return {
+    push(chunk) {
+      const start = framing ? 0 : chunk.findIndex((byte) => !BLANK.includes(byte));
+      if (start === -1) return;
+      framing ??= JSON_STARTS.includes(chunk[start] ?? 0) ? jsonFraming(call) : sseFraming(call);
+      framing.push(chunk.subarray(start));
+    },
+    end() {
+      (framing ?? wholeFraming(call)).end();
+    },
+  };
 }
 
 function wholeFraming(call: ChatCall): Framing {
@@ -36,17 +50,22 @@ function wholeFraming(call: ChatCall): Framing {
 
 function lineFraming(call: ChatCall): Framing {
   const line = new BoundedBytes();
+  /** Set if the body turns out to be one value, printed over many lines. */
+  let whole: Framing | undefined;
   return {
     push(chunk) {
       let from = 0;
-      for (let at = chunk.indexOf(0x0a); at !== -1; at = chunk.indexOf(0x0a, (from = at + 1))) {
+      for (let at = chunk.indexOf(0x0a); at !== -1 && !whole; at = chunk.indexOf(0x0a, (from = at + 1))) {
         if (!line.push(chunk.subarray(from, at))) call.unreadable();
         const text = line.takeText();
-        if (hasText(text)) call.event(parseBoundedJson(text));
+        if (text.trim() === '{') (whole = wholeFraming(call)).push(Buffer.from(text));
+        else if (hasText(text)) call.event(parseBoundedJson(text));
       }
-      if (!line.push(chunk.subarray(from))) call.unreadable();
+      if (whole) whole.push(chunk.subarray(from));
+      else if (!line.push(chunk.subarray(from))) call.unreadable();
     },
     end() {
+      whole?.end();
       // A last line that does not parse was cut.
       const last = line.takeJson();
       if (last !== undefined) call.event(last);
@@ -56,9 +75,8 @@ function lineFraming(call: ChatCall): Framing {
 }
 
 function sseFraming(call: ChatCall): Framing {
-  // Faster than a TextDecoder that streams, but it keeps a byte order mark.
+  // Faster than a TextDecoder that streams.
   const decoder = new StringDecoder();
-  let began = false;
   let ended = false;
   const parser = createParser({
     maxBufferSize: MAX_BODY_BYTES,
@@ -75,9 +93,7 @@ function sseFraming(call: ChatCall): Framing {
   });
   return {
     push(chunk) {
-      const text = decoder.write(chunk);
-      parser.feed(began ? text : text.replace(/^\uFEFF/, ''));
-      began ||= text !== '';
+      parser.feed(decoder.write(chunk));
     },
     end() {
       ended = true;

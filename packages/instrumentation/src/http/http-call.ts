@@ -1,6 +1,6 @@
 import { SEMCONV, type Attributes, type Source } from '@thinkspan/core';
-import { providerAt, type Route } from '@thinkspan/dialects';
-import { asObject, isObject } from '@thinkspan/helpers';
+import { isSurelyForModel, providerAt, type Route } from '@thinkspan/dialects';
+import { asName, asObject, isObject } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
 import type { ChatCall } from '../recorder/chat-call.js';
 import type { PrepareOptions, Recorder } from '../recorder/recorder.js';
@@ -20,19 +20,15 @@ export interface HttpRequest extends PrepareOptions {
 /** A model call as bytes, whatever carries them. It keeps no query and no header, since keys travel there. */
 export class HttpCall {
   readonly call: ChatCall;
-  readonly #askedForStream: boolean;
+  readonly #expectsLines: boolean;
   /** Set while only the response's type can show that a request of the right shape is not a model's. */
   readonly #isLookalike: ((contentType: string) => boolean) | undefined;
   #framing: Framing | undefined;
 
-  private constructor(
-    call: ChatCall,
-    askedForStream: boolean,
-    isLookalike?: (contentType: string) => boolean,
-  ) {
+  private constructor(call: ChatCall, expectsLines: boolean, isLookalike?: (contentType: string) => boolean) {
     this.#isLookalike = isLookalike;
     this.call = call;
-    this.#askedForStream = askedForStream;
+    this.#expectsLines = expectsLines;
   }
 
   /** Returns `undefined` for a request that is not a model's, or when there is nowhere to record. */
@@ -42,14 +38,16 @@ export class HttpCall {
   ): HttpCall | undefined {
     const { dialect, isPoll } = route;
     const fields = asObject(body);
-    const confirmed = !isPoll && dialect.isRequest(fields, url.pathname);
+    const hasShape = !isPoll && dialect.isRequest(fields, url.pathname);
     // A body with nothing particular in it leaves the decision to the response.
-    if (!confirmed && Object.keys(fields).some((name) => name !== 'model' && name !== 'stream'))
+    if (!hasShape && Object.keys(fields).some((name) => name !== 'model' && name !== 'stream'))
       return undefined;
     const facts = dialect.readRequest(fields, url.pathname);
     if (!isObject(body)) facts.reasoning = undefined;
     const request = recorder.prepare(dialect, facts, { context, provider, client });
     if (!request) return undefined;
+    // Only `fetch` also carries the app's calls to other APIs.
+    const confirmed = hasShape && (source !== 'fetch' || isSurelyForModel(dialect, url, facts));
     const isLookalike = confirmed ? dialect.isLookalike?.bind(dialect) : undefined;
     const unconfirmed = !confirmed || isLookalike !== undefined;
     const { host, hostname, port, protocol } = url;
@@ -64,8 +62,9 @@ export class HttpCall {
       isOuter,
       unconfirmed,
       isPoll,
+      resumes: isPoll ? dialect.resumedBy?.(url) : undefined,
     });
-    return new HttpCall(call, facts.stream ?? false, isLookalike);
+    return new HttpCall(call, Boolean(dialect.streamsLines && facts.stream), isLookalike);
   }
 
   /** Returns whether the body is worth watching. */
@@ -76,7 +75,7 @@ export class HttpCall {
       this.call.stopped('request_failed', String(status));
       return false;
     }
-    this.#framing = framingFor(contentType, this.#askedForStream, this.call);
+    this.#framing = framingFor(contentType, this.#expectsLines, this.call);
     this.call.awaitsApp();
     return true;
   }
@@ -99,7 +98,7 @@ export class HttpCall {
     guard(() => {
       if (this.#isLookalike && !this.#framing) this.call.confirm();
       const { name, code, cause } = asObject(error);
-      const type = [asObject(cause).code, code, name].find((each) => typeof each === 'string');
+      const type = [asObject(cause).code, code, name].map(asName).find(Boolean);
       this.call.stopped(aborted ? 'interrupted' : 'request_failed', type);
     });
   }

@@ -29,6 +29,10 @@ export class BackgroundResponses {
     return call;
   }
 
+  waitingFor(key: string | undefined): ChatCall | undefined {
+    return this.#waiting.get(key ?? '');
+  }
+
   giveUp(key: string, call: ChatCall): void {
     if (this.#waiting.get(key) === call) this.#waiting.delete(key);
   }

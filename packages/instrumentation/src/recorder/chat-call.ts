@@ -1,5 +1,5 @@
 import type { Span } from '@opentelemetry/api';
-import { ATTR, classify, SEMCONV, turnAttributes, type CutShort } from '@thinkspan/core';
+import { ATTR, classify, lessReadable, SEMCONV, turnAttributes, type CutShort } from '@thinkspan/core';
 import { responseContent, type ResponseReader } from '@thinkspan/dialects';
 import { guard } from '../guard.js';
 import { chatSpanStart } from './chat-span.js';
@@ -40,7 +40,11 @@ export class ChatCall implements Waiting {
     this.#request = request;
     this.#options = options;
     this.isPoll = options.isPoll ?? false;
-    this.#reader = request.dialect.reader({ model: request.model, ...request.settings });
+    const { dialect, model, background, settings } = request;
+    const broken = recorder.background.waitingFor(this.#keyOf(options.resumes));
+    this.#reader = broken ? broken.#reader : dialect.reader({ model, background, ...settings });
+    if (options.resumes) this.#reader.resume(options.resumes);
+    if (broken) broken.idleSince = undefined;
     this.#isConfirmed = !options.unconfirmed;
     if (!options.isOuter) this.mayRepeat([]);
     recorder.openCalls.add(this);
@@ -98,6 +102,7 @@ export class ChatCall implements Waiting {
     this.#streaming = true;
     const reader = this.#reader;
     reader.event(event);
+    if (!this.#isConfirmed && !this.isPoll && reader.isFromModel) this.confirm();
     // A call can be run while its turn still streams. One in the background may be read a second time.
     if (reader.built.tools.length > 0 && this.#held && !reader.inBackground) this.#takeTools();
     if (reader.done) this.stopped('not_observed');
@@ -128,7 +133,7 @@ export class ChatCall implements Waiting {
     const key = this.#backgroundKey();
     const { background } = this.#recorder;
     const isRepeat = this.#alike?.some((call) => call.#reader.built.id === reader.built.id);
-    if (isRepeat || (!this.#isConfirmed && !reader.recognized)) {
+    if (isRepeat || (!this.#isConfirmed && !reader.isFromModel && !background.waitingFor(key))) {
       this.#leave();
     } else if (key === undefined) {
       this.#record(reader);
@@ -158,9 +163,11 @@ export class ChatCall implements Waiting {
 
   #backgroundKey(): string | undefined {
     const { inBackground, built } = this.#reader;
-    return built.id !== undefined && (inBackground || this.isPoll)
-      ? `${this.#options.server?.host ?? ''} ${built.id}`
-      : undefined;
+    return inBackground || this.isPoll ? this.#keyOf(built.id) : undefined;
+  }
+
+  #keyOf(responseId: string | undefined): string | undefined {
+    return responseId && `${this.#options.server?.host ?? ''} ${responseId}`;
   }
 
   #leave(): void {
@@ -186,6 +193,7 @@ export class ChatCall implements Waiting {
       marks: { [ATTR.SOURCE]: this.#options.source, [ATTR.API]: dialect.api },
       chat,
       turn: {
+        responseId: this.#reader.built.id,
         loop: parent ?? loop ?? chat,
         client,
         opening,
@@ -205,11 +213,13 @@ export class ChatCall implements Waiting {
         this.#toolSpans.push(
           tools.add(part.call, this.#toolScope(), this.#streaming ? Date.now() : this.#startedAt),
         );
+      } else if (part.type === 'plan') {
+        tools.addPlan(part.plan, this.#toolScope());
       } else if (part.type === 'result') {
         const { callId: id, name = '' } = part.result;
-        const own = this.#toolSpans.find(({ call, awaitsOutcome }) => awaitsOutcome && call.id === id);
+        const { turn } = this.#toolScope();
         // A server tool of a paused turn is answered by the next response.
-        (own ?? tools.find({ id, name }, this.#held?.context.traceId)?.span)?.answered(part.result);
+        tools.find({ id, name }, turn.loop?.traceId, turn)?.span?.answered(part.result);
       }
     }
   }
@@ -242,8 +252,7 @@ export class ChatCall implements Waiting {
 
     this.#takeTools();
     if (!this.#scope) return;
-    const asking = { id: turn.id, model, verdict };
-    this.#scope.turn.asking = asking;
+    this.#scope.turn.asking = lessReadable(this.#request.unfinished, { id: turn.id, model, verdict });
     this.#scope.turn.signatures = turn.blocks.flatMap(({ signature }) =>
       signature ? fingerprint(signature) : [],
     );

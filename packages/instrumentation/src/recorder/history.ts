@@ -1,6 +1,6 @@
 import type { ToolCall } from '@thinkspan/core';
 import type { Dialect, Message, Part, ToolResult } from '@thinkspan/dialects';
-import { asObject } from '@thinkspan/helpers';
+import { asObject, sumCounts } from '@thinkspan/helpers';
 import { fingerprint } from './fingerprint.js';
 
 /** How far from the end of a history the answers to the last turn can be. Some formats have an entry for each. */
@@ -10,8 +10,11 @@ const MAX_TAIL_ENTRIES = 1024;
 export interface EchoedTurn {
   /** Its place in the history, which is the length that the history had when it was asked for. */
   index: number;
-  calls: ToolCall[];
-  signatures: number[];
+  /** Its tools' names, by their calls' ids, and by the results that have no id. */
+  names: Map<unknown, string | undefined>;
+  /** Absent where the server keeps the history, and no call is sent back. */
+  argumentsPrint: number | undefined;
+  signatures: Set<number>;
 }
 
 /** The end of a request's history. The rest is never read, whatever its length. */
@@ -28,6 +31,7 @@ export class History {
   readonly #tailStart: number;
   readonly #prints = new Map<number, number>();
   #echo: EchoedTurn | undefined;
+  #promptPrint: number | undefined;
 
   constructor(dialect: Dialect, entries: readonly unknown[]) {
     this.#dialect = dialect;
@@ -60,18 +64,26 @@ export class History {
     const signatures = parts.flatMap((part) =>
       part.type === 'reasoning' && part.signature ? fingerprint(part.signature) : [],
     );
-    return (this.#echo = { index, calls: callsIn(parts), signatures });
+    const calls = callsIn(parts);
+    const names = new Map<unknown, string | undefined>([
+      ...calls.map(({ id, name }) => [id, name] as const),
+      ...this.results.map((result, place) => [result, calls[place]?.name] as const),
+    ]);
+    const argumentsPrint = sumCounts(...calls.map(({ input }) => fingerprint(input)));
+    return (this.#echo = { index, names, argumentsPrint, signatures: new Set(signatures) });
+  }
+
+  /** The fingerprint of the entry that began the loop, which is the last that is neither a turn nor a result. */
+  get promptPrint(): number {
+    const isInLoop = ({ role, parts }: Message) => role === 'assistant' || resultsIn(parts).length > 0;
+    let index = this.echo.index - 1;
+    while (this.#promptPrint === undefined && index > this.#floor && isInLoop(this.#at(index))) index--;
+    return (this.#promptPrint ??= this.printOfEntry(index));
   }
 
   /** A result need not name its tool, but the call that is sent back with it does. */
   toolNameOf(result: ToolResult): string | undefined {
-    if (result.name !== undefined) return result.name;
-    const { calls } = this.echo;
-    const call =
-      result.callId === undefined
-        ? calls[this.results.indexOf(result)]
-        : calls.find(({ id }) => id === result.callId);
-    return call?.name;
+    return result.name ?? this.echo.names.get(result.callId ?? result);
   }
 
   /** Some clients put each result right after its call, and so before the turn's last call. */

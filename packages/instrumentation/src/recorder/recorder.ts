@@ -1,5 +1,13 @@
 import type { Context, SpanContext, TracerProvider } from '@opentelemetry/api';
-import { SCOPE, type Attributes, type ReasoningRequest, type Settings, type Source } from '@thinkspan/core';
+import {
+  SCOPE,
+  unseenTurn,
+  type AskingTurn,
+  type Attributes,
+  type ReasoningRequest,
+  type Settings,
+  type Source,
+} from '@thinkspan/core';
 import { requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
 import { guard, warnOnce } from '../guard.js';
 import { contextManager, currentProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
@@ -16,7 +24,10 @@ import type { Answer, Client, Opening } from './turn-trail.js';
 const MAX_UNREAD_CALLS = 10_000;
 
 /** All that a call keeps of its request. It holds none of the app's objects, which can be large. */
-export interface PreparedRequest extends Pick<RequestFacts, 'model' | 'maxTokens' | 'effort' | 'stream'> {
+export interface PreparedRequest extends Pick<
+  RequestFacts,
+  'model' | 'maxTokens' | 'effort' | 'stream' | 'background'
+> {
   dialect: Dialect;
   /** Left out when the request's body was not seen. */
   reasoning: ReasoningRequest | undefined;
@@ -29,6 +40,8 @@ export interface PreparedRequest extends Pick<RequestFacts, 'model' | 'maxTokens
   opening: Opening | undefined;
   historyLength: number;
   content: Attributes | undefined;
+  /** The turn that stopped in the middle, if this request asks for the rest. */
+  unfinished: AskingTurn | undefined;
 }
 
 export interface PrepareOptions {
@@ -52,6 +65,8 @@ export interface CallOptions {
   unconfirmed?: boolean;
   /** The request only fetches a response that an earlier one began. */
   isPoll?: boolean;
+  /** The id of the response whose stream this takes up where it broke off. */
+  resumes?: string;
 }
 
 /** Turns a call in any dialect, from any tap, into its `chat` span and its tools' spans. */
@@ -101,10 +116,12 @@ export class Recorder {
       history: new History(dialect, facts.history),
       client: options.client,
       previousResponseId: facts.previousResponseId,
+      continuationToken: facts.continuationToken,
       traceId: spanContextOf(active)?.traceId,
     };
     const continued = this.tools.turnContinuedBy(answer);
     if (continued) this.tools.endAnswered(answer, continued);
+    const id = facts.continuationToken;
     const last = facts.history.length - 1;
     return {
       dialect,
@@ -113,6 +130,9 @@ export class Recorder {
       maxTokens: facts.maxTokens,
       effort: facts.effort,
       stream: facts.stream,
+      background: facts.background,
+      unfinished:
+        id === undefined ? undefined : (this.tools.find({ id, name: '' })?.scope.turn.asking ?? unseenTurn()),
       settings,
       output,
       loop: continued?.loop,

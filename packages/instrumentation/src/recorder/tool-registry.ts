@@ -1,51 +1,70 @@
-import { judgeCall, type ToolCall } from '@thinkspan/core';
+import { judgeCall, unseenTurn, type ToolCall } from '@thinkspan/core';
 import type { ToolResult } from '@thinkspan/dialects';
+import { KeyedLists } from '@thinkspan/helpers';
 import { fingerprint } from './fingerprint.js';
 import { ToolSpan, type ToolScope } from './tool-span.js';
-import { fitOf, type Answer, type TurnTrail } from './turn-trail.js';
+import { fitOf, hintsOfAnswer, hintsOfTurn, type Answer, type TurnTrail } from './turn-trail.js';
 
 /** Past this many, the oldest calls are given up as unanswered. As many ended calls are remembered. */
 export const MAX_TRACKED_CALLS = 20_000;
-/** A server can give every call the same id, and each lookup weighs all the calls that have it. */
-const MAX_ENDED_OF_ONE_KEY = 64;
+/** Any number of calls can have the same id, or none. A lookup weighs this many from each end of a list. */
+const WEIGHED = 16;
 
 export interface KnownCall {
   readonly id: string | undefined;
   readonly name: string;
   readonly argumentsPrint: number;
   readonly scope: ToolScope;
+  readonly serial: number;
   /** Gone once the span has ended. The call is still remembered, since its answer can be sent again. */
   span: ToolSpan | undefined;
+  /** Each takes it off a list that it is on. */
+  unlist: (() => void)[];
 }
 
-const idKey = (id: string) => `id ${id}`;
-const nameKey = (name: string) => `name ${name}`;
+const keyOf = (id: string | undefined, name = '') => (id === undefined ? `name ${name}` : `id ${id}`);
 
 /** Pairs each tool call with its answer in a later request. */
 export class ToolRegistry {
   readonly #pending = new Set<KnownCall>();
   readonly #ended = new Set<KnownCall>();
-  readonly #byKey = new Map<string, Set<KnownCall>>();
+  readonly #lists = new KeyedLists<KnownCall>();
+  #serial = 0;
 
-  add(call: ToolCall, scope: ToolScope, askedAt: number): ToolSpan {
-    const { id, name, input } = call;
-    const known: KnownCall = { id, name, argumentsPrint: fingerprint(input), scope, span: undefined };
+  /** `carrier` is the scope of the response that holds the call. An earlier turn can have decided on it. */
+  add(call: ToolCall, carrier: ToolScope, askedAt: number): ToolSpan {
+    const scope = call.plannedIn === undefined ? carrier : this.#scopeOfPlan(call.plannedIn, carrier);
+    const known = this.#describe(call, scope);
     const kept = judgeCall(call, 'app', scope.settings);
     const span = (known.span = new ToolSpan(kept, scope, askedAt, this.#retire.bind(this, known)));
     scope.turn.openCalls++;
     if (!call.remote) scope.turn.argumentsPrint += known.argumentsPrint;
-    for (const key of keysOf(known)) this.#byKey.set(key, (this.#byKey.get(key) ?? new Set()).add(known));
+    const keys: unknown[] = [...new Set([keyOf(call.id, call.name), keyOf(undefined, call.name)])];
+    // The middle of a long list is out of sight, so a call that can end up there is listed under its hints too.
+    if (keys.some((key) => this.#lists.sizeOf(key) >= WEIGHED))
+      keys.push(scope.turn, known.argumentsPrint, ...hintsOfTurn(scope.turn));
+    known.unlist = keys.map((key) => this.#lists.add(key, known));
     this.#pending.add(known);
     for (const evicted of evictOldest(this.#pending)) evicted.span?.abandon();
     return span;
   }
 
-  /** The call that the app, or another tracer in the trace `traceId`, is about to run. */
-  find(call: ToolCall, traceId?: string): KnownCall | undefined {
+  /** A plan has no span. It is remembered so that the calls that come from it find its turn. */
+  addPlan(plan: ToolCall, scope: ToolScope): void {
+    this.#remember(this.#describe(plan, scope));
+  }
+
+  /** The call that the app, or another tracer in the trace `traceId`, is about to run. It may be one of `turn`'s. */
+  find(call: ToolCall, traceId?: string, turn?: TurnTrail): KnownCall | undefined {
     const print = call.input === undefined ? undefined : fingerprint(call.input);
     return best(
-      this.#candidates(call.id, () => call.name),
+      this.#candidates(
+        call.id,
+        () => call.name,
+        () => [turn, traceId, print],
+      ),
       ({ scope, argumentsPrint, span }) =>
+        8 * Number(scope.turn === turn) +
         4 * Number(traceId !== undefined && scope.turn.loop?.traceId === traceId) +
         2 * Number(argumentsPrint === print) +
         Number(span?.isMeasured === false),
@@ -54,9 +73,10 @@ export class ToolRegistry {
 
   /** The turn that a request continues, if it continues one. */
   turnContinuedBy(answer: Answer): TurnTrail | undefined {
-    const { results, pausedCalls } = answer.history;
-    const paused = pausedCalls.map(({ id, name }) => ({ callId: id, name, content: undefined }));
-    for (const result of [...results, ...paused]) {
+    const { history, continuationToken: id } = answer;
+    const resumed = id === undefined ? history.pausedCalls : [{ id, name: '' }];
+    const paused = resumed.map(({ id, name }) => ({ callId: id, name, content: undefined }));
+    for (const result of [...history.results, ...paused]) {
       const known = this.#answeredBy(result, answer);
       if (known) return known.scope.turn;
     }
@@ -69,49 +89,56 @@ export class ToolRegistry {
     for (const result of history.results) this.#answeredBy(result, answer, turn)?.span?.answered(result);
     if (turn.openCalls === 0) return;
     for (const result of history.resultsBeforeTail(turn.historyLength)) {
-      const candidates = this.#candidates(result.callId, () => result.name);
-      candidates.find(({ scope, span }) => span && scope.turn === turn)?.span?.answered(result);
+      const known = this.find({ id: result.callId, name: result.name ?? '' }, undefined, turn);
+      if (known?.scope.turn === turn) known.span?.answered(result);
     }
   }
 
+  #describe({ id, name, input }: ToolCall, scope: ToolScope): KnownCall {
+    const serial = this.#serial++;
+    return { id, name, argumentsPrint: fingerprint(input), scope, serial, span: undefined, unlist: [] };
+  }
+
+  #scopeOfPlan(id: string, carrier: ToolScope): ToolScope {
+    const { turn } = carrier;
+    const plan = this.find({ id, name: '' }, turn.loop?.traceId, turn);
+    return plan?.scope ?? { ...carrier, turn: { ...turn, asking: unseenTurn() } };
+  }
+
   #answeredBy(result: ToolResult, answer: Answer, likeliest?: TurnTrail): KnownCall | undefined {
-    const candidates = this.#candidates(result.callId, () => answer.history.toolNameOf(result)).filter(
-      ({ scope }) => scope.turn.client?.name === answer.client?.name,
-    );
+    const candidates = this.#candidates(
+      result.callId,
+      () => answer.history.toolNameOf(result),
+      () => [likeliest, ...hintsOfAnswer(answer)],
+    ).filter(({ scope }) => scope.turn.client?.name === answer.client?.name);
     return best(candidates, ({ scope }) => (scope.turn === likeliest ? Infinity : fitOf(scope.turn, answer)));
   }
 
   /** A client makes up an id for a call that had none, or leaves out the id that it had. */
-  #candidates(id: string | undefined, nameOf: () => string | undefined): KnownCall[] {
-    const sameId = id === undefined ? undefined : this.#byKey.get(idKey(id));
-    if (sameId) return [...sameId];
-    const sameName = this.#byKey.get(nameKey(nameOf() ?? '')) ?? [];
-    return [...sameName].filter((known) => id === undefined || known.id === undefined);
+  #candidates(id: string | undefined, nameOf: () => string | undefined, hints: () => unknown[]): KnownCall[] {
+    const lists = this.#lists;
+    const byId = id !== undefined && lists.sizeOf(keyOf(id)) + lists.sizeOf(`ended ${keyOf(id)}`) > 0;
+    const name = byId ? undefined : nameOf();
+    const key = keyOf(byId ? id : undefined, name);
+    const keys = [key, `ended ${key}`, ...(lists.sizeOf(key) > 2 * WEIGHED ? hints() : [])];
+    return [...new Set(keys.flatMap((each) => lists.ends(each, WEIGHED)))]
+      .filter((known) => (byId ? known.id === id : known.name === name && (!id || !known.id)))
+      .sort((left, right) => left.serial - right.serial);
   }
 
   #retire(known: KnownCall): void {
     known.span = undefined;
     known.scope.turn.openCalls--;
     this.#pending.delete(known);
+    this.#remember(known);
+  }
+
+  #remember(known: KnownCall): void {
+    for (const unlist of known.unlist) unlist();
+    known.unlist = [this.#lists.add(`ended ${keyOf(known.id, known.name)}`, known)];
     this.#ended.add(known);
-    if (known.id !== undefined) this.#unlist(nameKey(known.name), known);
-    const [key = ''] = keysOf(known);
-    const alike = this.#byKey.get(key) ?? new Set();
-    const endedAlike = alike.size > MAX_ENDED_OF_ONE_KEY ? [...alike].filter(({ span }) => !span) : [];
-    for (const old of [...endedAlike.slice(0, -MAX_ENDED_OF_ONE_KEY), ...evictOldest(this.#ended)]) {
-      this.#ended.delete(old);
-      for (const each of keysOf(old)) this.#unlist(each, old);
-    }
+    for (const old of evictOldest(this.#ended)) for (const unlist of old.unlist) unlist();
   }
-
-  #unlist(key: string, known: KnownCall): void {
-    const calls = this.#byKey.get(key);
-    if (calls?.delete(known) && calls.size === 0) this.#byKey.delete(key);
-  }
-}
-
-function keysOf({ id, name }: KnownCall): string[] {
-  return id === undefined ? [nameKey(name)] : [idKey(id), nameKey(name)];
 }
 
 /** Of equal fits, a call that still waits wins, then the newest turn, and then the first call of that turn. */

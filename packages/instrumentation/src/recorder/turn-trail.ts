@@ -1,6 +1,5 @@
 import type { SpanContext } from '@opentelemetry/api';
 import type { AskingTurn } from '@thinkspan/core';
-import { fingerprint } from './fingerprint.js';
 import type { History } from './history.js';
 
 /** The prompt that began a loop, by its place in the history and its fingerprint. */
@@ -19,6 +18,7 @@ export interface Client {
 
 /** What is remembered of a turn that asked for tools. Ids can repeat or be absent, and this tells such turns apart. */
 export interface TurnTrail {
+  responseId?: string;
   /** The parent of the loop's spans: the app's span, or else the loop's first `chat` span. */
   loop: SpanContext | undefined;
   client: Client | undefined;
@@ -37,21 +37,32 @@ export interface Answer {
   history: History;
   client: Client | undefined;
   previousResponseId: string | undefined;
+  continuationToken: string | undefined;
   /** The trace of the app's span around the request. */
   traceId: string | undefined;
 }
+
+/** Values that a turn and its answer are likely to share, by which it is found among very many. */
+export const hintsOfTurn = ({ responseId, loop, opening }: TurnTrail) =>
+  [responseId, loop?.traceId, opening?.print].filter((hint) => hint !== undefined);
+export const hintsOfAnswer = ({ previousResponseId, traceId, history }: Answer) => [
+  previousResponseId,
+  traceId,
+  history.promptPrint,
+  history.echo.argumentsPrint,
+];
 
 /** How well a request fits as the answer to a turn. Each criterion outweighs all the later ones. */
 export function fitOf(turn: TurnTrail, { history, client, previousResponseId, traceId }: Answer): number {
   const { echo } = history;
   const signs = [
-    previousResponseId !== undefined && previousResponseId === turn.asking?.id,
+    previousResponseId !== undefined && previousResponseId === turn.responseId,
     traceId !== undefined && traceId === turn.loop?.traceId,
     client?.print === turn.client?.print,
     turn.opening ? turn.opening.print === history.printOfEntry(turn.opening.index) : false,
     turn.historyLength === echo.index,
-    turn.signatures.some((signature) => echo.signatures.includes(signature)),
-    turn.argumentsPrint === echo.calls.reduce((sum, { input }) => sum + fingerprint(input), 0),
+    turn.signatures.some((signature) => echo.signatures.has(signature)),
+    turn.argumentsPrint === echo.argumentsPrint,
   ];
   return signs.reduce((score, holds) => score * 2 + Number(holds), 0);
 }
