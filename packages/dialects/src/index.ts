@@ -1,6 +1,7 @@
 export { anthropic } from './anthropic/index.js';
 export { readAnyToolCall, sourceOfShape } from './any-tool-call.js';
 export type * from './dialect.js';
+export { History } from './history.js';
 export { requestContent, responseContent, toolContent } from './shared/content.js';
 export type { Message, Part, ToolResult } from './shared/message.js';
 export { providerAt } from './shared/providers.js';

@@ -10,14 +10,8 @@ import {
 import { AlwaysOnSampler, TracerProvider, type SpanProcessor } from '@opentelemetry/sdk-trace';
 import { readSettings, SEMCONV, type Attributes } from '@thinkspan/core';
 import { exporterKind, JournalSpanProcessor, publicUrl, readDestination } from '@thinkspan/exporter';
-import { asName, UsageError } from '@thinkspan/helpers';
-import {
-  fingerprint,
-  readMaxWaitMs,
-  Recorder,
-  warnOnce,
-  type PrepareOptions,
-} from '@thinkspan/instrumentation/for-taps';
+import { asName, fingerprint, UsageError } from '@thinkspan/helpers';
+import { readMaxWaitMs, Recorder, warnOnce, type PrepareOptions } from '@thinkspan/instrumentation/for-taps';
 import { CONVERSATION_HEADER, SERVICE_HEADER } from './headers.js';
 
 const LONGEST_NAME = 200;

@@ -1,10 +1,10 @@
 import type { Span } from '@opentelemetry/api';
 import { ATTR, classify, lessReadable, SEMCONV, turnAttributes, type CutShort } from '@thinkspan/core';
 import { responseContent, type ResponseReader } from '@thinkspan/dialects';
+import { fingerprint } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
 import { chatSpanStart } from './chat-span.js';
 import type { Waiting } from './deadlines.js';
-import { fingerprint } from './fingerprint.js';
 import { HeldSpan } from './held-span.js';
 import type { CallOptions, PreparedRequest, Recorder } from './recorder.js';
 import type { ToolScope, ToolSpan } from './tool-span.js';

@@ -8,14 +8,13 @@ import {
   type Settings,
   type Source,
 } from '@thinkspan/core';
-import { requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
+import { History, requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
 import { guard, warnOnce } from '../guard.js';
 import { contextManager, currentProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
 import { BackgroundResponses } from './background.js';
 import { ChatCall } from './chat-call.js';
 import { Deadlines } from './deadlines.js';
 import type { Output } from './held-span.js';
-import { History } from './history.js';
 import { OtherTracers } from './other-tracers.js';
 import { ToolRegistry } from './tool-registry.js';
 import type { Answer, Client, Opening } from './turn-trail.js';

@@ -1,7 +1,6 @@
 import { judgeCall, unseenTurn, type ToolCall } from '@thinkspan/core';
 import type { ToolResult } from '@thinkspan/dialects';
-import { KeyedLists } from '@thinkspan/helpers';
-import { fingerprint } from './fingerprint.js';
+import { fingerprint, KeyedLists } from '@thinkspan/helpers';
 import { ToolSpan, type ToolScope } from './tool-span.js';
 import { fitOf, hintsOfAnswer, hintsOfTurn, type Answer, type TurnTrail } from './turn-trail.js';
 

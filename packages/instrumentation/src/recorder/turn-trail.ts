@@ -1,6 +1,6 @@
 import type { SpanContext } from '@opentelemetry/api';
 import type { AskingTurn } from '@thinkspan/core';
-import type { History } from './history.js';
+import type { History } from '@thinkspan/dialects';
 
 /** The prompt that began a loop, by its place in the history and its fingerprint. */
 export interface Opening {

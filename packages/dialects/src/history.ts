@@ -1,7 +1,7 @@
 import type { ToolCall } from '@thinkspan/core';
-import type { Dialect, Message, Part, ToolResult } from '@thinkspan/dialects';
-import { asObject, sumCounts } from '@thinkspan/helpers';
-import { fingerprint } from './fingerprint.js';
+import { asObject, fingerprint, sumCounts } from '@thinkspan/helpers';
+import type { Dialect } from './dialect.js';
+import type { Message, Part, ToolResult } from './shared/message.js';
 
 /** How far from the end of a history the answers to the last turn can be. Some formats have an entry for each. */
 const MAX_TAIL_ENTRIES = 1024;
