@@ -1,6 +1,7 @@
 // The one import beside the real monitoring packages, each of which reports to a server on loopback.
 
 import { createServer } from 'node:http';
+import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { auditJournal, runApp } from '../support/apps.js';
 import { writeFiles } from '../support/files.js';
@@ -25,7 +26,8 @@ const asModule = (code) => ({ 'app.mjs': `import 'thinkspan/register'; ${code}` 
 async function runMonitored(files, env = {}) {
   const reports = [];
   const server = createServer(async (request, response) => {
-    reports.push(Buffer.concat(await request.toArray()).toString());
+    const body = Buffer.concat(await request.toArray());
+    reports.push(String(request.headers['content-encoding'] === 'gzip' ? gunzipSync(body) : body));
     response.setHeader('content-type', 'application/json').end('{}');
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -144,9 +146,10 @@ test.each([
   'a fetch, a Genkit call and a fetch are three turns (THINKSPAN_DELIVER=%s)',
   async (deliver, delivered, notices) => {
     const result = await runMonitored(
-      asModule(`import { genkit } from 'genkit'; import { openAI } from '@genkit-ai/compat-oai/openai';
+      asModule(`import { genkit } from 'genkit'; import { googleAI } from '@genkit-ai/google-genai';
       ${PLAIN_CALL}
-      await genkit({ plugins: [openAI()] }).generate({ model: openAI.model('gpt-5'), prompt: 'Go.' });
+      const plugins = [googleAI({ apiKey: 'dummy', baseUrl: process.env.ANTHROPIC_BASE_URL })];
+      await genkit({ plugins }).generate({ model: googleAI.model('gemini-3-pro'), prompt: 'Go.', returnToolRequests: true });
       ${PLAIN_CALL}`),
       { THINKSPAN_DELIVER: deliver },
     );

@@ -3,7 +3,7 @@
 import type { Attributes, Span, SpanContext, SpanKind, TimeInput } from '@opentelemetry/api';
 import { SEMCONV } from '@thinkspan/core';
 
-/** A span of OpenTelemetry's SDK, of Sentry's (`_attributes`), or of dd-trace's bridge (`_ddSpan`). */
+/** A span of OpenTelemetry's SDK, Sentry (`_attributes`), dd-trace's bridge (`_ddSpan`) or OpenInference (`span`). */
 export interface ForeignSpan extends Span {
   attributes?: Attributes;
   kind?: SpanKind;
@@ -12,6 +12,7 @@ export interface ForeignSpan extends Span {
   _attributes?: Attributes;
   _parentSpanId?: string;
   _ddSpan?: DatadogSpan;
+  span?: ForeignSpan;
 }
 
 interface DatadogSpan {
@@ -45,6 +46,7 @@ const MODEL_OPERATIONS = new Set<unknown>(['chat', 'generate_content']);
 /** The span, if it stands for one call to a model, and so carries that call's tokens. */
 export function asModelSpan(span: ForeignSpan): Span | undefined {
   if (span._ddSpan) return datadogModelSpan(span._ddSpan);
+  if (span.span) return asModelSpan(span.span);
   const { [SEMCONV.OPERATION]: operation, 'openinference.span.kind': kind } = attributesOf(span);
   return MODEL_OPERATIONS.has(operation) || kind === 'LLM' ? span : undefined;
 }
