@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { PEERS } from './claude-code.js';
@@ -16,5 +16,7 @@ export function createPeerApp() {
   mkdirSync(join(app, 'node_modules/thinkspan'), { recursive: true });
   for (const name of ['dist', 'package.json'])
     cpSync(join(ROOT, name), join(app, 'node_modules/thinkspan', name), { recursive: true });
+  // Genkit puts OpenTelemetry 1.x among the peers.
+  symlinkSync(join(ROOT, 'node_modules/@opentelemetry'), join(app, 'node_modules/@opentelemetry'), 'junction');
   return app;
 }
