@@ -10,12 +10,14 @@ const MAY_IMPORT = {
   exporter: ['core'],
   instrumentation: ['core', 'dialects', 'exporter'],
   proxy: ['core', 'dialects', 'exporter', 'instrumentation'],
-  logs: ['core', 'dialects', 'exporter'],
-  audit: ['core', 'dialects', 'exporter', 'logs'],
-  doctor: ['core', 'exporter', 'logs', 'audit'],
-  evidence: ['core', 'exporter', 'logs', 'audit'],
+  agents: ['core', 'dialects'],
+  records: ['core', 'exporter', 'agents'],
+  hook: ['core', 'exporter', 'agents', 'records'],
+  audit: ['core', 'dialects', 'exporter', 'agents', 'records'],
+  doctor: ['core', 'exporter', 'agents', 'records', 'hook', 'audit'],
+  evidence: ['core', 'exporter', 'agents', 'records', 'audit'],
   stack: ['core', 'audit'],
-  cli: ['core', 'exporter', 'logs', 'audit', 'doctor', 'evidence', 'stack', 'proxy'],
+  cli: ['core', 'exporter', 'agents', 'records', 'hook', 'audit', 'doctor', 'evidence', 'stack', 'proxy'],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({

@@ -1,29 +1,9 @@
 // Builds the code in dist/. The workspace packages are private, so they are bundled in; all else stays a dependency.
 
-import { readFile, rm, writeFile } from 'node:fs/promises';
-import { ATTR, SEMCONV } from '@thinkspan/core';
+import { rm, writeFile } from 'node:fs/promises';
 import { listNames } from '@thinkspan/helpers/files';
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
 import { EXTERNAL, LIBRARIES } from './entries.js';
-
-const NAMES: Record<string, Record<string, string>> = { ATTR, SEMCONV };
-
-/** V8 builds an object with plain keys far faster than one with computed keys, and every span has one. */
-const plainKeys: Plugin = {
-  name: 'plain-keys',
-  setup(bundle) {
-    bundle.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      loader: 'ts',
-      contents: (await readFile(path, 'utf8')).replace(
-        /\[(ATTR|SEMCONV)\.(\w+)\](:?)/g,
-        (code, table: string, key: string, colon: string) => {
-          const name = NAMES[table]?.[key];
-          return name === undefined ? code : colon ? `'${name}':` : `['${name}']`;
-        },
-      ),
-    }));
-  },
-};
 
 const shared: BuildOptions = {
   bundle: true,
@@ -31,7 +11,6 @@ const shared: BuildOptions = {
   target: 'node20.19',
   outdir: 'dist',
   external: EXTERNAL,
-  plugins: [plainKeys],
 };
 
 const asModule: BuildOptions = {
@@ -53,8 +32,8 @@ await build({
   entryPoints: {
     ...LIBRARIES,
     register: 'src/register.ts',
-    'thinkspan-guard': 'packages/logs/src/claude-code/guard-main.ts',
-    'thinkspan-hook': 'packages/logs/src/shared/hook/main.ts',
+    'thinkspan-guard': 'packages/hook/src/guard-main.ts',
+    'thinkspan-hook': 'packages/hook/src/main.ts',
   },
 });
 
@@ -66,7 +45,7 @@ await build({
   entryPoints: {
     cli: 'packages/cli/src/main.ts',
     'audit-worker': 'packages/audit/src/read/session-rows.ts',
-    'hook-worker': 'packages/logs/src/shared/hook/worker.ts',
+    'hook-worker': 'packages/hook/src/worker.ts',
   },
 });
 
@@ -78,7 +57,7 @@ await build({
   mainFields: ['module', 'main'],
   legalComments: 'eof',
   define: { __filename: 'import.meta.filename' },
-  entryPoints: { 'plugin-worker': 'packages/logs/src/shared/hook/worker.ts' },
+  entryPoints: { 'plugin-worker': 'packages/hook/src/worker.ts' },
 });
 
 // The audit puts these two into its HTML report.

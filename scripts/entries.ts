@@ -5,5 +5,5 @@ export const EXTERNAL = Object.keys({ ...manifest.dependencies, ...manifest.peer
 /** Entries that export an API, by their name in dist/. */
 export const LIBRARIES = {
   index: 'src/index.ts',
-  'claude-code': 'packages/logs/src/claude-code/agent-sdk.ts',
+  'claude-code': 'packages/agents/src/claude-code/agent-sdk.ts',
 };

@@ -5,7 +5,7 @@ import {
   VISIBILITY_NAMES,
   type Visibility,
 } from '@thinkspan/core';
-import type { Filters } from '@thinkspan/logs';
+import type { Filters } from '@thinkspan/records';
 import { countAction, noActions, type Actions } from './actions.js';
 import { CauseTally, type CauseFinding } from './causes.js';
 import { findChanges, Trends, type Change } from './changes.js';

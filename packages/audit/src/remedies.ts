@@ -1,6 +1,6 @@
 import { CAUSES, type Cause, type Remedies } from '@thinkspan/core';
 import { anthropic, DIALECTS } from '@thinkspan/dialects';
-import { formatsOf } from '@thinkspan/logs';
+import { agentsOf } from '@thinkspan/agents';
 
 /** An API or an agent, which has settings and so remedies of its own. */
 export interface Origin {
@@ -14,7 +14,7 @@ export interface Origin {
 /** The first that fits a span is its origin. Spans of Anthropic's SDK can lack `api`. */
 export const ORIGINS: readonly Origin[] = [
   ...DIALECTS.map(({ api, title, remedies }) => ({ by: 'api', name: api, title, remedies }) as const),
-  ...formatsOf('all').map(({ name, title, remedies }) => ({ by: 'source', name, title, remedies }) as const),
+  ...agentsOf('all').map(({ name, title, remedies }) => ({ by: 'source', name, title, remedies }) as const),
   ...['anthropic-sdk', 'collector'].map(
     (name) => ({ by: 'source', name, title: anthropic.title, remedies: anthropic.remedies }) as const,
   ),

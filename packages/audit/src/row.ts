@@ -11,7 +11,8 @@ import {
   type Visibility,
 } from '@thinkspan/core';
 import { asCount, asString } from '@thinkspan/helpers';
-import { AGENT_NAMES, subjectOf, type Subject } from '@thinkspan/logs';
+import { AGENT_NAMES } from '@thinkspan/agents';
+import { subjectOf, type Subject } from '@thinkspan/records';
 import { contentOf, type RowContent } from './row-content.js';
 
 /** What the audit keeps of a span. Every finding and every report is made from rows. */

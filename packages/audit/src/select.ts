@@ -1,5 +1,5 @@
 import { IdSet } from '@thinkspan/helpers';
-import { isInRange, matchesSubject, MAX_HELD_COPIES, type Filters } from '@thinkspan/logs';
+import { isInRange, matchesSubject, MAX_HELD_COPIES, type Filters } from '@thinkspan/records';
 import type { Row } from './row.js';
 
 /** Lets each response and call through once, however often it was stored, if the filters take it. */

@@ -1,5 +1,5 @@
 import { UsageError } from '@thinkspan/helpers';
-import type { Filters } from '@thinkspan/logs';
+import type { Filters } from '@thinkspan/records';
 import { Option, type Command } from 'commander';
 import { DAY_MS, parseDay, parseWhen, WHEN } from './arguments.js';
 

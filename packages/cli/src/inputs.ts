@@ -1,4 +1,4 @@
-import { findInputs, requireAny } from '@thinkspan/logs';
+import { findInputs, requireAny } from '@thinkspan/records';
 import { choosePaths, warnOfBags, type AgentFlag } from './paths.js';
 import { Problems } from './terminal.js';
 

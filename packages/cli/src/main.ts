@@ -2,7 +2,7 @@
 import { REPORTS } from '@thinkspan/audit';
 import { SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
-import { AGENT_NAMES } from '@thinkspan/logs';
+import { AGENT_NAMES } from '@thinkspan/agents';
 import { Command, CommanderError, Option } from 'commander';
 import { parsePercent, parsePort } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';

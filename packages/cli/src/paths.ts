@@ -3,22 +3,22 @@ import { homedir } from 'node:os';
 import { dirname, sep } from 'node:path';
 import { journalRoot, thinkspanHome } from '@thinkspan/exporter/home';
 import { UsageError } from '@thinkspan/helpers';
-import { formatsOf, type AgentName, type Inputs, type LogFormat } from '@thinkspan/logs';
+import { agentsOf, type AgentName, type Agent } from '@thinkspan/agents';
+import { type Inputs } from '@thinkspan/records';
 import { warn } from './terminal.js';
 
 export interface AgentFlag {
   agent?: AgentName | 'all';
 }
 
-const foldersOf = (format: LogFormat) => format.roots(process.env).filter(existsSync);
-const titles = (formats: LogFormat[]) =>
-  new Intl.ListFormat('en-GB').format(formats.map(({ title }) => title));
+const foldersOf = (format: Agent) => format.roots(process.env).filter(existsSync);
+const titles = (formats: Agent[]) => new Intl.ListFormat('en-GB').format(formats.map(({ title }) => title));
 
 /** With no `--agent`, the sentence that tells of other agents' logs, if there are any. */
 export function otherAgents({ agent }: AgentFlag): string | undefined {
   const others = agent
     ? []
-    : formatsOf('all').filter((format) => !formatsOf().includes(format) && foldersOf(format).length > 0);
+    : agentsOf('all').filter((format) => !agentsOf().includes(format) && foldersOf(format).length > 0);
   return others.length > 0
     ? `There are logs of ${titles(others)} too, which are left out. To include them, add --agent all.`
     : undefined;
@@ -30,7 +30,7 @@ export function futurePaths(
   { agent, journal }: AgentFlag & { journal?: boolean },
 ): string[] {
   if (named.length > 0 || (journal && !agent)) return [];
-  return formatsOf(agent)
+  return agentsOf(agent)
     .flatMap((format) => format.roots(process.env))
     .filter((root) => !existsSync(root) && existsSync(dirname(root)));
 }
@@ -43,7 +43,7 @@ export function choosePaths(named: string[], flags: AgentFlag & { journal?: bool
       `There is no journal in ${journal[0]}. Run an app that imports thinkspan/register, or set THINKSPAN_HOME as it does.`,
     );
   if (named.length > 0 || (flags.journal && !flags.agent)) return [...named, ...journal];
-  const formats = formatsOf(flags.agent);
+  const formats = agentsOf(flags.agent);
   const [folders, others] = [formats.flatMap(foldersOf), otherAgents(flags)];
   if (others) warn(others);
   if (folders.length + journal.length > 0) return [...folders, ...journal];

@@ -1,5 +1,5 @@
 import { counted, messageOf } from '@thinkspan/helpers';
-import { claudeSetting, requireLoadable, settingsPaths } from '@thinkspan/logs/export';
+import { claudeSetting, requireLoadable, settingsPaths } from '@thinkspan/agents/claude-code/settings';
 import type { Check, Result } from './check.js';
 
 const DEFAULT_CLEANUP_DAYS = 30;

@@ -1,4 +1,4 @@
-import { readCodexConfig } from '@thinkspan/logs/export';
+import { readCodexConfig } from '@thinkspan/agents/codex/config';
 import type { Check } from './check.js';
 
 export const checkCodexSummaries: Check = (env) => {

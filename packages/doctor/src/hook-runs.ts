@@ -4,8 +4,8 @@ import { existsSync } from 'node:fs';
 import type { Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { hasExited } from '@thinkspan/helpers/files';
-import type { LogFormat } from '@thinkspan/logs';
-import { LostSessions, PendingSessions, SkippedLines } from '@thinkspan/logs/export';
+import type { Agent } from '@thinkspan/agents';
+import { LostSessions, PendingSessions, SkippedLines } from '@thinkspan/hook';
 import type { Result } from './check.js';
 import { checkPartlyTaken, probe } from './delivery.js';
 import { recentSince } from './recent-logs.js';
@@ -23,7 +23,7 @@ export interface HookFindings {
 }
 
 export async function checkDelivery(
-  format: LogFormat,
+  format: Agent,
   named: string,
   { home, destination }: Exporting,
   advice: string,
@@ -35,7 +35,7 @@ export async function checkDelivery(
   ];
 }
 
-function checkPastRuns({ name }: LogFormat, named: string, home: string, destination: Destination): Result[] {
+function checkPastRuns({ name }: Agent, named: string, home: string, destination: Destination): Result[] {
   const pending = new PendingSessions(home, destination);
   const failures = pending.list().flatMap((session) => {
     const { agent, failure, owner, endedAt } = session;

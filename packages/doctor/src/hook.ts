@@ -1,16 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, readDestination } from '@thinkspan/exporter';
-import type { LogFormat } from '@thinkspan/logs';
-import {
-  findGuards,
-  findHooks,
-  hookEvents,
-  hookSettingsPath,
-  readHookSettings,
-  requireLoadable,
-  SettingsFile,
-} from '@thinkspan/logs/export';
+import type { Agent } from '@thinkspan/agents';
+import { findGuards, findHooks, hookEvents, hookSettingsPath, readHookSettings } from '@thinkspan/hook';
+import { requireLoadable } from '@thinkspan/agents/claude-code/settings';
+import { SettingsFile } from '@thinkspan/agents/settings';
 import type { Check, Result } from './check.js';
 import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
@@ -18,7 +12,7 @@ import { modifiedAt } from './recent-logs.js';
 import { checkUnexported } from './unexported.js';
 
 export const checkHook =
-  (format: LogFormat): Check =>
+  (format: Agent): Check =>
   async (env, cwd) => {
     const plugin = format.name === 'claude-code' ? await checkPlugin(format, env, cwd) : { results: [] };
     const own = await checkInstalled(format, env, cwd);
@@ -43,9 +37,9 @@ function noteBoth(...hooks: Exporting[]): Result {
   };
 }
 
-const installAdvice = ({ name }: LogFormat) => `Run: thinkspan hook install --agent ${name}`;
+const installAdvice = ({ name }: Agent) => `Run: thinkspan hook install --agent ${name}`;
 
-async function checkInstalled(format: LogFormat, env: Environment, cwd: string): Promise<HookFindings> {
+async function checkInstalled(format: Agent, env: Environment, cwd: string): Promise<HookFindings> {
   const named = `The hook for ${format.title}`;
   const fail = (finding: string, advice = installAdvice(format)): HookFindings => ({
     results: [{ status: 'fail', finding, advice }],

@@ -1,6 +1,6 @@
 import type { Environment } from '@thinkspan/core';
 import { messageOf } from '@thinkspan/helpers';
-import type { LogFormat } from '@thinkspan/logs';
+import type { Agent } from '@thinkspan/agents';
 import type { Check, Result } from './check.js';
 import { checkCleanup, checkSettingsFiles, checkSummarySetting, noteBlindSpots } from './claude-code.js';
 import { checkCodexSummaries } from './codex.js';
@@ -18,7 +18,7 @@ const SETTINGS_CHECKS: Record<string, Check[]> = {
   codex: [checkCodexSummaries],
 };
 
-export async function diagnose(agents: LogFormat[], env: Environment, cwd: string): Promise<Result[]> {
+export async function diagnose(agents: Agent[], env: Environment, cwd: string): Promise<Result[]> {
   const ofAgents = agents.flatMap((format) => [
     ...(SETTINGS_CHECKS[format.name] ?? []),
     checkRecentLogs(format),

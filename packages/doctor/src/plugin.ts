@@ -2,15 +2,9 @@ import { isOff, type Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { hasText, messageOf } from '@thinkspan/helpers';
 import { readIfPresent } from '@thinkspan/helpers/files';
-import type { LogFormat } from '@thinkspan/logs';
-import {
-  mergedSetting,
-  pluginFirstRunPath,
-  pluginProblemPath,
-  pluginSetting,
-  pluginSettings,
-  whyPluginIsSkipped,
-} from '@thinkspan/logs/export';
+import type { Agent } from '@thinkspan/agents';
+import { mergedSetting, pluginSetting, whyPluginIsSkipped } from '@thinkspan/agents/claude-code/settings';
+import { pluginFirstRunPath, pluginProblemPath, pluginSettings } from '@thinkspan/hook';
 import type { Result } from './check.js';
 import { checkDelivery, type HookFindings } from './hook-runs.js';
 import { modifiedAt } from './recent-logs.js';
@@ -29,7 +23,7 @@ const fail = (finding: string, advice: string): HookFindings => ({
 });
 
 /** Gives no results where there is no sign of the plugin. */
-export async function checkPlugin(format: LogFormat, shell: Environment, cwd: string): Promise<HookFindings> {
+export async function checkPlugin(format: Agent, shell: Environment, cwd: string): Promise<HookFindings> {
   // Claude Code takes a number or a boolean for a variable, too.
   const fromSettings = Object.entries(mergedSetting('env', shell, cwd)).map(
     ([name, value]) => [name, String(value)] as const,

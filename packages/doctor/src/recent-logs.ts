@@ -3,7 +3,8 @@ import { coverageSentence } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings, type Environment } from '@thinkspan/core';
 import { counted, type Problem } from '@thinkspan/helpers';
-import { findInputs, type LogFormat, type Session } from '@thinkspan/logs';
+import { findInputs } from '@thinkspan/records';
+import { type Agent, type Session } from '@thinkspan/agents';
 import type { Check } from './check.js';
 
 const RECENT_DAYS = 7;
@@ -12,7 +13,7 @@ export const recentSince = () => Date.now() - RECENT_DAYS * 86_400_000;
 export const modifiedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 export function recentSessions(
-  format: LogFormat,
+  format: Agent,
   env: Environment,
   since: number,
   onProblem: (problem: Problem) => void,
@@ -22,7 +23,7 @@ export function recentSessions(
 }
 
 export const checkRecentLogs =
-  (format: LogFormat): Check =>
+  (format: Agent): Check =>
   async (env) => {
     const roots = format.roots(env);
     const since = recentSince();

@@ -6,14 +6,15 @@ import { readSettings, type Environment } from '@thinkspan/core';
 import { exportStateFolder, SpanExport } from '@thinkspan/exporter';
 import { counted, IdSet } from '@thinkspan/helpers';
 import { readLines } from '@thinkspan/helpers/files';
-import type { LogFormat, Session } from '@thinkspan/logs';
-import { destinationFolders, PendingSessions, SessionExporter } from '@thinkspan/logs/export';
+import type { Agent, Session } from '@thinkspan/agents';
+import { destinationFolders, PendingSessions } from '@thinkspan/hook';
+import { SessionExporter } from '@thinkspan/records/export';
 import type { Result } from './check.js';
 import type { Exporting } from './hook-runs.js';
 import { modifiedAt, recentSessions, recentSince } from './recent-logs.js';
 
 export async function checkUnexported(
-  format: LogFormat,
+  format: Agent,
   env: Environment,
   hooks: Exporting[],
 ): Promise<Result[]> {

@@ -1,6 +1,7 @@
 import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
 import { asName, type OnProblem } from '@thinkspan/helpers';
-import { endedBefore, Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/logs';
+import { endedBefore } from '@thinkspan/agents';
+import { Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/records';
 import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
 import { Selection } from '../select.js';

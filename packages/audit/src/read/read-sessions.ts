@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Session } from '@thinkspan/logs';
+import type { Session } from '@thinkspan/agents';
 import type { Row } from '../row.js';
 import { readTask, sessionRows, type Done, type SessionOptions } from './session-rows.js';
 

@@ -1,5 +1,6 @@
 import { toRow, type Row, type RowOptions } from '../row.js';
-import { SessionReader, type ReadOptions, type Session } from '@thinkspan/logs';
+import { SessionReader } from '@thinkspan/records';
+import { type ReadOptions, type Session } from '@thinkspan/agents';
 import type { Problem } from '@thinkspan/helpers';
 
 export interface SessionOptions extends ReadOptions, RowOptions {

@@ -4,7 +4,7 @@ import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
-import { isLog, kindOf } from '@thinkspan/logs';
+import { isLog, kindOf } from '@thinkspan/records';
 import { readAsset } from '../assets.js';
 import { readFilters, type FilterFlags } from '../filters.js';
 import { chooseInputs } from '../inputs.js';

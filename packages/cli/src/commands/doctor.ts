@@ -1,6 +1,6 @@
 import { diagnose, fixClaudeSettings, type Status } from '@thinkspan/doctor';
 import { printable } from '@thinkspan/helpers';
-import { formatsOf } from '@thinkspan/logs';
+import { agentsOf } from '@thinkspan/agents';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
 import { otherAgents, type AgentFlag } from '../paths.js';
@@ -12,7 +12,7 @@ export interface DoctorFlags extends AgentFlag {
 
 export async function doctorCommand(flags: DoctorFlags): Promise<number> {
   if (flags.fix) {
-    const changes = formatsOf(flags.agent).some(({ name }) => name === 'claude-code')
+    const changes = agentsOf(flags.agent).some(({ name }) => name === 'claude-code')
       ? fixClaudeSettings(process.env)
       : [];
     console.log(
@@ -24,7 +24,7 @@ export async function doctorCommand(flags: DoctorFlags): Promise<number> {
   const labels: Record<Status, string> = { ok: green('ok  '), note: yellow('note'), fail: red('FAIL') };
   const others = otherAgents(flags);
   if (others) warn(others);
-  const results = await diagnose(formatsOf(flags.agent), process.env, process.cwd());
+  const results = await diagnose(agentsOf(flags.agent), process.env, process.cwd());
   for (const { status, finding, advice } of results) {
     const text = [finding, advice]
       .flatMap((part) => (part ? wrapAnsi(printable(part), columns - 6) : []))

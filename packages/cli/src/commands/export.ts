@@ -16,8 +16,8 @@ import {
 } from '@thinkspan/exporter';
 import { counted, formatCount } from '@thinkspan/helpers';
 import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { findInputs, requireAny } from '@thinkspan/logs';
-import { InputExporter, watchFiles } from '@thinkspan/logs/export';
+import { findInputs, requireAny } from '@thinkspan/records';
+import { InputExporter, watchFiles } from '@thinkspan/records/export';
 import { readFilters, type FilterFlags } from '../filters.js';
 import { choosePaths, futurePaths, warnOfBags, type AgentFlag } from '../paths.js';
 import { Problems, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';

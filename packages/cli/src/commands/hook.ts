@@ -1,13 +1,8 @@
 import { publicUrl } from '@thinkspan/exporter';
 import { printable, UsageError } from '@thinkspan/helpers';
-import { formatsOf } from '@thinkspan/logs';
-import {
-  claudeSetting,
-  installHook,
-  requireLoadable,
-  uninstallHook,
-  writePlugin,
-} from '@thinkspan/logs/export';
+import { agentsOf } from '@thinkspan/agents';
+import { claudeSetting, requireLoadable } from '@thinkspan/agents/claude-code/settings';
+import { installHook, uninstallHook, writePlugin } from '@thinkspan/hook';
 import type { AgentFlag } from '../paths.js';
 import { warn } from '../terminal.js';
 
@@ -21,7 +16,7 @@ const say = (text: string) => {
 };
 
 export async function installCommand({ agent, endpoint, guard: mode }: InstallFlags): Promise<number> {
-  const formats = formatsOf(agent);
+  const formats = agentsOf(agent);
   if (mode && !formats.some(({ name }) => name === 'claude-code'))
     throw new UsageError('--guard works only with Claude Code.');
   for (const format of formats) {
@@ -69,7 +64,7 @@ export function pluginCommand(folder: string): void {
 }
 
 export function uninstallCommand({ agent }: AgentFlag): number {
-  for (const format of formatsOf(agent)) {
+  for (const format of agentsOf(agent)) {
     const { settingsPath, removed } = uninstallHook(format, process.env);
     say(`${removed ? 'Removed the hook from' : 'The hook is not in'} ${settingsPath}.`);
   }

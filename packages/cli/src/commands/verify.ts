@@ -10,7 +10,7 @@ import {
   type Vouchers,
 } from '@thinkspan/evidence/verify';
 import { counted, formatCount, printable, UsageError } from '@thinkspan/helpers';
-import { findInputs, type Inputs } from '@thinkspan/logs';
+import { findInputs, type Inputs } from '@thinkspan/records';
 import { Problems, warn } from '../terminal.js';
 
 export interface VerifyFlags {

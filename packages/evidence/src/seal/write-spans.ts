@@ -6,17 +6,9 @@ import { SpanExport, streamTarget } from '@thinkspan/exporter';
 import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
 import { asString, attempt, IdSet, type OnProblem } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
-import {
-  filesOf,
-  IDLE_MS,
-  isDocument,
-  isInRange,
-  matchesSubject,
-  subjectOf,
-  type Filters,
-  type Inputs,
-} from '@thinkspan/logs';
-import { SessionExporter } from '@thinkspan/logs/export';
+import { filesOf, IDLE_MS, isDocument } from '@thinkspan/agents';
+import { isInRange, matchesSubject, subjectOf, type Filters, type Inputs } from '@thinkspan/records';
+import { SessionExporter } from '@thinkspan/records/export';
 import type { SourceList } from './source-list.js';
 import { ContentRemover } from './without-content.js';
 

@@ -1,5 +1,5 @@
 import { formatCount } from '@thinkspan/helpers';
-import type { Inputs } from '@thinkspan/logs';
+import type { Inputs } from '@thinkspan/records';
 import type { Source } from '../bag.js';
 import { groupBy } from './group-by.js';
 import { readLogs, type Log } from './logs.js';

@@ -3,7 +3,8 @@ import { readSettings } from '@thinkspan/core';
 import { attempt, hasText } from '@thinkspan/helpers';
 import { PrefixDigests } from '@thinkspan/helpers/digests';
 import { isCompressed } from '@thinkspan/helpers/zstd';
-import { filesOf, isDocument, SessionReader, subjectOf, type Inputs } from '@thinkspan/logs';
+import { filesOf, isDocument } from '@thinkspan/agents';
+import { SessionReader, subjectOf, type Inputs } from '@thinkspan/records';
 import { threadOf } from './vouchers.js';
 
 /** Enough of a log's start to tell whether it is a version of another. */

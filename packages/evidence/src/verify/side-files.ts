@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '@thinkspan/helpers';
-import { filesOf, type Inputs } from '@thinkspan/logs';
+import { filesOf } from '@thinkspan/agents';
+import { type Inputs } from '@thinkspan/records';
 
 /** What an agent keeps in a folder named after a log, such as long tool results. No digest covers these. */
 export function sideFiles({ sessions }: Inputs): string[] {

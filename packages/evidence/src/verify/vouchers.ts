@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { ATTR, SEMCONV, type Attributes } from '@thinkspan/core';
 import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
 import { asCount, asString, parseJson, UsageError, type OnProblem } from '@thinkspan/helpers';
-import { AGENT_NAMES, subjectOf } from '@thinkspan/logs';
+import { AGENT_NAMES } from '@thinkspan/agents';
+import { subjectOf } from '@thinkspan/records';
 import * as v from 'valibot';
 import { BAG, type Source } from '../bag.js';
 

@@ -1,0 +1,114 @@
+import type { Environment, LogPosition, Remedies, Settings, SpanRecord } from '@thinkspan/core';
+import type { JsonObject, OnProblem } from '@thinkspan/helpers';
+import type { Filters } from '@thinkspan/records';
+import type { Run } from './engine/run.js';
+
+/** One agent's way to keep its logs. */
+export interface Agent {
+  /** The value of `--agent`, and of `thinkspan.source`. */
+  name: string;
+  title: string;
+  provider: string;
+  remedies: Remedies;
+  /** The folders that hold its logs, whether or not they exist. */
+  roots(env: Environment): string[];
+  /** A log can be one JSON document, which is then read as one record. */
+  hasDocuments?: boolean;
+  /** Whether one of a file's first records shows that it is such a log. */
+  recognizes(record: JsonObject): boolean;
+  /** Whether a file is one that the agent keeps among its logs, and that holds no turns. */
+  isBookkeeping(path: string): boolean;
+  /** Sorts files into sessions, in the order in which to read them. */
+  group(files: string[]): Session[];
+  /** The session that a file belongs to, with the subagents that it has now. */
+  sessionOf(file: string): Session;
+  open(context: SessionContext): SessionParser;
+  hook: HookProtocol;
+}
+
+export interface Session {
+  /** The name of its format. */
+  agent: string;
+  /** Where the main log is, or would be. */
+  path: string;
+  hasMain: boolean;
+  subagents: string[];
+}
+
+export const filesOf = ({ path, hasMain, subagents }: Session) =>
+  hasMain ? [path, ...subagents] : subagents;
+
+export interface ReadOptions {
+  settings: Settings;
+  onProblem: OnProblem;
+  /** Time filters apply to each prompt's time, so that the spans of one prompt stay together. */
+  filters?: Filters;
+  /** The sessions that are read too. A record that was copied from one of them is skipped here. */
+  sessionIds?: ReadonlySet<string>;
+  /** How many bytes to read of a file, if not all that it has by then. */
+  lengths?: ReadonlyMap<string, number>;
+  /** Each session is read once, so nothing need tell later whether a file was rewritten. */
+  once?: boolean;
+}
+
+/** What the files of one session share. */
+export interface SessionContext extends Pick<ReadOptions, 'settings' | 'sessionIds'> {
+  format: Pick<Agent, 'name' | 'provider'>;
+  project: string | undefined;
+  /** Where the record that is being read ends. */
+  position: LogPosition | undefined;
+  emit(run: Run, span: SpanRecord): void;
+}
+
+export interface SessionParser {
+  /** Is told of subagents' files before any more is read. */
+  expect?(subagents: string[]): void;
+  /** Whether the call that started this subagent has been read. */
+  knowsCallOf(subagent: string): boolean;
+  openFile(path: string, isMain: boolean): FileParser;
+}
+
+/** Turns one file's records into spans. It emits a span only when no later record can change it. */
+export interface FileParser {
+  /** The latest time that a record gave. */
+  readonly lastAt: number | undefined;
+  /** Whether a response is awaited, or not yet emitted. */
+  readonly isBusy: boolean;
+  read(record: JsonObject): void;
+  /** Emits what has been quiet for long enough, in a session that may still be running. */
+  settle?(now: number): void;
+  /** Emits calls that have their result, for a log that is watched as it is written and has just gone quiet. */
+  settleCalls?(): void;
+  /** The agent's hook has said that the work on a prompt is over, which the log itself may not say. */
+  rest?(): void;
+  /** Emits everything, since no more is coming. */
+  finish(): void;
+}
+
+export interface HookProtocol {
+  settingsPath(env: Environment): string;
+  /** The events to run at, besides `SessionEnd`, which exports whatever was left open. */
+  events: string[];
+  /** A hook can be a program and its arguments, which needs no shell. */
+  hasExecForm?: boolean;
+  /** The agent ignores a settings file with a comment or a trailing comma. */
+  needsStrictJson?: boolean;
+  /** Says why the agent will not run hooks that are installed, if it will not. */
+  obstacle(env: Environment, cwd: string, hooks: InstalledHook[]): Promise<Obstacle | undefined>;
+}
+
+export interface InstalledHook {
+  event: string;
+  group: number;
+  index: number;
+  command: string;
+  /** Node.js, the program and its arguments. */
+  words: string[];
+  /** The hook's whole entry in the settings. */
+  entry: JsonObject;
+}
+
+export interface Obstacle {
+  finding: string;
+  advice: string;
+}

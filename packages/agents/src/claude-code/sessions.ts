@@ -1,0 +1,76 @@
+// Which files make up a session. Subagents are in `<session>/subagents/`, or in older versions beside it.
+
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
+import { asName, asObject, asString, attempt, parseJson } from '@thinkspan/helpers';
+import { decodeText, listNames } from '@thinkspan/helpers/files';
+import { lastTimestamp } from '../files/last-activity.js';
+import { firstOf } from '../files/log-file.js';
+import type { Session } from '../agent.js';
+
+const agent = 'claude-code';
+const AGENT_FILE = /^agent-.*\.jsonl$/;
+const SUBAGENTS = `${sep}subagents${sep}`;
+
+/** The session of each older subagent file, which only its lines name. */
+const sessionIds = new Map<string, string>();
+
+/** The path of the main transcript that a file belongs to. */
+export function mainPathOf(file: string): string {
+  if (!AGENT_FILE.test(basename(file))) return file;
+  if (file.includes(SUBAGENTS)) return `${file.slice(0, file.lastIndexOf(SUBAGENTS))}.jsonl`;
+  const sessionId = sessionIds.get(file) ?? firstOf(file, (record) => asName(record.sessionId));
+  if (sessionId === undefined) return file;
+  sessionIds.set(file, sessionId);
+  return join(dirname(file), `${basename(sessionId)}.jsonl`);
+}
+
+/** A main transcript with the subagents that it has now. */
+export function sessionAt(path: string): Session {
+  const folder = dirname(path);
+  const nested = join(folder, basename(path, '.jsonl'), 'subagents');
+  const candidates = [
+    ...listNames(folder)
+      .filter((name) => AGENT_FILE.test(name))
+      .map((name) => join(folder, name)),
+    ...(existsSync(nested) ? readdirSync(nested, { recursive: true, encoding: 'utf8' }).sort() : []).map(
+      (name) => join(nested, name),
+    ),
+  ];
+  const subagents = candidates.filter((file) => file !== path && mainPathOf(file) === path);
+  return { agent, path, hasMain: existsSync(path), subagents };
+}
+
+/**
+ * Groups files into sessions, with the one that ended first in front. Older versions copy history
+ * into a resumed session without naming its origin, and the first to be read gets those turns.
+ */
+export function groupSessions(files: Iterable<string>): Session[] {
+  const sessions = new Map<string, Session>();
+  for (const file of [...files].sort()) {
+    const path = mainPathOf(file);
+    const session = sessions.get(path) ?? { agent, path, hasMain: false, subagents: [] };
+    sessions.set(path, session);
+    if (file === path) session.hasMain = true;
+    else session.subagents.push(file);
+  }
+  return [...sessions.values()]
+    .map((session) => ({ session, endedAt: lastTimestamp(session.path) ?? 0 }))
+    .sort((left, right) => left.endedAt - right.endedAt)
+    .map(({ session }) => session);
+}
+
+export interface AgentFacts {
+  id: string;
+  type?: string;
+  /** The tool call that started the agent. */
+  callId?: string;
+}
+
+export function readAgentFacts(file: string): AgentFacts {
+  const id = basename(file, '.jsonl').replace('agent-', '');
+  const path = file.replace(/\.jsonl$/, '.meta.json');
+  // Older versions write no such file.
+  const meta = asObject(existsSync(path) && attempt(() => parseJson(decodeText(readFileSync(path)))));
+  return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
+}

@@ -1,0 +1,120 @@
+// Claude Code's settings, as it would find them in a folder.
+
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Environment } from '@thinkspan/core';
+import { asArray, asObject, attempt, type JsonObject } from '@thinkspan/helpers';
+import { listNames } from '@thinkspan/helpers/files';
+import type { Obstacle } from '../agent.js';
+import { userSettingsPath } from './folders.js';
+import { requireLoadable } from './settings-values.js';
+
+export { requireLoadable };
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: String.raw`C:\Program Files\ClaudeCode`,
+};
+
+function managedPaths(env: Environment): string[] {
+  const folder = env.THINKSPAN_MANAGED_SETTINGS ?? MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code';
+  const parts = listNames(join(folder, 'managed-settings.d')).filter((name) => name.endsWith('.json'));
+  return [
+    ...parts
+      .sort()
+      .reverse()
+      .map((name) => join(folder, 'managed-settings.d', name)),
+    join(folder, 'managed-settings.json'),
+  ];
+}
+
+function gitRoot(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
+}
+
+/** From the file that ranks highest. */
+export function settingsPaths(env: Environment, cwd: string): string[] {
+  const local = [gitRoot(cwd) ?? cwd, cwd].map((folder) => join(folder, '.claude/settings.local.json'));
+  return [
+    ...new Set([...managedPaths(env), ...local, join(cwd, '.claude/settings.json'), userSettingsPath(env)]),
+  ];
+}
+
+/** Claude Code ignores the whole of a file that it finds fault with. */
+const valuesIn = (path: string): JsonObject => attempt(() => requireLoadable(path)) ?? {};
+
+function firstSetting(name: string, paths: string[]): { value: unknown; path: string } | undefined {
+  return paths
+    .map((path) => ({ value: valuesIn(path)[name], path }))
+    .find(({ value }) => value !== undefined);
+}
+
+export function claudeSetting(name: string, env: Environment, cwd: string): { value: unknown; path: string } {
+  return firstSetting(name, settingsPaths(env, cwd)) ?? { value: undefined, path: userSettingsPath(env) };
+}
+
+/** For a setting such as `env`, whose entries are merged from all files. */
+export function mergedSetting(name: string, env: Environment, cwd: string): JsonObject {
+  return Object.assign(
+    {},
+    ...settingsPaths(env, cwd)
+      .reverse()
+      .map((path) => valuesIn(path)[name]),
+  ) as JsonObject;
+}
+
+const STOPPING_VARIABLES = {
+  CLAUDE_CODE_SIMPLE: 'keeps Claude Code from running hooks',
+  CLAUDE_CODE_SKIP_PROMPT_HISTORY: 'keeps Claude Code from saving transcripts',
+};
+
+function whyHooksAreOff(env: Environment, cwd: string): Obstacle | undefined {
+  const { value, path } = claudeSetting('disableAllHooks', env, cwd);
+  if (value === true)
+    return { finding: 'all hooks are turned off', advice: `Remove "disableAllHooks" from ${path}.` };
+  const variables = { ...env, ...mergedSetting('env', env, cwd) };
+  for (const [name, effect] of Object.entries(STOPPING_VARIABLES))
+    if (/^(1|true|yes|on)$/i.test(String(variables[name])))
+      return {
+        finding: `${name} ${effect}`,
+        advice: 'Remove it from your shell, or from "env" in Claude Code\'s settings.',
+      };
+  return undefined;
+}
+
+const pluginSwitches = (enabledPlugins: unknown) =>
+  Object.entries(asObject(enabledPlugins)).flatMap(([name, value]) =>
+    name.startsWith('thinkspan@') ? [value !== false] : [],
+  );
+
+/** Whether the settings turn the plugin on, and the files that name it, from the one that ranks highest. */
+export function pluginSetting(env: Environment, cwd: string): { isEnabled: boolean; paths: string[] } {
+  return {
+    isEnabled: pluginSwitches(mergedSetting('enabledPlugins', env, cwd)).includes(true),
+    paths: settingsPaths(env, cwd).filter((path) => pluginSwitches(valuesIn(path).enabledPlugins).length > 0),
+  };
+}
+
+export function whyPluginIsSkipped(env: Environment, cwd: string): Obstacle | undefined {
+  const managed = managedPaths(env);
+  const { value, path } = firstSetting('allowManagedHooksOnly', managed) ?? {};
+  if (path && value === true && !pluginSetting(env, cwd).paths.some((each) => managed.includes(each)))
+    return {
+      finding: `"allowManagedHooksOnly" in ${path} blocks a plugin that managed settings do not enable`,
+      advice: 'Ask whoever manages that file to add it to "enabledPlugins" there.',
+    };
+  return whyHooksAreOff(env, cwd);
+}
+
+export function whyUserHooksAreSkipped(env: Environment, cwd: string): Obstacle | undefined {
+  for (const name of ['allowManagedHooksOnly', 'strictPluginOnlyCustomization']) {
+    const { value, path } = firstSetting(name, managedPaths(env)) ?? {};
+    if (path && (value === true || asArray(value).includes('hooks')))
+      return {
+        finding: `"${name}" in ${path} blocks your own hooks`,
+        advice: 'Ask whoever manages that file to install the plugin that thinkspan hook plugin writes.',
+      };
+  }
+  return whyHooksAreOff(env, cwd);
+}

@@ -1,0 +1,39 @@
+import { basename, join } from 'node:path';
+import { askForSummaries } from '@thinkspan/core';
+import { isObject } from '@thinkspan/helpers';
+import type { Agent } from '../agent.js';
+import { RolloutsParser } from './rollout-parser.js';
+import { codexHome, groupSessions, sessionOf } from './sessions.js';
+
+const ASK =
+  'Set model_reasoning_summary = "detailed" in config.toml. Current models may still give nothing, or only headings.';
+const ALREADY_ASKED =
+  'Codex has no further setting: with model_reasoning_summary at "detailed", current models often give nothing, or only headings.';
+
+export const codex: Agent = {
+  name: 'codex',
+  title: 'Codex',
+  provider: 'openai',
+  remedies: {
+    ...askForSummaries(ASK),
+    empty_summary: ALREADY_ASKED,
+    titles_only: ALREADY_ASKED,
+    partial: ALREADY_ASKED,
+    not_returned:
+      'The log holds nothing of this reasoning, not even its encrypted form. No setting is known to help.',
+  },
+  roots: (env) => ['sessions', 'archived_sessions'].map((name) => join(codexHome(env), name)),
+  // The oldest files have bare items, and state records among them.
+  recognizes: ({ type, payload, record_type: recordType }) =>
+    recordType === 'state' ||
+    (isObject(payload) && /^(session_meta|turn_context|response_item|event_msg)$/.test(String(type))),
+  isBookkeeping: (path) => ['history.jsonl', 'session_index.jsonl'].includes(basename(path)),
+  group: groupSessions,
+  sessionOf,
+  open: (context) => new RolloutsParser(context),
+  hook: {
+    settingsPath: (env) => join(codexHome(env), 'hooks.json'),
+    events: ['Stop'],
+    obstacle: async (env, _cwd, hooks) => (await import('./trust.js')).whyHooksAreSkipped(env, hooks),
+  },
+};

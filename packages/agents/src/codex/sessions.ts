@@ -1,0 +1,72 @@
+// Which files make up a session. A subagent has a file of its own, whose first line names its parent.
+
+import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Environment } from '@thinkspan/core';
+import { asName, asObject, attempt, type JsonObject } from '@thinkspan/helpers';
+import { firstOf } from '../files/log-file.js';
+import type { Session } from '../agent.js';
+import { groupByParent } from '../files/group-by-parent.js';
+
+export interface Thread {
+  id: string;
+  parentId: string | undefined;
+}
+
+const IN_HOME = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/;
+const ROLLOUT = /\.jsonl(\.zst)?$/;
+
+export function codexHome(env: Environment): string {
+  return env.CODEX_HOME?.trim() ? resolve(env.CODEX_HOME) : join(homedir(), '.codex');
+}
+
+function readThread(meta: JsonObject, path: string): Thread {
+  const spawn = asObject(asObject(asObject(meta.source).subagent).thread_spawn);
+  return {
+    id: asName(meta.id) ?? basename(path).replace(ROLLOUT, ''),
+    parentId: asName(meta.parent_thread_id ?? spawn.parent_thread_id),
+  };
+}
+
+/** A file's first line never changes, and following asks for it again and again. */
+const threads = new Map<string, Thread>();
+
+export function threadOf(path: string): Thread {
+  const thread =
+    threads.get(path) ??
+    firstOf(path, (record) =>
+      readThread(asObject(record.type === 'session_meta' ? record.payload : record), path),
+    );
+  if (thread) threads.set(path, thread);
+  return thread ?? readThread({}, path);
+}
+
+export function groupSessions(files: string[]): Session[] {
+  return groupByParent('codex', files, threadOf);
+}
+
+export function sessionOf(file: string): Session {
+  const home = IN_HOME.exec(dirname(file))?.[1];
+  const folders =
+    home === undefined ? [dirname(file)] : ['sessions', 'archived_sessions'].map((name) => join(home, name));
+  const all = folders.flatMap((folder) =>
+    (attempt(() => readdirSync(folder, { recursive: home !== undefined, encoding: 'utf8' })) ?? [])
+      .filter((name) => ROLLOUT.test(name))
+      .map((name) => join(folder, name)),
+  );
+  // Names begin with the time, so a main thread's subagents are among those after it.
+  const isMain = threadOf(file).parentId === undefined;
+  const candidates = all.filter(
+    (path) => home === undefined || !isMain || basename(path).slice(0, 18) >= basename(file).slice(0, 18),
+  );
+  const sessions = groupSessions([...new Set([file, ...candidates])]);
+  return (
+    sessions.find(({ path, subagents }) => path === file || subagents.includes(file)) ?? {
+      agent: 'codex',
+      path: file,
+      hasMain: true,
+      subagents: [],
+    }
+  );
+}

@@ -1,0 +1,70 @@
+// Which files make up a session. A subagent's file is in a folder that is named for its parent.
+
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { asName, attempt } from '@thinkspan/helpers';
+import { listNames, readIfPresent } from '@thinkspan/helpers/files';
+import { groupByParent } from '../files/group-by-parent.js';
+import { firstOf } from '../files/log-file.js';
+import type { Session } from '../agent.js';
+import { projectName } from '../engine/project.js';
+
+const CHAT = /\.jsonl?$/;
+/** A main file's name ends with this much of its session's id. */
+const ID_CHARS = 8;
+
+/** A file's first record never changes its id, and an older file has to be parsed whole to read that. */
+const chats = new Map<string, { id: string; parentId: string | undefined }>();
+
+export function chatOf(path: string): { id: string; parentId: string | undefined } {
+  const folder = dirname(path);
+  const chat =
+    chats.get(path) ??
+    firstOf(path, ({ sessionId, kind }) => ({
+      id: asName(sessionId) ?? basename(path).replace(CHAT, ''),
+      parentId: kind === 'subagent' || basename(dirname(folder)) === 'chats' ? basename(folder) : undefined,
+    }));
+  if (chat) chats.set(path, chat);
+  return chat ?? { id: basename(path), parentId: undefined };
+}
+
+export function groupSessions(files: string[]): Session[] {
+  return groupByParent('gemini-cli', files, chatOf);
+}
+
+function chatsFolder(file: string): string {
+  const { parentId } = chatOf(file);
+  return parentId === undefined || parentId === 'chats' ? dirname(file) : dirname(dirname(file));
+}
+
+export function sessionOf(file: string): Session {
+  const folder = chatsFolder(file);
+  const { id, parentId } = chatOf(file);
+  const rootId = parentId ?? id;
+  const mains =
+    parentId === undefined
+      ? []
+      : listNames(folder).filter((name) => name.replace(CHAT, '').endsWith(`-${rootId.slice(0, ID_CHARS)}`));
+  const nested =
+    attempt(() => readdirSync(join(folder, basename(rootId)), { recursive: true, encoding: 'utf8' })) ?? [];
+  const names = [...mains, ...nested.map((name) => join(basename(rootId), name))].filter((name) =>
+    CHAT.test(name),
+  );
+  const sessions = groupSessions([...new Set([file, ...names.map((name) => join(folder, name))])]);
+  return (
+    sessions.find(({ path, subagents }) => path === file || subagents.includes(file)) ?? {
+      agent: 'gemini-cli',
+      path: file,
+      hasMain: true,
+      subagents: [],
+    }
+  );
+}
+
+/** The log does not name its project. Its folder has the project's name, or in older versions a digest. */
+export function projectOf(file: string): string | undefined {
+  const folder = chatsFolder(file);
+  if (basename(folder) !== 'chats') return undefined;
+  const root = readIfPresent(join(dirname(folder), '.project_root'))?.trim();
+  return root ? projectName(root) : basename(dirname(folder)).replace(/^([0-9a-f]{12})[0-9a-f]{52}$/, '$1');
+}

@@ -1,0 +1,21 @@
+import { claudeCode } from './claude-code/index.js';
+import { codex } from './codex/index.js';
+import { geminiCli } from './gemini-cli/index.js';
+import type { Agent } from './agent.js';
+
+export const AGENTS = { 'claude-code': claudeCode, codex, 'gemini-cli': geminiCli } satisfies Record<
+  string,
+  Agent
+>;
+
+export type AgentName = keyof typeof AGENTS;
+export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
+
+/** The formats that `--agent` picks. */
+export function agentsOf(agent: AgentName | 'all' = 'claude-code'): Agent[] {
+  return agent === 'all' ? Object.values(AGENTS) : [AGENTS[agent]];
+}
+
+export function agentNamed(name: string): Agent {
+  return AGENTS[name as AgentName];
+}

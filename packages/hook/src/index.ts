@@ -1,0 +1,5 @@
+export * from './install.js';
+export * from './pending.js';
+export * from './plugin.js';
+export * from './plugin-settings.js';
+export * from './settings-path.js';

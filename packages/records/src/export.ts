@@ -1,0 +1,3 @@
+export * from './follow.js';
+export * from './input-exporter.js';
+export * from './session-exporter.js';

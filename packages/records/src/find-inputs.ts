@@ -1,0 +1,98 @@
+import { existsSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
+import { extname, join, resolve } from 'node:path';
+import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
+import { errorCode } from '@thinkspan/helpers/files';
+import { agentsOf, AGENTS, type Session } from '@thinkspan/agents';
+import { agentTitles, isLog, kindOf, type FileKind } from './file-kind.js';
+
+export interface Inputs {
+  sessions: Session[];
+  /** Journal segments, and other files of OTLP/JSON lines. */
+  spanFiles: string[];
+  /** Sealed records, of which only the spans are taken. */
+  bags: string[];
+}
+
+/** Finds the logs and span files at `paths`. A path that is named must be usable; one that is found need not be. */
+export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
+  const logs = new Map(agentsOf('all').map((format) => [format, new Set<string>()]));
+  const spanFiles = new Set<string>();
+  const add = (path: string, kind: Exclude<FileKind, { unusable: string }>) => {
+    if (kind === 'spans') spanFiles.add(path);
+    // Any reader waits for a first line to end, or reports it.
+    else if (kind !== 'empty') logs.get(isLog(kind) ? kind : AGENTS['claude-code'])?.add(path);
+  };
+  const bags: string[] = [];
+  const visited = new Set<string>();
+
+  const visit = (path: string, listed?: Dirent) => {
+    try {
+      const type = listed && !listed.isSymbolicLink() ? listed : statSync(path);
+      if (type.isDirectory()) {
+        // Links can lead in a circle.
+        const real = realpathSync.native(path);
+        if (visited.has(real)) return;
+        visited.add(real);
+        const entries = readdirSync(path, { withFileTypes: true });
+        const sealedSpans = join(path, 'data', 'spans.jsonl');
+        if (entries.some(({ name }) => name === 'bagit.txt') && existsSync(sealedSpans)) {
+          bags.push(path);
+          spanFiles.add(sealedSpans);
+          return;
+        }
+        for (const entry of entries)
+          if (!entry.isFile() || isCandidate(entry.name)) visit(join(path, entry.name), entry);
+      } else if (isCandidate(path) && !isBookkeeping(path) && type.isFile()) {
+        const kind = kindOf(path);
+        if (typeof kind === 'string' || isLog(kind)) add(path, kind);
+        // Many .json files are neither logs nor spans.
+        else if (extname(path) !== '.json') onProblem({ path, reason: kind.unusable });
+      }
+    } catch (error) {
+      onProblem({ path, reason: messageOf(error) });
+    }
+  };
+
+  for (const path of paths.map((each) => resolve(each))) {
+    const kind = namedKind(path);
+    if (kind === 'folder') visit(path);
+    else add(path, kind);
+    const session = kind !== 'folder' && isLog(kind) ? kind.sessionOf(path) : undefined;
+    if (session?.hasMain && session.path === path && kind !== 'folder')
+      for (const subagent of session.subagents) add(subagent, kind);
+  }
+  return {
+    sessions: [...logs].flatMap(([format, files]) => format.group([...files])),
+    spanFiles: [...spanFiles].sort(),
+    bags,
+  };
+}
+
+function isBookkeeping(path: string): boolean {
+  return agentsOf('all').some((format) => format.isBookkeeping(path)) && !isLog(kindOf(path));
+}
+
+function isCandidate(name: string): boolean {
+  return /\.(jsonl(\.zst)?|ndjson|json)$/i.test(name) && !name.endsWith('.meta.json');
+}
+
+function namedKind(path: string) {
+  let kind;
+  try {
+    const stats = statSync(path);
+    if (stats.isDirectory()) return 'folder';
+    kind = stats.isFile() ? kindOf(path) : { unusable: 'it is not a regular file. Save it to one first' };
+  } catch (error) {
+    kind = { unusable: errorCode(error) === 'ENOENT' ? 'there is no such file or folder' : messageOf(error) };
+  }
+  if (typeof kind !== 'string' && 'unusable' in kind)
+    throw new UsageError(`Cannot read ${path}: ${kind.unusable}.`);
+  return kind;
+}
+
+export function requireAny(inputs: Inputs, paths: string[]): void {
+  if (inputs.sessions.length + inputs.spanFiles.length > 0) return;
+  throw new UsageError(
+    `Found nothing to read in ${paths.join(', ')}. Looked at any depth for logs of ${agentTitles()}, and OTLP/JSON lines, that are not empty.`,
+  );
+}

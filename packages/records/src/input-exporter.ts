@@ -1,0 +1,80 @@
+import { statSync } from 'node:fs';
+import type { SpanExport } from '@thinkspan/exporter';
+import { readSpanFile, toRecord, type Place } from '@thinkspan/exporter/stored';
+import { attempt } from '@thinkspan/helpers';
+import { isLog, kindOf } from './file-kind.js';
+import { isInRange, SpanFilter } from './filters.js';
+import type { Inputs } from './find-inputs.js';
+import type { ReadOptions } from '@thinkspan/agents';
+import { SessionExporter } from './session-exporter.js';
+
+export interface ExportOptions extends ReadOptions {
+  /** Whether to export this file of spans. */
+  takes: (spanFile: string) => boolean;
+  follows: boolean;
+}
+
+/** Exports what the inputs hold now, and then whatever is added to them. */
+export class InputExporter {
+  readonly #inputs: Inputs;
+  readonly #output: SpanExport;
+  readonly #options: ExportOptions;
+  readonly #sessions: SessionExporter;
+  readonly #filter: SpanFilter;
+  readonly #places = new Map<string, Place>();
+
+  constructor(inputs: Inputs, output: SpanExport, options: ExportOptions) {
+    this.#inputs = inputs;
+    this.#output = output;
+    this.#options = options;
+    this.#filter = new SpanFilter(options.filters);
+    this.#sessions = new SessionExporter(output, options, inputs.sessions);
+  }
+
+  get runningSessions(): number {
+    return this.#sessions.running;
+  }
+
+  get unwitnessedPrompts(): number {
+    return this.#sessions.unwitnessed;
+  }
+
+  async exportAll(onEach: () => void): Promise<void> {
+    for (const session of this.#inputs.sessions) {
+      await this.#sessions.export(session);
+      onEach();
+    }
+    for (const path of this.#inputs.spanFiles) {
+      await this.#exportSpans(path);
+      onEach();
+    }
+    await this.#sessions.flush();
+  }
+
+  /** Also reads the sessions in which the passing of time may have closed a turn. */
+  async exportChanged(files: Iterable<string>): Promise<void> {
+    const due = new Map(this.#sessions.due(Date.now()).map((session) => [session.path, session]));
+    for (const path of files) {
+      const kind = this.#places.has(path) ? 'spans' : attempt(() => kindOf(path));
+      if (kind === 'spans') await this.#exportSpans(path);
+      const session = isLog(kind) && kind.sessionOf(path);
+      if (session) due.set(session.path, session);
+    }
+    for (const session of due.values()) await this.#sessions.export(session);
+    await this.#sessions.flush();
+  }
+
+  async #exportSpans(path: string): Promise<void> {
+    const { takes, follows, onProblem, filters } = this.#options;
+    if (!takes(path)) return;
+    const known = this.#places.get(path);
+    const hasShrunk = known && (statSync(path, { throwIfNoEntry: false })?.size ?? 0) < known.offset;
+    const place = known && !hasShrunk ? known : { offset: 0, line: 0 };
+    if (follows) this.#places.set(path, place);
+    for (const span of readSpanFile(path, onProblem, follows ? place : undefined)) {
+      const record = toRecord(span);
+      if (!isInRange(record.end, filters) || !this.#filter.takes(record)) continue;
+      if (this.#output.wants(span.spanContext().spanId) && this.#output.add(span)) await this.#output.flush();
+    }
+  }
+}

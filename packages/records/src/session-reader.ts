@@ -1,0 +1,158 @@
+import { basename } from 'node:path';
+import type { SpanRecord } from '@thinkspan/core';
+import {
+  agentNamed,
+  LogFile,
+  type FileParser,
+  type ReadOptions,
+  type Session,
+  type SessionContext,
+  type SessionParser,
+  IDLE_MS,
+  QUIET_MS,
+} from '@thinkspan/agents';
+import { isInRange, SpanFilter } from './filters.js';
+
+/** When a session is read, and what a hook has said of it. A later line means that it went on. */
+export interface ReadTimes {
+  now?: number;
+  endedAt?: number;
+  /** When the agent finished an answer. */
+  restedAt?: number;
+  /** The log is being read as it is written. */
+  isLive?: boolean;
+  /** The agent is known to be running, however long it has been quiet. */
+  isAlive?: boolean;
+}
+
+interface OpenFile {
+  file: LogFile;
+  parser: FileParser;
+}
+
+export function sessionIdsOf(sessions: Session[]): Set<string> {
+  return new Set(sessions.filter(({ hasMain }) => hasMain).map(({ path }) => basename(path, '.jsonl')));
+}
+
+/** Reads a session's files into spans, and goes on from there at each further call. */
+export class SessionReader {
+  /** Whether more may come, as of the last read. */
+  isRunning = false;
+  /** When the passing of time alone can next close something. */
+  dueAt = Infinity;
+
+  readonly #options: ReadOptions;
+  readonly #filter: SpanFilter;
+  readonly #files = new Map<string, OpenFile>();
+  readonly #ready: SpanRecord[] = [];
+  #parser: SessionParser | undefined;
+  #context: SessionContext | undefined;
+  /** The format in which records have been read, once there are any. */
+  #readAs: string | undefined;
+
+  constructor(options: ReadOptions) {
+    this.#options = options;
+    this.#filter = new SpanFilter(options.filters);
+  }
+
+  get isBusy(): boolean {
+    return (
+      this.isRunning && [...this.#files.values()].some(({ parser, file }) => parser.isBusy || file.isMidLine)
+    );
+  }
+
+  /** After a file was rewritten, it gives the spans of the whole session again. Their ids tell which are new. */
+  *read(
+    session: Session,
+    { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity, isLive, isAlive = false }: ReadTimes = {},
+  ): Generator<SpanRecord, void> {
+    // Until a log's first line is whole, its agent and its session's id are only guessed.
+    if (this.#readAs !== session.agent || [...this.#files.values()].some(({ file }) => file.wasRewritten())) {
+      yield* this.#finishDropped(session);
+      this.#files.clear();
+      this.#parser = this.#readAs = undefined;
+    }
+    const parser = (this.#parser ??= this.#openParser(session));
+    const waiting = new Set(session.subagents.filter((path) => !this.#files.has(path)));
+    parser.expect?.([...waiting]);
+    if (session.hasMain && !this.#files.has(session.path))
+      this.#open(session.path, parser.openFile(session.path, true));
+    for (const open of this.#files.values()) yield* this.#readFile(open, session);
+
+    const activity = () =>
+      [...this.#files.values()].map(lastActivity).filter((at) => isAlive || Math.abs(now - at) < IDLE_MS);
+    const isRunning = () => isAlive || activity().some((at) => at > endedAt);
+    // A subagent is read once its call is known, and its own calls can start further ones.
+    while (waiting.size > 0) {
+      const linked = [...waiting].filter((path) => parser.knowsCallOf(path));
+      if (linked.length === 0 && isRunning()) break;
+      for (const path of linked.length > 0 ? linked : [...waiting].slice(0, 1)) {
+        waiting.delete(path);
+        yield* this.#readFile(this.#open(path, parser.openFile(path, false)), session);
+      }
+    }
+
+    const recent = activity();
+    this.isRunning = isRunning();
+    this.dueAt = Math.min(...recent.flatMap((at) => [at + QUIET_MS, at + IDLE_MS]).filter((at) => at > now));
+    for (const open of this.#files.values()) {
+      if (!this.isRunning) open.parser.finish();
+      else if (!open.file.isMidLine) open.parser.settle?.(now);
+      if (isLive && !open.file.isMidLine && now - lastActivity(open) >= QUIET_MS) open.parser.settleCalls?.();
+      if (this.isRunning && open.file.path === session.path && lastActivity(open) <= restedAt)
+        open.parser.rest?.();
+      // A document that is not whole hides all of its turns, and not only the last.
+      if (recent.length === 0 || (open.file.isDocument && !this.isRunning)) open.file.giveUpOnLine();
+    }
+    yield* this.#ready.splice(0);
+  }
+
+  /** The spans that were still open, and that the rewritten session no longer holds. */
+  *#finishDropped(session: Session): Generator<SpanRecord, void> {
+    // A document is rewritten at each change, and can be empty in between.
+    for (const { file, parser } of this.#files.values()) if (!file.isDocument) parser.finish();
+    const open = new Map(this.#ready.splice(0).map((span) => [span.spanId, span]));
+    if (open.size === 0) return;
+    const probe = new SessionReader({ ...this.#options, onProblem: () => undefined });
+    for (const { spanId } of probe.read(session, { endedAt: Infinity })) open.delete(spanId);
+    // The bytes that they came from are gone.
+    for (const span of open.values()) yield { ...span, logPosition: undefined };
+  }
+
+  #openParser({ agent }: Session): SessionParser {
+    const { settings, sessionIds, filters } = this.#options;
+    const format = agentNamed(agent);
+    this.#context = {
+      format,
+      settings,
+      sessionIds,
+      project: undefined,
+      position: undefined,
+      emit: (run, span) => {
+        if (isInRange(run.promptedAt, filters) && this.#filter.takes(span)) this.#ready.push(span);
+      },
+    };
+    return format.open(this.#context);
+  }
+
+  #open(path: string, parser: FileParser): OpenFile {
+    const { onProblem, lengths, once } = this.#options;
+    const open = { file: new LogFile(path, onProblem, { length: lengths?.get(path), once }), parser };
+    this.#files.set(path, open);
+    return open;
+  }
+
+  *#readFile({ file, parser }: OpenFile, { agent }: Session): Generator<SpanRecord, void> {
+    for (const record of file.read()) {
+      this.#readAs = agent;
+      if (this.#context) this.#context.position = file.position;
+      parser.read(record);
+      if (this.#ready.length > 0) yield* this.#ready.splice(0);
+    }
+  }
+}
+
+/** The file's own time counts only where no record has given one. */
+function lastActivity({ file, parser }: OpenFile): number {
+  return parser.lastAt ?? (file.isMidLine || parser.isBusy ? file.modifiedAt : undefined) ?? -Infinity;
+}

@@ -1,0 +1,116 @@
+import { utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { answer, call, reasoning, Rollout, USAGE_ORDERS } from '../../../test/support/codex-log.js';
+import { scratch, writeFiles } from '../../../test/support/files.js';
+import { Chat, toolCall } from '../../../test/support/gemini-log.js';
+import { AGENTS, SessionReader } from '../../logs/src/index.js';
+import { folderOf, spansAt, spansOfLogs, STRICT } from '../../agents/test/agent-logs.js';
+import { outline, withLineCount, withoutPlace } from '../../agents/test/harness.js';
+
+// A step can add a subagent's log to `others`.
+const CODEX_STEPS = {
+  prompt: (log) => log.prompt('Ünïcode 😀'),
+  answer: (log) => log.turn([reasoning(), answer()]).complete(),
+  tool: (log) => log.turn([reasoning('Why.'), answer('Now:'), call()]),
+  parallel: (log) => log.turn([reasoning(), call('read'), call('grep')]),
+  unanswered: (log) => log.turn([call()], { onCall: () => undefined }),
+  usageAlone: (log) => log.turn([], { tokens: 5 }),
+  interrupt: (log) => log.items(reasoning()).event('turn_aborted'),
+  failure: (log) => log.complete({ error: { codex_error_info: 'other' } }),
+  compaction: (log) => log.add('compacted', {}),
+  repeat: (log) => log.repeatCount(),
+  subagent: (log, others) => others.push(log.spawn().exchange()),
+};
+
+const GEMINI_STEPS = {
+  prompt: (chat) => chat.prompt('Ünïcode 😀'),
+  answer: (chat) => chat.turn({ billed: 40 }),
+  noUsage: (chat) => chat.turn({ thought: 'Why.', tokens: null }),
+  tool: (chat) => chat.turn({ thought: 'Why.', text: 'Now:', calls: [toolCall()] }),
+  parallel: (chat) => chat.turn({ calls: [toolCall('read'), toolCall('grep', { status: 'error' })] }),
+  callsAlone: (chat) => chat.turn({ tokens: undefined, calls: [toolCall()] }),
+  unanswered: (chat) => chat.turn({ calls: [toolCall('read', {})] }),
+  failure: (chat) => chat.add('error', 'API error'),
+  interrupt: (chat) => chat.add('info', 'Request cancelled.'),
+  compression: (chat) => chat.records.push({ $set: { messages: chat.messages } }),
+  subagent: (chat, others) => others.push(chat.spawn().exchange()),
+};
+
+const byId = (spans) => Object.fromEntries(spans.toReversed().map((span) => [span.spanId, span]));
+const sequencesOf = (steps) =>
+  fc.array(fc.constantFrom(...Object.keys(steps)), { minLength: 1, maxLength: 12, size: 'max' });
+const cuts = fc.array(fc.record({ at: fc.nat(), atLineEnd: fc.boolean() }), { maxLength: 15, size: 'max' });
+
+describe.each([
+  ['one reader that follows', true],
+  ['a new run each time', false],
+])('%s', (_who, follows) => {
+  /** Reads a file in each of its states while the session runs, and once more when it is over. */
+  function readEach(agent, folder, path, states, lastAt) {
+    const [follower, file] = [new SessionReader(STRICT), join(folder, path)];
+    const readAt = (now) => [
+      ...(follows ? follower : new SessionReader(STRICT)).read(AGENTS[agent].sessionOf(file), { now }),
+    ];
+    const seen = states.flatMap((state) => {
+      writeFiles(folder, { [path]: state });
+      utimesSync(file, new Date(lastAt), new Date(lastAt));
+      return readAt(lastAt + 60_000);
+    });
+    return [...seen, ...readAt(Date.now())];
+  }
+
+  test.each([
+    ...Object.keys(USAGE_ORDERS).map((version) => [
+      `Codex ${version}`,
+      'codex',
+      CODEX_STEPS,
+      () => new Rollout({ version }),
+    ]),
+    ['Gemini CLI', 'gemini-cli', GEMINI_STEPS, () => new Chat()],
+  ])(
+    'gets the spans of the whole file from a log of %s that grows, cut at any byte',
+    (_title, agent, steps, create) => {
+      const property = fc.property(sequencesOf(steps), cuts, (names, places) => {
+        const [log, others] = [create().prompt(), []];
+        for (const name of names) steps[name](log, others);
+        const bytes = Buffer.from(log.text);
+        const ends = places.map(({ at, atLineEnd }) =>
+          atLineEnd ? bytes.indexOf('\n', at % bytes.length) + (at % 2) : at % bytes.length,
+        );
+        // No subagent has a file before its parent has a first line.
+        const first = others.length > 0 ? bytes.indexOf('\n') : 0;
+        const states = [...new Set([...ends, bytes.length])]
+          .filter((end) => end >= first)
+          .sort((left, right) => left - right)
+          .map((end) => bytes.subarray(0, end));
+
+        const seen = readEach(agent, folderOf(...others), log.path, states, log.now);
+        const whole = spansAt(folderOf(log, ...others), {}, undefined, withLineCount);
+        expect(byId(seen.map(withLineCount))).toEqual(byId(whole));
+        expect(outline(whole)).toHaveLength(whole.length);
+        if (follows) expect(seen).toHaveLength(whole.length);
+      });
+      fc.assert(property, { seed: 4, numRuns: 60 });
+    },
+  );
+
+  test('gets the spans of the last form from a .json file of Gemini CLI that is rewritten, and caught half written', () => {
+    const property = fc.property(sequencesOf(GEMINI_STEPS), fc.nat(), (names, cut) => {
+      const chat = new Chat().prompt();
+      for (const name of names) GEMINI_STEPS[name](chat, []);
+      const documents = chat.records.map(
+        (_record, index) => Object.assign(new Chat(), { records: chat.records.slice(0, index + 1) }).document,
+      );
+      const states = documents.flatMap((text, index) =>
+        index > 0 && (index + cut) % 3 === 0 ? [text.slice(0, cut % text.length), text] : [text],
+      );
+      const path = chat.path.slice(0, -1);
+      expect(byId(readEach('gemini-cli', scratch(), path, states, chat.now).map(withoutPlace))).toEqual(
+        byId(spansOfLogs({ path, text: chat.document })),
+      );
+    });
+    fc.assert(property, { seed: 4, numRuns: 40 });
+  });
+});
