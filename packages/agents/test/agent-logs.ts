@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { scratch, writeFiles } from '../../../test/support/files.js';
-import { findInputs, SessionReader } from '../../logs/src/index.js';
+import { findInputs, SessionReader } from '@thinkspan/records';
 import { SETTINGS, withoutPlace } from './harness.js';
 
 export const STRICT = { settings: SETTINGS, onProblem: (problem) => expect.unreachable(problem.reason) };

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readSettings } from '@thinkspan/core';
 import { scratch, writeFiles } from '../../../test/support/files.js';
-import { AGENTS, sessionIdsOf, SessionReader } from '../../logs/src/index.js';
+import { AGENTS } from '@thinkspan/agents';
+import { sessionIdsOf, SessionReader } from '@thinkspan/records';
 
 export const SETTINGS = readSettings({});
 

@@ -6,7 +6,8 @@ import { expect, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../../../examples/scripted-api.js';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { toLines, Transcript } from '../../../test/support/transcripts.js';
-import { AGENTS, SessionReader } from '../../logs/src/index.js';
+import { AGENTS } from '@thinkspan/agents';
+import { SessionReader } from '@thinkspan/records';
 import { outline, read, SETTINGS, spansOf } from './harness.js';
 
 const valuesOf = (spans, name) => spans.flatMap(({ attributes }) => attributes[name] ?? []);

@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { answer, call, reasoning, Rollout, USAGE_ORDERS } from '../../../test/support/codex-log.js';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { Chat, toolCall } from '../../../test/support/gemini-log.js';
-import { AGENTS, SessionReader } from '../../logs/src/index.js';
+import { AGENTS } from '@thinkspan/agents';
+import { SessionReader } from '@thinkspan/records';
 import { folderOf, spansAt, spansOfLogs, STRICT } from '../../agents/test/agent-logs.js';
 import { outline, withLineCount, withoutPlace } from '../../agents/test/harness.js';
 

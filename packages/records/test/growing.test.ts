@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { text, thinking, toolUse } from '../../../examples/scripted-api.js';
 import { scratch } from '../../../test/support/files.js';
 import { Transcript } from '../../../test/support/transcripts.js';
-import { AGENTS, SessionReader } from '../../logs/src/index.js';
+import { AGENTS } from '@thinkspan/agents';
+import { SessionReader } from '@thinkspan/records';
 import { outline, read, SETTINGS, spansOf, withLineCount } from '../../agents/test/harness.js';
 
 const STEPS = {
