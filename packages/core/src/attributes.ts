@@ -18,6 +18,8 @@ export const ATTR = {
   TURN_ID: 'thinkspan.turn.id',
   TOOL_OUTCOME: 'thinkspan.tool.outcome',
   TOOL_SENSITIVE: 'thinkspan.tool.sensitive',
+  TOOL_NESTED: 'thinkspan.tool.nested',
+  TOOL_NESTED_CALLS: 'thinkspan.tool.nested_calls',
   REASON_STATED: 'thinkspan.reason.stated',
   REASON_CHARS: 'thinkspan.reason.chars',
   CONTENT_TRUNCATED: 'thinkspan.content.truncated',

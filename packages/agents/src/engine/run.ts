@@ -35,6 +35,8 @@ export interface Actor {
 export interface SpanFacts extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
   /** An id from the log. The span's id is its digest, so that every export gives the same one. */
   key: string;
+  /** The key of the span that this one goes under, if that is not its run's. */
+  parentKey?: string;
   name: string;
   start: number;
   end: number;
@@ -83,7 +85,7 @@ export class Run {
   }
 
   emit(child: SpanFacts): void {
-    const span = this.#span(child, this.#spanId);
+    const span = this.#span(child, child.parentKey ? spanIdOf(child.parentKey) : this.#spanId);
     this.#firstChild ??= child;
     this.#start = Math.min(this.#start, span.start);
     this.#end = Math.max(this.#end, span.end);

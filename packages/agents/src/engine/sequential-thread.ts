@@ -64,6 +64,21 @@ export class SequentialThread {
     return placed;
   }
 
+  /** A call that a script made. It has the script's turn, and its span goes under the script's. */
+  addNestedCall(script: PlacedCall, call: ToolCall, askedAt: number): PlacedCall {
+    script.nestedCalls = (script.nestedCalls ?? 0) + 1;
+    const placed = {
+      key: `${script.key} nested ${String(script.nestedCalls)}`,
+      parentKey: script.key,
+      call: judgeCall(call, this.#context.format.name, this.#context.settings),
+      turn: script.turn,
+      origin: script.origin,
+      askedAt,
+    };
+    this.#calls.add(placed);
+    return placed;
+  }
+
   /** The oldest call with this id that has no result, since ids can repeat. */
   waitingCall(id: string | undefined): PlacedCall | undefined {
     for (const placed of this.#calls) if (placed.call.id === id && !placed.result) return placed;

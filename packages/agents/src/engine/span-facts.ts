@@ -33,8 +33,10 @@ interface LoggedTurn {
   content?: (Part | ReasoningText)[];
 }
 
-export interface PendingCall extends Pick<SpanFacts, 'key' | 'origin' | 'line'> {
+export interface PendingCall extends Pick<SpanFacts, 'key' | 'parentKey' | 'origin' | 'line'> {
   call: JudgedCall;
+  /** How many calls this one, a script, has made. */
+  nestedCalls?: number;
   askedAt: number;
   /** When it began to run, after any wait for permission. */
   startedAt?: number;
@@ -91,16 +93,19 @@ export function failureFacts(
 }
 
 export function toolFacts(
-  { key, call, origin, line, askedAt, startedAt, result, answeredAt }: PendingCall,
+  { key, parentKey, call, nestedCalls, origin, line, askedAt, startedAt, result, answeredAt }: PendingCall,
   turn: AskingTurn,
   settings: Settings,
 ): SpanFacts {
   const outcome = result?.outcome ?? 'unanswered';
   const start = startedAt ?? askedAt;
   const attributes = Object.assign(toolMarks(call, turn, outcome), toolCallAttributes(call));
+  if (parentKey) attributes[ATTR.TOOL_NESTED] = true;
+  if (nestedCalls) attributes[ATTR.TOOL_NESTED_CALLS] = nestedCalls;
   if (settings.captureContent) Object.assign(attributes, toolContent(call.input, result?.content));
   return {
     key,
+    parentKey,
     name: `execute_tool ${call.name}`,
     start,
     // Nothing shows how long an unanswered call ran.
