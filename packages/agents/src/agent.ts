@@ -1,7 +1,8 @@
 import type { Environment, LogPosition, Remedies, Settings, SpanRecord } from '@thinkspan/core';
-import type { JsonObject, OnProblem } from '@thinkspan/helpers';
+import type { JsonObject } from '@thinkspan/helpers';
 import type { Filters } from '@thinkspan/records';
 import type { Run } from './engine/run.js';
+import type { LogOptions, Store } from './store.js';
 
 /** One agent's way to keep its logs. */
 export interface Agent {
@@ -10,45 +11,17 @@ export interface Agent {
   title: string;
   provider: string;
   remedies: Remedies;
-  /** The folders that hold its logs, whether or not they exist. */
-  roots(env: Environment): string[];
-  /** A log can be one JSON document, which is then read as one record. */
-  hasDocuments?: boolean;
-  /** Whether one of a file's first records shows that it is such a log. */
-  recognizes(record: JsonObject): boolean;
-  /** Whether a file is one that the agent keeps among its logs, and that holds no turns. */
-  isBookkeeping(path: string): boolean;
-  /** Sorts files into sessions, in the order in which to read them. */
-  group(files: string[]): Session[];
-  /** The session that a file belongs to, with the subagents that it has now. */
-  sessionOf(file: string): Session;
+  store: Store;
   open(context: SessionContext): SessionParser;
   hook: HookProtocol;
 }
 
-export interface Session {
-  /** The name of its format. */
-  agent: string;
-  /** Where the main log is, or would be. */
-  path: string;
-  hasMain: boolean;
-  subagents: string[];
-}
-
-export const filesOf = ({ path, hasMain, subagents }: Session) =>
-  hasMain ? [path, ...subagents] : subagents;
-
-export interface ReadOptions {
+export interface ReadOptions extends LogOptions {
   settings: Settings;
-  onProblem: OnProblem;
   /** Time filters apply to each prompt's time, so that the spans of one prompt stay together. */
   filters?: Filters;
   /** The sessions that are read too. A record that was copied from one of them is skipped here. */
   sessionIds?: ReadonlySet<string>;
-  /** How many bytes to read of a file, if not all that it has by then. */
-  lengths?: ReadonlyMap<string, number>;
-  /** Each session is read once, so nothing need tell later whether a file was rewritten. */
-  once?: boolean;
 }
 
 /** What the files of one session share. */

@@ -1,6 +1,6 @@
 export * from './agent.js';
 export * from './engine/run.js';
 export * from './engine/timing.js';
-export * from './files/last-activity.js';
 export * from './files/log-file.js';
+export * from './store.js';
 export * from './table.js';

@@ -20,7 +20,9 @@ export function withLineCount({ logPosition, ...span }) {
 export function read(files, options = {}, moment = undefined, shown = withoutPlace) {
   const folder = writeFiles(scratch(), files);
   const paths = Object.keys(files).filter((name) => /(?<!\.meta)\.jsonl?$/.test(name));
-  const sessions = AGENTS[options.agent ?? 'claude-code'].group(paths.map((name) => join(folder, name)));
+  const sessions = AGENTS[options.agent ?? 'claude-code'].store.sessionsIn(
+    paths.map((name) => join(folder, name)),
+  );
   const problems = [];
   const all = {
     settings: SETTINGS,

@@ -106,7 +106,7 @@ test('an open turn that a rewrite drops is still given, and one that it keeps st
   const reader = new SessionReader({ settings: SETTINGS, onProblem: expect.unreachable });
   const after = (records) => {
     writeFileSync(path, toLines(records));
-    return [...reader.read(AGENTS['claude-code'].sessionOf(path), { now: session.now })].map(
+    return [...reader.read(AGENTS['claude-code'].store.sessionOf(path), { now: session.now })].map(
       ({ name }) => name,
     );
   };

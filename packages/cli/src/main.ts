@@ -2,7 +2,7 @@
 import { REPORTS } from '@thinkspan/audit';
 import { SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
-import { AGENT_NAMES } from '@thinkspan/agents';
+import { AGENT_NAMES, DEFAULT_AGENT } from '@thinkspan/agents';
 import { Command, CommanderError, Option } from 'commander';
 import { parsePercent, parsePort } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
@@ -23,7 +23,10 @@ const PATHS =
 const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
 const agentOption = () =>
-  new Option('--agent <name>', 'the coding agent (default: claude-code)').choices([...AGENT_NAMES, 'all']);
+  new Option('--agent <name>', `the coding agent (default: ${DEFAULT_AGENT})`).choices([
+    ...AGENT_NAMES,
+    'all',
+  ]);
 
 const examples = (...commands: string[]) =>
   `\nExamples:\n${commands.map((each) => `  thinkspan ${each}`).join('\n')}`;

@@ -11,7 +11,7 @@ export interface AgentFlag {
   agent?: AgentName | 'all';
 }
 
-const foldersOf = (format: Agent) => format.roots(process.env).filter(existsSync);
+const foldersOf = (format: Agent) => format.store.roots(process.env).filter(existsSync);
 const titles = (formats: Agent[]) => new Intl.ListFormat('en-GB').format(formats.map(({ title }) => title));
 
 /** With no `--agent`, the sentence that tells of other agents' logs, if there are any. */
@@ -31,7 +31,7 @@ export function futurePaths(
 ): string[] {
   if (named.length > 0 || (journal && !agent)) return [];
   return agentsOf(agent)
-    .flatMap((format) => format.roots(process.env))
+    .flatMap((format) => format.store.roots(process.env))
     .filter((root) => !existsSync(root) && existsSync(dirname(root)));
 }
 
@@ -47,7 +47,9 @@ export function choosePaths(named: string[], flags: AgentFlag & { journal?: bool
   const [folders, others] = [formats.flatMap(foldersOf), otherAgents(flags)];
   if (others) warn(others);
   if (folders.length + journal.length > 0) return [...folders, ...journal];
-  const looked = formats.map((format) => `${format.roots(process.env)[0] ?? ''} does not exist`).join(', ');
+  const looked = formats
+    .map((format) => `${format.store.roots(process.env)[0] ?? ''} does not exist`)
+    .join(', ');
   throw new UsageError(
     `Found no logs of ${titles(formats)}: ${looked}. Name a path, or use --journal for your own apps' spans.`,
   );

@@ -18,14 +18,14 @@ export function recentSessions(
   since: number,
   onProblem: (problem: Problem) => void,
 ): Session[] {
-  const { sessions } = findInputs(format.roots(env).filter(existsSync), onProblem);
-  return sessions.filter(({ path }) => modifiedAt(path) >= since);
+  const { sessions } = findInputs(format.store.roots(env).filter(existsSync), onProblem);
+  return sessions.filter((session) => format.store.modifiedAt(session) >= since);
 }
 
 export const checkRecentLogs =
   (format: Agent): Check =>
   async (env) => {
-    const roots = format.roots(env);
+    const roots = format.store.roots(env);
     const since = recentSince();
     const problems: Problem[] = [];
     const onProblem = (problem: Problem) => problems.push(problem);

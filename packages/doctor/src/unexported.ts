@@ -11,7 +11,7 @@ import { destinationFolders, PendingSessions } from '@thinkspan/hook';
 import { SessionExporter } from '@thinkspan/records/export';
 import type { Result } from './check.js';
 import type { Exporting } from './hook-runs.js';
-import { modifiedAt, recentSessions, recentSince } from './recent-logs.js';
+import { recentSessions, recentSince } from './recent-logs.js';
 
 export async function checkUnexported(
   format: Agent,
@@ -35,7 +35,7 @@ export async function checkUnexported(
 
   const stranded: string[] = [];
   for (const path of new Set(notes.filter(({ isStranded }) => isStranded).map((note) => note.path)))
-    if ((await countSpans(format.sessionOf(path), env, sent)).unsent > 0) stranded.push(path);
+    if ((await countSpans(format.store.sessionOf(path), env, sent)).unsent > 0) stranded.push(path);
   if (stranded[0])
     results.push({
       status: 'fail',
@@ -47,7 +47,9 @@ export async function checkUnexported(
   const missed: string[] = [];
   let isLatestMissed: boolean | undefined;
   const sessions = recentSessions(format, env, since, () => undefined);
-  for (const session of sessions.sort((left, right) => modifiedAt(right.path) - modifiedAt(left.path))) {
+  for (const session of sessions.sort(
+    (left, right) => format.store.modifiedAt(right) - format.store.modifiedAt(left),
+  )) {
     const isKnown = notes.some(({ path }) => path === session.path);
     const spans = isKnown ? { sent: 1, unsent: 0 } : await countSpans(session, env, sent, since);
     if (spans.sent + spans.unsent === 0) continue;

@@ -36,7 +36,7 @@ export class SessionCourier {
     const pending = new PendingSessions(this.#home, this.#destination);
     try {
       const exporter = (this.#exporter ??= this.#open());
-      const files = agentNamed(agent).sessionOf(path);
+      const files = agentNamed(agent).store.sessionOf(path);
       await exporter.export(files, times);
       await exporter.flush();
       this.isBusy = exporter.isBusy(files.path);

@@ -61,7 +61,7 @@ async function follow(session: PendingSession): Promise<void> {
 }
 
 function noteIfLost({ path }: PendingSession): void {
-  if (!agentNamed(agent).sessionOf(path).hasMain) lost.put({ path, agent, at: Date.now() });
+  if (!agentNamed(agent).store.sessionOf(path).hasMain) lost.put({ path, agent, at: Date.now() });
 }
 
 /** Sends this agent's sessions that found the backend down, or were killed. Other agents have their own settings. */

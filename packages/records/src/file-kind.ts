@@ -13,8 +13,16 @@ const LEADING_FIELD = /^\s+("\w+"\s*:\s*".*"),\s*$/;
 export const isLog = (kind: FileKind | undefined): kind is Agent =>
   typeof kind === 'object' && 'name' in kind;
 
-/** Tells a file's kind from its first lines, whatever its name. */
+const ownerOf = (path: string) => agentsOf('all').find(({ store }) => store.claims?.(path));
+
+/** Whether a file in a folder is worth opening. */
+export const isCandidate = (path: string) =>
+  /\.(jsonl(\.zst)?|ndjson|json)$/i.test(path) || isLog(ownerOf(path));
+
+/** Tells a JSON file's kind from its first lines, whatever its name. */
 export function kindOf(path: string): FileKind {
+  const owner = ownerOf(path);
+  if (owner) return owner;
   let first: string | undefined;
   let tried = 0;
   const leadingFields: string[] = [];
@@ -31,9 +39,7 @@ export function kindOf(path: string): FileKind {
     if (field) leadingFields.push(field);
     const record = parseJson(field ? `{${leadingFields.join()}}` : text);
     if (asObject(asObject(record).result ?? record).resourceSpans) return 'spans';
-    const format = agentsOf('all').find(
-      (each) => (field ? each.hasDocuments : true) && each.recognizes(asObject(record)),
-    );
+    const format = agentsOf('all').find(({ store }) => store.recognizes?.(asObject(record), Boolean(field)));
     if (format) return format;
     if (tried === 0 && !terminated && record === undefined && /^\{("|$)/.test(text)) return 'unfinished';
     first ??= text;

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, realpathSync, statSync, type Dirent } from 'no
 import { extname, join, resolve } from 'node:path';
 import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
-import { agentsOf, AGENTS, type Session } from '@thinkspan/agents';
-import { agentTitles, isLog, kindOf, type FileKind } from './file-kind.js';
+import { agentsOf, AGENTS, DEFAULT_AGENT, type Session } from '@thinkspan/agents';
+import { agentTitles, isCandidate, isLog, kindOf, type FileKind } from './file-kind.js';
 
 export interface Inputs {
   sessions: Session[];
@@ -20,7 +20,7 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
   const add = (path: string, kind: Exclude<FileKind, { unusable: string }>) => {
     if (kind === 'spans') spanFiles.add(path);
     // Any reader waits for a first line to end, or reports it.
-    else if (kind !== 'empty') logs.get(isLog(kind) ? kind : AGENTS['claude-code'])?.add(path);
+    else if (kind !== 'empty') logs.get(isLog(kind) ? kind : AGENTS[DEFAULT_AGENT])?.add(path);
   };
   const bags: string[] = [];
   const visited = new Set<string>();
@@ -40,10 +40,10 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
           spanFiles.add(sealedSpans);
           return;
         }
-        for (const entry of entries)
-          if (!entry.isFile() || isCandidate(entry.name)) visit(join(path, entry.name), entry);
-      } else if (isCandidate(path) && !isBookkeeping(path) && type.isFile()) {
+        for (const entry of entries) visit(join(path, entry.name), entry);
+      } else if (isCandidate(path) && type.isFile()) {
         const kind = kindOf(path);
+        if (!isLog(kind) && agentsOf('all').some(({ store }) => store.isBookkeeping?.(path))) return;
         if (typeof kind === 'string' || isLog(kind)) add(path, kind);
         // Many .json files are neither logs nor spans.
         else if (extname(path) !== '.json') onProblem({ path, reason: kind.unusable });
@@ -57,23 +57,13 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
     const kind = namedKind(path);
     if (kind === 'folder') visit(path);
     else add(path, kind);
-    const session = kind !== 'folder' && isLog(kind) ? kind.sessionOf(path) : undefined;
-    if (session?.hasMain && session.path === path && kind !== 'folder')
-      for (const subagent of session.subagents) add(subagent, kind);
+    if (kind !== 'folder' && isLog(kind)) for (const file of kind.store.companionsOf(path)) add(file, kind);
   }
   return {
-    sessions: [...logs].flatMap(([format, files]) => format.group([...files])),
+    sessions: [...logs].flatMap(([{ store }, files]) => store.sessionsIn([...files])),
     spanFiles: [...spanFiles].sort(),
     bags,
   };
-}
-
-function isBookkeeping(path: string): boolean {
-  return agentsOf('all').some((format) => format.isBookkeeping(path)) && !isLog(kindOf(path));
-}
-
-function isCandidate(name: string): boolean {
-  return /\.(jsonl(\.zst)?|ndjson|json)$/i.test(name) && !name.endsWith('.meta.json');
 }
 
 function namedKind(path: string) {

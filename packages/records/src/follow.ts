@@ -1,5 +1,7 @@
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type OnProblem } from '@thinkspan/helpers';
+import { attempt, messageOf, type OnProblem } from '@thinkspan/helpers';
+import { isCandidate, isLog, kindOf } from './file-kind.js';
 
 const POLL_MS = 500;
 
@@ -13,10 +15,13 @@ export interface Watch {
 export async function watchFiles(paths: string[], onProblem: OnProblem): Promise<Watch> {
   const { watch } = await import('chokidar');
   const changed = new Set<string>();
-  const watcher = watch(paths, {
+  const named = paths.flatMap((path) => {
+    const kind = attempt(() => (statSync(path).isFile() ? kindOf(path) : undefined));
+    return [path, ...(isLog(kind) ? kind.store.companionsOf(path) : [])];
+  });
+  const watcher = watch(named, {
     ignoreInitial: true,
-    ignored: (path, stats) =>
-      stats?.isFile() === true && !/\.(jsonl(\.zst)?|json)$/.test(path) && !paths.includes(path),
+    ignored: (path, stats) => stats?.isFile() === true && !isCandidate(path) && !named.includes(path),
   })
     .on('add', (file) => changed.add(file))
     .on('change', (file) => changed.add(file))

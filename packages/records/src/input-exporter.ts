@@ -57,8 +57,7 @@ export class InputExporter {
     for (const path of files) {
       const kind = this.#places.has(path) ? 'spans' : attempt(() => kindOf(path));
       if (kind === 'spans') await this.#exportSpans(path);
-      const session = isLog(kind) && kind.sessionOf(path);
-      if (session) due.set(session.path, session);
+      if (isLog(kind)) for (const session of kind.store.changedBy(path)) due.set(session.path, session);
     }
     for (const session of due.values()) await this.#sessions.export(session);
     await this.#sessions.flush();

@@ -1,8 +1,8 @@
-import { basename } from 'node:path';
 import type { SpanRecord } from '@thinkspan/core';
 import {
   agentNamed,
-  LogFile,
+  storeOf,
+  type LogReader,
   type FileParser,
   type ReadOptions,
   type Session,
@@ -26,12 +26,12 @@ export interface ReadTimes {
 }
 
 interface OpenFile {
-  file: LogFile;
+  file: LogReader;
   parser: FileParser;
 }
 
 export function sessionIdsOf(sessions: Session[]): Set<string> {
-  return new Set(sessions.filter(({ hasMain }) => hasMain).map(({ path }) => basename(path, '.jsonl')));
+  return new Set(sessions.flatMap(({ hasMain, id }) => (hasMain && id ? [id] : [])));
 }
 
 /** Reads a session's files into spans, and goes on from there at each further call. */
@@ -76,7 +76,7 @@ export class SessionReader {
     const waiting = new Set(session.subagents.filter((path) => !this.#files.has(path)));
     parser.expect?.([...waiting]);
     if (session.hasMain && !this.#files.has(session.path))
-      this.#open(session.path, parser.openFile(session.path, true));
+      this.#open(session, session.path, parser.openFile(session.path, true));
     for (const open of this.#files.values()) yield* this.#readFile(open, session);
 
     const activity = () =>
@@ -88,7 +88,7 @@ export class SessionReader {
       if (linked.length === 0 && isRunning()) break;
       for (const path of linked.length > 0 ? linked : [...waiting].slice(0, 1)) {
         waiting.delete(path);
-        yield* this.#readFile(this.#open(path, parser.openFile(path, false)), session);
+        yield* this.#readFile(this.#open(session, path, parser.openFile(path, false)), session);
       }
     }
 
@@ -102,15 +102,15 @@ export class SessionReader {
       if (this.isRunning && open.file.path === session.path && lastActivity(open) <= restedAt)
         open.parser.rest?.();
       // A document that is not whole hides all of its turns, and not only the last.
-      if (recent.length === 0 || (open.file.isDocument && !this.isRunning)) open.file.giveUpOnLine();
+      if (recent.length === 0 || (open.file.changesInPlace && !this.isRunning)) open.file.giveUpOnLine?.();
     }
     yield* this.#ready.splice(0);
   }
 
   /** The spans that were still open, and that the rewritten session no longer holds. */
   *#finishDropped(session: Session): Generator<SpanRecord, void> {
-    // A document is rewritten at each change, and can be empty in between.
-    for (const { file, parser } of this.#files.values()) if (!file.isDocument) parser.finish();
+    // A log that is rewritten at each change can be empty in between.
+    for (const { file, parser } of this.#files.values()) if (!file.changesInPlace) parser.finish();
     const open = new Map(this.#ready.splice(0).map((span) => [span.spanId, span]));
     if (open.size === 0) return;
     const probe = new SessionReader({ ...this.#options, onProblem: () => undefined });
@@ -135,9 +135,8 @@ export class SessionReader {
     return format.open(this.#context);
   }
 
-  #open(path: string, parser: FileParser): OpenFile {
-    const { onProblem, lengths, once } = this.#options;
-    const open = { file: new LogFile(path, onProblem, { length: lengths?.get(path), once }), parser };
+  #open(session: Session, path: string, parser: FileParser): OpenFile {
+    const open = { file: storeOf(session).open(path, this.#options), parser };
     this.#files.set(path, open);
     return open;
   }

@@ -52,7 +52,7 @@ describe.each([
   function readEach(agent, folder, path, states, lastAt) {
     const [follower, file] = [new SessionReader(STRICT), join(folder, path)];
     const readAt = (now) => [
-      ...(follows ? follower : new SessionReader(STRICT)).read(AGENTS[agent].sessionOf(file), { now }),
+      ...(follows ? follower : new SessionReader(STRICT)).read(AGENTS[agent].store.sessionOf(file), { now }),
     ];
     const seen = states.flatMap((state) => {
       writeFiles(folder, { [path]: state });

@@ -58,7 +58,7 @@ test.each([
     const options = { settings: SETTINGS, onProblem: (problem) => expect.unreachable(problem.reason) };
     const follower = new SessionReader(options);
     const readAt = (now) => [
-      ...(follows ? follower : new SessionReader(options)).read(AGENTS['claude-code'].sessionOf(path), {
+      ...(follows ? follower : new SessionReader(options)).read(AGENTS['claude-code'].store.sessionOf(path), {
         now,
       }),
     ];
@@ -104,7 +104,7 @@ test('a session is busy while a tool runs, and not after Esc', () => {
     const path = join(scratch(), 'session.jsonl');
     appendFileSync(path, session.text);
     const reader = new SessionReader({ settings: SETTINGS, onProblem: () => undefined });
-    Array.from(reader.read(AGENTS['claude-code'].sessionOf(path), { now: session.now }));
+    Array.from(reader.read(AGENTS['claude-code'].store.sessionOf(path), { now: session.now }));
     return reader.isBusy;
   };
   expect(isBusy()).toBe(true);

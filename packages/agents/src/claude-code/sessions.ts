@@ -6,7 +6,9 @@ import { asName, asObject, asString, attempt, parseJson } from '@thinkspan/helpe
 import { decodeText, listNames } from '@thinkspan/helpers/files';
 import { lastTimestamp } from '../files/last-activity.js';
 import { firstOf } from '../files/log-file.js';
-import type { Session } from '../agent.js';
+import { fileStore } from '../files/file-store.js';
+import type { Session } from '../store.js';
+import { configFolder } from './folders.js';
 
 const agent = 'claude-code';
 const AGENT_FILE = /^agent-.*\.jsonl$/;
@@ -38,18 +40,24 @@ export function sessionAt(path: string): Session {
     ),
   ];
   const subagents = candidates.filter((file) => file !== path && mainPathOf(file) === path);
-  return { agent, path, hasMain: existsSync(path), subagents };
+  return { agent, id: basename(path, '.jsonl'), path, hasMain: existsSync(path), subagents };
 }
 
 /**
  * Groups files into sessions, with the one that ended first in front. Older versions copy history
  * into a resumed session without naming its origin, and the first to be read gets those turns.
  */
-export function groupSessions(files: Iterable<string>): Session[] {
+function groupSessions(files: Iterable<string>): Session[] {
   const sessions = new Map<string, Session>();
   for (const file of [...files].sort()) {
     const path = mainPathOf(file);
-    const session = sessions.get(path) ?? { agent, path, hasMain: false, subagents: [] };
+    const session = sessions.get(path) ?? {
+      agent,
+      id: basename(path, '.jsonl'),
+      path,
+      hasMain: false,
+      subagents: [],
+    };
     sessions.set(path, session);
     if (file === path) session.hasMain = true;
     else session.subagents.push(file);
@@ -74,3 +82,19 @@ export function readAgentFacts(file: string): AgentFacts {
   const meta = asObject(existsSync(path) && attempt(() => parseJson(decodeText(readFileSync(path)))));
   return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
 }
+
+export const store = fileStore({
+  roots: (env) => [join(configFolder(env), 'projects')],
+  recognizes: (
+    { type, sessionId, session_id: streamId, leafUuid, messageId, message, timestamp },
+    isDocument,
+  ) =>
+    !isDocument &&
+    typeof type === 'string' &&
+    Boolean(sessionId ?? streamId ?? leafUuid ?? messageId ?? (message && timestamp)),
+  isBookkeeping: (path) =>
+    path.endsWith('.meta.json') ||
+    (basename(path) === 'journal.jsonl' && path.includes(`${sep}workflows${sep}`)),
+  sessionsIn: groupSessions,
+  sessionOf: (file) => sessionAt(mainPathOf(file)),
+});

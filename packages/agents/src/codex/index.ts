@@ -1,9 +1,8 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { askForSummaries } from '@thinkspan/core';
-import { isObject } from '@thinkspan/helpers';
 import type { Agent } from '../agent.js';
 import { RolloutsParser } from './rollout-parser.js';
-import { codexHome, groupSessions, sessionOf } from './sessions.js';
+import { codexHome, store } from './sessions.js';
 
 const ASK =
   'Set model_reasoning_summary = "detailed" in config.toml. Current models may still give nothing, or only headings.';
@@ -22,14 +21,7 @@ export const codex: Agent = {
     not_returned:
       'The log holds nothing of this reasoning, not even its encrypted form. No setting is known to help.',
   },
-  roots: (env) => ['sessions', 'archived_sessions'].map((name) => join(codexHome(env), name)),
-  // The oldest files have bare items, and state records among them.
-  recognizes: ({ type, payload, record_type: recordType }) =>
-    recordType === 'state' ||
-    (isObject(payload) && /^(session_meta|turn_context|response_item|event_msg)$/.test(String(type))),
-  isBookkeeping: (path) => ['history.jsonl', 'session_index.jsonl'].includes(basename(path)),
-  group: groupSessions,
-  sessionOf,
+  store,
   open: (context) => new RolloutsParser(context),
   hook: {
     settingsPath: (env) => join(codexHome(env), 'hooks.json'),

@@ -4,10 +4,11 @@ import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '@thinkspan/core';
-import { asName, asObject, attempt, type JsonObject } from '@thinkspan/helpers';
+import { asName, asObject, attempt, isObject, type JsonObject } from '@thinkspan/helpers';
 import { firstOf } from '../files/log-file.js';
-import type { Session } from '../agent.js';
-import { groupByParent } from '../files/group-by-parent.js';
+import { fileStore } from '../files/file-store.js';
+import type { Session } from '../store.js';
+import { groupByParent, sessionHolding } from '../files/group-by-parent.js';
 
 export interface Thread {
   id: string;
@@ -16,6 +17,8 @@ export interface Thread {
 
 const IN_HOME = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/;
 const ROLLOUT = /\.jsonl(\.zst)?$/;
+
+const foldersIn = (home: string) => ['sessions', 'archived_sessions'].map((name) => join(home, name));
 
 export function codexHome(env: Environment): string {
   return env.CODEX_HOME?.trim() ? resolve(env.CODEX_HOME) : join(homedir(), '.codex');
@@ -42,14 +45,9 @@ export function threadOf(path: string): Thread {
   return thread ?? readThread({}, path);
 }
 
-export function groupSessions(files: string[]): Session[] {
-  return groupByParent('codex', files, threadOf);
-}
-
-export function sessionOf(file: string): Session {
+function sessionOf(file: string): Session {
   const home = IN_HOME.exec(dirname(file))?.[1];
-  const folders =
-    home === undefined ? [dirname(file)] : ['sessions', 'archived_sessions'].map((name) => join(home, name));
+  const folders = home === undefined ? [dirname(file)] : foldersIn(home);
   const all = folders.flatMap((folder) =>
     (attempt(() => readdirSync(folder, { recursive: home !== undefined, encoding: 'utf8' })) ?? [])
       .filter((name) => ROLLOUT.test(name))
@@ -60,13 +58,17 @@ export function sessionOf(file: string): Session {
   const candidates = all.filter(
     (path) => home === undefined || !isMain || basename(path).slice(0, 18) >= basename(file).slice(0, 18),
   );
-  const sessions = groupSessions([...new Set([file, ...candidates])]);
-  return (
-    sessions.find(({ path, subagents }) => path === file || subagents.includes(file)) ?? {
-      agent: 'codex',
-      path: file,
-      hasMain: true,
-      subagents: [],
-    }
-  );
+  return sessionHolding(file, 'codex', candidates, threadOf);
 }
+
+export const store = fileStore({
+  roots: (env) => foldersIn(codexHome(env)),
+  // The oldest files have bare items, and state records among them.
+  recognizes: ({ type, payload, record_type: recordType }, isDocument) =>
+    !isDocument &&
+    (recordType === 'state' ||
+      (isObject(payload) && /^(session_meta|turn_context|response_item|event_msg)$/.test(String(type)))),
+  isBookkeeping: (path) => ['history.jsonl', 'session_index.jsonl'].includes(basename(path)),
+  sessionsIn: (files) => groupByParent('codex', files, threadOf),
+  sessionOf,
+});

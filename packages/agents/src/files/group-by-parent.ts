@@ -1,11 +1,9 @@
-import type { Session } from '../agent.js';
+import type { Session } from '../store.js';
+
+type ThreadOf = (path: string) => { id: string; parentId: string | undefined };
 
 /** Groups files that each name their own thread and their parent's. A subagent whose parent is absent stands alone. */
-export function groupByParent(
-  agent: string,
-  files: string[],
-  threadOf: (path: string) => { id: string; parentId: string | undefined },
-): Session[] {
+export function groupByParent(agent: string, files: string[], threadOf: ThreadOf): Session[] {
   const sorted = files.toSorted();
   const threads = new Map(sorted.map((path) => [path, threadOf(path)]));
   const pathById = new Map([...threads].map(([path, { id }]) => [id, path]));
@@ -17,6 +15,7 @@ export function groupByParent(
     const path = [...chain].at(-1) ?? file;
     const session = sessions.get(path) ?? {
       agent,
+      id: threads.get(path)?.id,
       path,
       hasMain: threads.get(path)?.parentId === undefined,
       subagents: [],
@@ -25,4 +24,10 @@ export function groupByParent(
     if (file !== path || !session.hasMain) session.subagents.push(file);
   }
   return [...sessions.values()];
+}
+
+export function sessionHolding(file: string, agent: string, others: string[], threadOf: ThreadOf): Session {
+  const sessions = groupByParent(agent, [...new Set([file, ...others])], threadOf);
+  const found = sessions.find(({ path, subagents }) => path === file || subagents.includes(file));
+  return found ?? { agent, path: file, hasMain: true, subagents: [] };
 }

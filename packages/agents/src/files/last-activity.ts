@@ -1,6 +1,5 @@
-import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { attempt } from '@thinkspan/helpers';
-import { filesOf, type Session } from '../agent.js';
 import { timeOf } from '../engine/timing.js';
 
 const tail = Buffer.alloc(8 * 1024);
@@ -20,14 +19,4 @@ export function lastTimestamp(path: string): number | undefined {
   });
   closeSync(file);
   return timeOf(found);
-}
-
-/** A file's own time is not enough, since an archive can lose it. */
-export function endedBefore(session: Session, time: number): boolean {
-  return filesOf(session).every(
-    (path) =>
-      (attempt(() => statSync(path).mtimeMs) ?? Infinity) < time &&
-      !path.endsWith('.zst') &&
-      (lastTimestamp(path) ?? Infinity) < time,
-  );
 }

@@ -12,6 +12,7 @@ import {
 import { PrefixDigests } from '@thinkspan/helpers/digests';
 import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
 import { decompressing } from '@thinkspan/helpers/zstd';
+import type { LogOptions, LogReader } from '../store.js';
 
 /** A log that is one JSON document has to be parsed whole. */
 const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
@@ -30,9 +31,8 @@ export function isDocument(path: string): boolean {
 }
 
 /** Reads one log as it grows: JSON lines, compressed or not, or one JSON document. */
-export class LogFile {
+export class LogFile implements LogReader {
   readonly path: string;
-  /** Where the record that was read last ends. */
   position: LogPosition = { file: this, end: 0 };
 
   readonly #onProblem: OnProblem;
@@ -48,19 +48,14 @@ export class LogFile {
   #seen: { stats: Stats; tail: Buffer | undefined } | undefined;
   #isDocument = false;
 
-  /** With a `length`, whatever comes after it is not read. */
-  constructor(
-    path: string,
-    onProblem: OnProblem,
-    { length, once = false }: { length?: number; once?: boolean } = {},
-  ) {
+  constructor(path: string, { onProblem, lengths, once = false }: LogOptions) {
     this.#once = once;
     this.path = path;
-    this.#length = length;
+    this.#length = lengths?.get(path);
     this.#onProblem = onProblem;
   }
 
-  get isDocument(): boolean {
+  get changesInPlace(): boolean {
     return this.#isDocument;
   }
 
@@ -86,7 +81,6 @@ export class LogFile {
     return this.#isDocument || now.size <= stats.size || !tail?.equals(tailOf(this.path, stats.size));
   }
 
-  /** The records that were added since the last call. */
   *read(): Generator<JsonObject, void> {
     const wasSeen = this.#seen !== undefined;
     try {
@@ -102,7 +96,6 @@ export class LogFile {
     }
   }
 
-  /** Reports the line that was waited for, if there is one. */
   giveUpOnLine(): void {
     const line = this.#isDocument ? undefined : this.#line;
     if (this.#unfinished) this.#onProblem({ path: this.path, line, reason: this.#unfinished });
@@ -149,7 +142,7 @@ export function firstOf<Value>(
   most = Infinity,
 ): Value | undefined {
   let count = 0;
-  for (const record of new LogFile(path, () => undefined, { once: true }).read()) {
+  for (const record of new LogFile(path, { onProblem: () => undefined, once: true }).read()) {
     const value = pick(record);
     if (value !== undefined || ++count >= most) return value;
   }

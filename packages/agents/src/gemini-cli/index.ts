@@ -1,14 +1,9 @@
-import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { asArray, asObject } from '@thinkspan/helpers';
 import type { Agent } from '../agent.js';
 import { ChatsParser } from './chat-parser.js';
-import { groupSessions, sessionOf } from './sessions.js';
-
-function geminiFolder(env: Environment): string {
-  return join(env.GEMINI_CLI_HOME?.trim() ? env.GEMINI_CLI_HOME : homedir(), '.gemini');
-}
+import { geminiFolder, store } from './sessions.js';
 
 const settingsPath = (env: Environment) => join(geminiFolder(env), 'settings.json');
 
@@ -20,14 +15,7 @@ export const geminiCli: Agent = {
     not_returned: 'Gemini CLI already asks for summaries, and its log drops signatures. No setting helps.',
     not_reported: 'Gemini CLI recorded no usage for this response. No setting helps.',
   },
-  roots: (env) => [join(geminiFolder(env), 'tmp')],
-  hasDocuments: true,
-  recognizes: ({ type, sessionId, startTime }) =>
-    type === 'gemini' ||
-    (type === undefined && typeof sessionId === 'string' && typeof startTime === 'string'),
-  isBookkeeping: (path) => basename(path) === 'logs.json',
-  group: groupSessions,
-  sessionOf,
+  store,
   open: (context) => new ChatsParser(context),
   hook: {
     settingsPath,

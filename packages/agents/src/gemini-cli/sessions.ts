@@ -1,12 +1,15 @@
 // Which files make up a session. A subagent's file is in a folder that is named for its parent.
 
 import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import type { Environment } from '@thinkspan/core';
 import { asName, attempt } from '@thinkspan/helpers';
 import { listNames, readIfPresent } from '@thinkspan/helpers/files';
-import { groupByParent } from '../files/group-by-parent.js';
+import { groupByParent, sessionHolding } from '../files/group-by-parent.js';
 import { firstOf } from '../files/log-file.js';
-import type { Session } from '../agent.js';
+import { fileStore } from '../files/file-store.js';
+import type { Session } from '../store.js';
 import { projectName } from '../engine/project.js';
 
 const CHAT = /\.jsonl?$/;
@@ -28,8 +31,8 @@ export function chatOf(path: string): { id: string; parentId: string | undefined
   return chat ?? { id: basename(path), parentId: undefined };
 }
 
-export function groupSessions(files: string[]): Session[] {
-  return groupByParent('gemini-cli', files, chatOf);
+export function geminiFolder(env: Environment): string {
+  return join(env.GEMINI_CLI_HOME?.trim() ? env.GEMINI_CLI_HOME : homedir(), '.gemini');
 }
 
 function chatsFolder(file: string): string {
@@ -37,7 +40,7 @@ function chatsFolder(file: string): string {
   return parentId === undefined || parentId === 'chats' ? dirname(file) : dirname(dirname(file));
 }
 
-export function sessionOf(file: string): Session {
+function sessionOf(file: string): Session {
   const folder = chatsFolder(file);
   const { id, parentId } = chatOf(file);
   const rootId = parentId ?? id;
@@ -50,14 +53,11 @@ export function sessionOf(file: string): Session {
   const names = [...mains, ...nested.map((name) => join(basename(rootId), name))].filter((name) =>
     CHAT.test(name),
   );
-  const sessions = groupSessions([...new Set([file, ...names.map((name) => join(folder, name))])]);
-  return (
-    sessions.find(({ path, subagents }) => path === file || subagents.includes(file)) ?? {
-      agent: 'gemini-cli',
-      path: file,
-      hasMain: true,
-      subagents: [],
-    }
+  return sessionHolding(
+    file,
+    'gemini-cli',
+    names.map((name) => join(folder, name)),
+    chatOf,
   );
 }
 
@@ -68,3 +68,13 @@ export function projectOf(file: string): string | undefined {
   const root = readIfPresent(join(dirname(folder), '.project_root'))?.trim();
   return root ? projectName(root) : basename(dirname(folder)).replace(/^([0-9a-f]{12})[0-9a-f]{52}$/, '$1');
 }
+
+export const store = fileStore({
+  roots: (env) => [join(geminiFolder(env), 'tmp')],
+  recognizes: ({ type, sessionId, startTime }) =>
+    type === 'gemini' ||
+    (type === undefined && typeof sessionId === 'string' && typeof startTime === 'string'),
+  isBookkeeping: (path) => basename(path) === 'logs.json',
+  sessionsIn: (files) => groupByParent('gemini-cli', files, chatOf),
+  sessionOf,
+});

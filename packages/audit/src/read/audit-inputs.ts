@@ -1,6 +1,6 @@
 import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
 import { asName, type OnProblem } from '@thinkspan/helpers';
-import { endedBefore } from '@thinkspan/agents';
+import { storeOf } from '@thinkspan/agents';
 import { Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/records';
 import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
@@ -38,7 +38,8 @@ export async function auditInputs(
   );
   const namesakes = new Namesakes();
   const { since } = filters;
-  const current = since === undefined ? sessions : sessions.filter((each) => !endedBefore(each, since));
+  const current =
+    since === undefined ? sessions : sessions.filter((each) => !storeOf(each).endedBefore(each, since));
   const reading = { settings, by, onProblem, sessionIds: sessionIdsOf(sessions), once: true, brief: !onRow };
   await readSessions(current, reading, (row) => {
     namesakes.separate(row);

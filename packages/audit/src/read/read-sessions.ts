@@ -1,7 +1,6 @@
-import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Session } from '@thinkspan/agents';
+import { storeOf, type Session } from '@thinkspan/agents';
 import type { Row } from '../row.js';
 import { readTask, sessionRows, type Done, type SessionOptions } from './session-rows.js';
 
@@ -92,8 +91,7 @@ function toBatches(sessions: Session[]): Batch[] {
     let last = batches.at(-1);
     if (!last || last.bytes >= TASK_BYTES) batches.push((last = { sessions: [], bytes: 0 }));
     last.sessions.push(session);
-    for (const path of [session.path, ...session.subagents])
-      last.bytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    last.bytes += storeOf(session).sizeOf(session);
   }
   return batches;
 }

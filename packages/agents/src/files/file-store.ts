@@ -1,0 +1,34 @@
+import { statSync } from 'node:fs';
+import { attempt } from '@thinkspan/helpers';
+import type { Session, Store } from '../store.js';
+import { lastTimestamp } from './last-activity.js';
+import { LogFile } from './log-file.js';
+
+type Layout = Pick<Store, 'roots' | 'recognizes' | 'isBookkeeping' | 'sessionsIn' | 'sessionOf'>;
+
+const filesOf = ({ path, hasMain, subagents }: Session) => (hasMain ? [path, ...subagents] : subagents);
+const statOf = (path: string) => attempt(() => statSync(path));
+
+/** The store of an agent that keeps each log in a JSON file of its own. */
+export function fileStore(layout: Layout): Store {
+  return {
+    ...layout,
+    filesOf,
+    companionsOf(file) {
+      const { path, hasMain, subagents } = layout.sessionOf(file);
+      return hasMain && path === file ? subagents : [];
+    },
+    changedBy: (file) => [layout.sessionOf(file)],
+    sizeOf: (session) => filesOf(session).reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0),
+    modifiedAt: ({ path }) => statOf(path)?.mtimeMs ?? 0,
+    // A file's own time is not enough, since an archive can lose it.
+    endedBefore: (session, time) =>
+      filesOf(session).every(
+        (path) =>
+          (statOf(path)?.mtimeMs ?? Infinity) < time &&
+          !path.endsWith('.zst') &&
+          (lastTimestamp(path) ?? Infinity) < time,
+      ),
+    open: (path, options) => new LogFile(path, options),
+  };
+}
