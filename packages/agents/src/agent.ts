@@ -1,7 +1,7 @@
-import type { Environment, LogPosition, Remedies, Settings, SpanRecord } from '@thinkspan/core';
+import type { Environment, Remedies, Settings } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 import type { Filters } from '@thinkspan/records';
-import type { Run } from './engine/run.js';
+import type { RunContext } from './engine/run.js';
 import type { LogOptions, Store } from './store.js';
 
 /** One agent's way to keep its logs. */
@@ -25,13 +25,7 @@ export interface ReadOptions extends LogOptions {
 }
 
 /** What the files of one session share. */
-export interface SessionContext extends Pick<ReadOptions, 'settings' | 'sessionIds'> {
-  format: Pick<Agent, 'name' | 'provider'>;
-  project: string | undefined;
-  /** Where the record that is being read ends. */
-  position: LogPosition | undefined;
-  emit(run: Run, span: SpanRecord): void;
-}
+export type SessionContext = RunContext & Pick<ReadOptions, 'sessionIds'>;
 
 export interface SessionParser {
   /** Is told of subagents' files before any more is read. */

@@ -67,10 +67,32 @@ test.each([
   ['Nope.', { toolDenialKind: 'permission-rule' }, 'denied'],
   ['Permission to use Bash has been denied.', {}, 'denied'],
   ['PreToolUse:Bash hook error: no', {}, 'denied'],
+  ['Permission to use Bash with command a\nb has been denied.', {}, 'denied'],
+  ['Permission for this action was denied by the auto mode classifier.', {}, 'denied'],
+  ['Permission for this tool use was denied.', {}, 'denied'],
+  ['Execution stopped by PreToolUse hook: no', {}, 'denied'],
+  ['This command requires approval', {}, 'denied'],
+  ["rm in '/srv' was blocked. For security, Claude Code may not.", {}, 'denied'],
+  ['A model is unavailable, so auto mode cannot determine the safety of Bash.', {}, 'denied'],
+  ['<tool_use_error>File is in a directory that is denied by your permission settings.', {}, 'denied'],
   ['ls: Permission denied', {}, 'error'],
+  ['Exit code 1\nPermission to use Bash has been denied.', {}, 'error'],
+  ['Permission for this action was denied.', { permissionDecision: { decision: 'accept' } }, 'error'],
+  ['Stopped.', { permissionDecision: { decision: 'accept' }, toolDenialKind: 'interrupted' }, 'error'],
 ])('the result "%s" with %j is %s', (content, extra, outcome) => {
   const call = toolUse('Bash');
   const session = new Transcript().prompt().turn([call]).result(call, { content, is_error: true }, extra);
+  expect(valuesOf(spansOf(session), 'thinkspan.tool.outcome')).toEqual([outcome]);
+});
+
+test.each([
+  [{ interrupted: true }, 'error'],
+  [{ success: false }, 'error'],
+  [{ interrupted: false }, 'ok'],
+])('a result that is no error, with the status %j, is %s whatever it says', (toolUseResult, outcome) => {
+  const call = toolUse('Bash');
+  const content = 'Permission to use Bash has been denied.';
+  const session = new Transcript().prompt().turn([call]).result(call, { content }, { toolUseResult });
   expect(valuesOf(spansOf(session), 'thinkspan.tool.outcome')).toEqual([outcome]);
 });
 

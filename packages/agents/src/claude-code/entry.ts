@@ -4,6 +4,7 @@ import type { ReasoningRequest, ToolOutcome } from '@thinkspan/core';
 import { readReasoningRequest, readToolResult } from '@thinkspan/dialects/anthropic';
 import { asArray, asCount, asName, asObject, asString, isObject, type JsonObject } from '@thinkspan/helpers';
 import { timeOf } from '../engine/timing.js';
+import { outcomeOf } from './outcome.js';
 
 /** One line of a response. A response has a line for each block. */
 export interface Answer {
@@ -155,9 +156,6 @@ function readAssistant(record: JsonObject): Event | undefined {
 }
 
 const LOCAL_OUTPUT = /^<(local-command-|bash-std)/;
-/** Before `permissionDecision`, only its text told a denial from a failure. */
-const DENIAL_TEXT =
-  /^(The user doesn't want to (proceed|take this action)|Permission to use .* has been denied|Claude requested permissions to |PreToolUse:\S+ hook )/;
 
 function readUser(record: JsonObject): Event {
   const { content } = asObject(record.message);
@@ -183,13 +181,8 @@ function readUser(record: JsonObject): Event {
 function readCallResult(block: JsonObject, record: JsonObject): CallResult | undefined {
   const result = readToolResult(block);
   if (!result) return undefined;
-  const { callId, failed, content } = result;
-  const denied =
-    asObject(record.permissionDecision).decision === 'reject' ||
-    (failed &&
-      (Boolean(record.toolDenialKind) ||
-        DENIAL_TEXT.test(asString(toBlocks(content)[0]?.text)?.slice(0, 1000) ?? '')));
-  return { callId, outcome: denied ? 'denied' : failed ? 'error' : 'ok', content };
+  const { callId, failed = false, content } = result;
+  return { callId, outcome: outcomeOf(record, failed, asString(toBlocks(content)[0]?.text) ?? ''), content };
 }
 
 function readNotification(text: string): Event | undefined {

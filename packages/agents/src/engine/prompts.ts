@@ -1,17 +1,16 @@
 import { requestContent, type Part } from '@thinkspan/dialects';
-import type { SessionContext } from '../agent.js';
-import { Run, type Actor } from './run.js';
+import { Run, type Actor, type RunContext } from './run.js';
 
 /** One agent's prompts, each of which becomes a run when its first response comes. */
 export class Prompts {
   current: Run | undefined;
 
   readonly #agent: Actor;
-  readonly #context: SessionContext;
+  readonly #context: RunContext;
   /** A prompt that has no response yet. Some, such as a local command, never get one. */
   #waiting: { key: string; at: number; parts: Part[] } | undefined;
 
-  constructor(agent: Actor, context: SessionContext) {
+  constructor(agent: Actor, context: RunContext) {
     this.#agent = agent;
     this.#context = context;
   }

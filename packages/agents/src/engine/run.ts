@@ -4,10 +4,20 @@ import {
   SEMCONV,
   type Attributes,
   type LogPosition,
+  type Settings,
   type SpanRecord,
   type Timing,
 } from '@thinkspan/core';
-import type { SessionContext } from '../agent.js';
+
+/** What the runs of one session share. */
+export interface RunContext {
+  settings: Settings;
+  format: { name: string; provider: string };
+  project: string | undefined;
+  /** Where the record that is being read ends. */
+  position: LogPosition | undefined;
+  emit(run: Run, span: SpanRecord): void;
+}
 
 /** Which session and version of the agent made a record. */
 export interface Origin {
@@ -60,7 +70,7 @@ export class Run {
   readonly #key: string;
   readonly #spanId: string;
   readonly #agent: Actor;
-  readonly #context: SessionContext;
+  readonly #context: RunContext;
   readonly #content: Attributes | undefined;
   #start: number;
   #end: number;
@@ -68,7 +78,7 @@ export class Run {
   #lastLine: LogPosition | undefined;
   #closed = false;
 
-  constructor(key: string, start: number, agent: Actor, context: SessionContext, content?: Attributes) {
+  constructor(key: string, start: number, agent: Actor, context: RunContext, content?: Attributes) {
     this.#key = `run ${key}`;
     this.#spanId = spanIdOf(this.#key);
     this.traceId = agent.parent?.traceId ?? hash('sha256', `trace ${key}`).slice(0, 32);

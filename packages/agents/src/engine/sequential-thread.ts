@@ -1,123 +1,145 @@
-import {
-  judgeCall,
-  type AskingTurn,
-  type ToolCall,
-  type ToolOutcome,
-  type TurnRecord,
-} from '@thinkspan/core';
+import { judgeCall, type ToolCall, type ToolOutcome, type TurnRecord } from '@thinkspan/core';
 import type { Part, ReasoningText } from '@thinkspan/dialects';
-import type { SessionContext } from '../agent.js';
+import { Pairing } from './pairing.js';
 import { Prompts } from './prompts.js';
-import { spanIdOf, type Actor, type Origin, type Parent, type Run } from './run.js';
-import { chatFacts, compactionFacts, failureFacts, toolFacts, type PendingCall } from './span-facts.js';
+import { Run, spanIdOf, type Actor, type Origin, type Parent, type RunContext } from './run.js';
+import {
+  chatFacts,
+  compactionFacts,
+  failureFacts,
+  toolFacts,
+  type CompactionDetails,
+  type PlacedCall,
+  type PlacedTurn,
+} from './span-facts.js';
 
-/** A turn in its place. Its calls can be added before or after its own span is emitted. */
-export interface PlacedTurn {
-  key: string;
-  run: Run;
-  start: number;
-  calls: number;
-  asking?: AskingTurn;
-}
+export type { PlacedCall, PlacedTurn };
 
-export interface PlacedCall extends PendingCall {
-  turn: PlacedTurn;
-}
+/** What a log may know of a turn beyond its key and its start. */
+type TurnDetails = Partial<Pick<PlacedTurn, 'run' | 'attempt' | 'origin' | 'line'>>;
+type CallDetails = Partial<Pick<PlacedCall, 'key' | 'parentKey' | 'origin' | 'line'>>;
 
-/** Makes the spans of one agent whose log gives its turns one after another. */
+/** Makes the spans of one agent's turns, calls, failures and compactions, whichever log they come from. */
 export class SequentialThread {
   readonly prompts: Prompts;
+  readonly pairing = new Pairing();
+  /** The origin of every record that does not give its own. */
   origin: Origin = {};
 
-  readonly #context: SessionContext;
-  readonly #calls = new Set<PlacedCall>();
+  readonly #context: RunContext;
+  readonly #openTurns = new Set<PlacedTurn>();
+  /** Runs that a later prompt has replaced, and that still have an open turn. */
+  readonly #leftRuns = new Set<Run>();
 
-  constructor(agent: Actor, context: SessionContext) {
+  constructor(agent: Actor, context: RunContext) {
     this.prompts = new Prompts(agent, context);
     this.#context = context;
   }
 
-  startTurn(key: string, start: number): PlacedTurn {
-    return { key, run: this.#runFor(key, start), start, calls: 0 };
+  /** Places a turn that will not be ended here: one that failed, or one whose span is made elsewhere. */
+  placeTurn(key: string, start: number, details: TurnDetails = {}): PlacedTurn {
+    const { run = this.#runFor(key, start), attempt = { start }, origin = this.origin, line } = details;
+    return { key, run, attempt, origin, line, calls: 0 };
   }
 
+  startTurn(key: string, start: number, details?: TurnDetails): PlacedTurn {
+    const turn = this.placeTurn(key, start, details);
+    this.#openTurns.add(turn);
+    this.pairing.turnCount++;
+    return turn;
+  }
+
+  /** Emits a turn, with those of its calls that have a result. */
   endTurn(turn: PlacedTurn, record: TurnRecord, end: number, content?: (Part | ReasoningText)[]): void {
-    const attempt = { start: turn.start, measured: false, model: undefined, retries: 0 };
-    const [facts, asking] = chatFacts(
-      { key: `chat ${turn.key}`, turn: record, attempt, end, origin: this.origin, content },
-      this.#context.settings,
-    );
+    const [facts, asking] = chatFacts(turn, record, end, this.#context.settings, content);
+    this.#openTurns.delete(turn);
     turn.asking = asking;
     turn.run.emit(facts);
-    for (const call of this.#calls) if (call.turn === turn && call.result) this.#emitCall(call);
+    for (const call of this.callsOf(turn)) if (call.result) this.#emitCall(call);
   }
 
-  addCall(turn: PlacedTurn, call: ToolCall, askedAt: number): PlacedCall {
-    const placed = {
-      key: `tool ${turn.key} ${String(turn.calls++)}`,
-      call: judgeCall(call, this.#context.format.name, this.#context.settings),
-      turn,
-      origin: this.origin,
-      askedAt,
-    };
-    this.#calls.add(placed);
-    return placed;
+  addCall(turn: PlacedTurn, asked: ToolCall, askedAt: number, details: CallDetails = {}): PlacedCall {
+    const {
+      key = `tool ${turn.key} ${String(turn.calls++)}`,
+      parentKey,
+      origin = this.origin,
+      line,
+    } = details;
+    const call = judgeCall(asked, this.#context.format.name, this.#context.settings);
+    return this.pairing.add({ key, parentKey, call, turn, origin, line, askedAt });
   }
 
   /** A call that a script made. It has the script's turn, and its span goes under the script's. */
   addNestedCall(script: PlacedCall, call: ToolCall, askedAt: number): PlacedCall {
     script.nestedCalls = (script.nestedCalls ?? 0) + 1;
-    const placed = {
-      key: `${script.key} nested ${String(script.nestedCalls)}`,
-      parentKey: script.key,
-      call: judgeCall(call, this.#context.format.name, this.#context.settings),
-      turn: script.turn,
-      origin: script.origin,
-      askedAt,
-    };
-    this.#calls.add(placed);
-    return placed;
+    const key = `${script.key} nested ${String(script.nestedCalls)}`;
+    return this.addCall(script.turn, call, askedAt, { key, parentKey: script.key, origin: script.origin });
   }
 
-  /** The oldest call with this id that has no result, since ids can repeat. */
+  /** A turn's calls that have no span yet. */
+  callsOf(turn: PlacedTurn): PlacedCall[] {
+    return [...this.pairing.calls].filter((call) => call.turn === turn);
+  }
+
+  /** The oldest call with this id that has no result. */
   waitingCall(id: string | undefined): PlacedCall | undefined {
-    for (const placed of this.#calls) if (placed.call.id === id && !placed.result) return placed;
-    return undefined;
+    return this.pairing.waiting(id)[0];
   }
 
   answer(call: PlacedCall, outcome: ToolOutcome, content: unknown, at: number): void {
-    if (call.result || !this.#calls.has(call)) return;
+    if (call.result || !this.pairing.calls.has(call)) return;
     call.result = { outcome, content: this.#context.settings.captureContent ? content : undefined };
     call.answeredAt = at;
     this.#emitCall(call);
   }
 
   fail(key: string, errorType: string, model: string | undefined, start: number, end: number): void {
-    const attempt = { start, measured: false, model, retries: 0 };
-    const run = this.#runFor(key, start);
-    run.extendTo();
-    run.emit(
-      failureFacts(
-        { key: `chat ${key}`, attempt, end, origin: this.origin },
-        errorType,
-        this.#context.settings,
-      ),
-    );
+    this.failTurn(this.placeTurn(key, start, { attempt: { start, model } }), errorType, end);
   }
 
-  compacted(key: string, at: number): void {
-    const run = this.#runFor(key, at);
+  failTurn(turn: PlacedTurn, errorType: string, end: number): void {
+    turn.run.extendTo();
+    turn.run.emit(failureFacts(turn, errorType, end, this.#context.settings));
+  }
+
+  /** `runKey` names the run, if the compaction is the first thing in it. */
+  compacted(
+    key: string,
+    at: number,
+    details: CompactionDetails = {},
+    origin = this.origin,
+    runKey = key,
+  ): void {
+    // One that the user asked for is a prompt of its own, and so a trace of its own.
+    const manual = details.trigger === 'manual';
+    const run = manual ? new Run(runKey, at, {}, this.#context) : this.#runFor(runKey, at);
     run.extendTo();
-    run.emit(compactionFacts(`compaction ${key}`, {}, at, this.origin));
+    run.emit(compactionFacts(`compaction ${key}`, details, at, origin));
+    if (manual) run.close();
   }
 
   /** The agent has stopped work on its prompt. A call's result can still follow. */
   rest(): void {
-    this.prompts.current?.close();
+    const run = this.prompts.current;
+    if (run?.awaitedAgents.size === 0) run.close();
   }
 
   finish(): void {
     if (this.prompts.current) this.#leave(this.prompts.current);
+  }
+
+  /** Closes the runs that waited only for a turn to end, and gives up on their calls' results. */
+  closeLeftRuns(): void {
+    for (const run of this.#leftRuns) {
+      if ([...this.#openTurns].some((turn) => turn.run === run)) continue;
+      this.#leftRuns.delete(run);
+      for (const call of this.pairing.calls) {
+        // A call can also have been added to a run that was closed before.
+        const own = call.turn.run;
+        if (own === run || (own !== this.prompts.current && !this.#leftRuns.has(own))) this.#emitCall(call);
+      }
+      run.close();
+    }
   }
 
   #runFor(key: string, at: number): Run {
@@ -125,14 +147,14 @@ export class SequentialThread {
   }
 
   #leave(run: Run): void {
-    for (const call of this.#calls) this.#emitCall(call);
-    run.close();
+    this.#leftRuns.add(run);
+    this.closeLeftRuns();
   }
 
   #emitCall(call: PlacedCall): void {
     const { run, asking } = call.turn;
     if (!asking) return;
-    this.#calls.delete(call);
+    this.pairing.calls.delete(call);
     run.emit(toolFacts(call, asking, this.#context.settings));
   }
 }

@@ -14,26 +14,30 @@ import {
   type TurnRecord,
 } from '@thinkspan/core';
 import { responseContent, toolContent, type Part, type ReasoningText } from '@thinkspan/dialects';
-import type { Origin, SpanFacts } from './run.js';
+import type { Origin, Run, SpanFacts } from './run.js';
 
 /** What is known of the request behind a response. */
 export interface Attempt {
   start: number;
-  measured: boolean;
-  model: string | undefined;
-  retries: number;
+  measured?: boolean;
+  /** The model that was asked for. */
+  model?: string;
+  retries?: number;
 }
 
-interface LoggedTurn {
-  key: string;
-  turn: TurnRecord;
+/** A turn in its place. Its calls can be added before or after its own span is emitted. */
+export interface PlacedTurn extends Pick<SpanFacts, 'key' | 'origin' | 'line'> {
+  run: Run;
   attempt: Attempt;
-  end: number;
-  origin: Origin;
-  content?: (Part | ReasoningText)[];
+  calls: number;
+  /** Set when the turn ends. Its calls' spans wait for it. */
+  asking?: AskingTurn;
+  /** Its calls give way to those of another copy of the turn. */
+  yieldsCalls?: boolean;
 }
 
-export interface PendingCall extends Pick<SpanFacts, 'key' | 'parentKey' | 'origin' | 'line'> {
+export interface PlacedCall extends Pick<SpanFacts, 'key' | 'parentKey' | 'origin' | 'line'> {
+  turn: PlacedTurn;
   call: JudgedCall;
   /** How many calls this one, a script, has made. */
   nestedCalls?: number;
@@ -50,53 +54,57 @@ export interface CompactionDetails {
   durationMs?: number;
 }
 
+/** Another file may hold the same response with its real usage. */
+export function lacksUsage({ id, usage, usageIsPartial }: TurnRecord): boolean {
+  return id !== undefined && (!usage.input || usageIsPartial === true);
+}
+
+/** Where every agent's turn becomes a span. */
 export function chatFacts(
-  { key, turn, attempt, end, origin, content }: LoggedTurn,
+  { key, attempt, origin, line }: PlacedTurn,
+  turn: TurnRecord,
+  end: number,
   settings: Settings,
+  content?: (Part | ReasoningText)[],
 ): [SpanFacts, AskingTurn] {
   const verdict = classify(turn, settings);
   const model = attempt.model ?? turn.model;
   const attributes = turnAttributes(turn, verdict);
   attributes[SEMCONV.OPERATION] = 'chat';
   attributes[SEMCONV.REQUEST_MODEL] = model;
-  attributes[SEMCONV.RESEND_COUNT] = attempt.retries || undefined;
+  attributes[SEMCONV.RESEND_COUNT] = attempt.retries === 0 ? undefined : attempt.retries;
   if (content) Object.assign(attributes, responseContent(content, turn.finishReason));
   const timing = attempt.measured ? 'measured' : 'inferred';
-  // Another file may hold the same response with its real usage.
-  const isPoorCopy = turn.id !== undefined && (!turn.usage.input || turn.usageIsPartial === true);
   return [
     {
-      key,
+      key: `chat ${key}`,
       name: model ? `chat ${model}` : 'chat',
       start: attempt.start,
       end,
       timing,
       origin,
       attributes,
-      isPoorCopy,
+      isPoorCopy: lacksUsage(turn),
+      line,
     },
     { id: turn.id, model: turn.model, verdict },
   ];
 }
 
 export function failureFacts(
-  request: Omit<LoggedTurn, 'turn'>,
+  turn: PlacedTurn,
   errorType: string,
+  end: number,
   settings: Settings,
 ): SpanFacts {
-  const [facts] = chatFacts(
-    { ...request, turn: { blocks: [], usage: {}, cutShort: 'request_failed' } },
-    settings,
-  );
+  const [facts] = chatFacts(turn, { blocks: [], usage: {}, cutShort: 'request_failed' }, end, settings);
   facts.attributes[SEMCONV.ERROR_TYPE] = errorType;
   return { ...facts, failed: true };
 }
 
-export function toolFacts(
-  { key, parentKey, call, nestedCalls, origin, line, askedAt, startedAt, result, answeredAt }: PendingCall,
-  turn: AskingTurn,
-  settings: Settings,
-): SpanFacts {
+/** Where every agent's call becomes a span. */
+export function toolFacts(placed: PlacedCall, turn: AskingTurn, settings: Settings): SpanFacts {
+  const { key, parentKey, call, nestedCalls, origin, line, askedAt, startedAt, result, answeredAt } = placed;
   const outcome = result?.outcome ?? 'unanswered';
   const start = startedAt ?? askedAt;
   const attributes = Object.assign(toolMarks(call, turn, outcome), toolCallAttributes(call));
@@ -115,7 +123,7 @@ export function toolFacts(
     line,
     attributes,
     failed: outcome === 'error',
-    isPoorCopy: !result,
+    isPoorCopy: !result || placed.turn.yieldsCalls === true,
   };
 }
 
