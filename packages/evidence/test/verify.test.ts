@@ -3,14 +3,17 @@ import { hash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { checkBag, readSigners } from '../src/verify/index.js';
-import { Rollout } from '../../../test/support/codex-log.js';
+import { describe, expect, test, vi } from 'vitest';
+import { PrefixDigests } from '@thinkspan/helpers/digests';
+import { findInputs } from '@thinkspan/records';
+import { verifyCommand } from '../../cli/src/commands/verify.js';
+import { checkBag, checkLogs, digestsInBag, readSigners } from '../src/verify/index.js';
+import { Rollout, zstdFrame } from '../../../test/support/codex-log.js';
 import { sealed, signer } from '../../../test/support/evidence.js';
-import { scratch, writeFiles } from '../../../test/support/files.js';
+import { ROOT, scratch, writeFiles } from '../../../test/support/files.js';
 import { Chat } from '../../../test/support/gemini-log.js';
 import { thinkspan } from '../../../test/support/processes.js';
-import { Transcript, upgradeStory } from '../../../test/support/transcripts.js';
+import { toLines, Transcript, upgradeStory } from '../../../test/support/transcripts.js';
 
 const verify = (...args) => thinkspan(['verify', ...args]);
 const outcome = (code, ...texts) => ({
@@ -174,29 +177,35 @@ describe('a bag', () => {
 });
 
 describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
-  async function vouchedFor(files) {
+  async function recorded(files) {
     const [logs, ann, spans] = [writeFiles(scratch(), files), signer(), join(scratch(), 'spans.jsonl')];
     if (against !== 'a bag') await thinkspan(['export', logs, '--out', spans]);
-    const args = against === 'a bag' ? [(await sealed(logs, ann)).bag, '--signers', ann.signers] : [spans];
-    return { logs, check: (folder = logs) => verify(...args, '--logs', folder) };
+    const [path, signers] = against === 'a bag' ? [(await sealed(logs, ann)).bag, ann.signers] : [spans];
+    const check = async (folder = logs) => {
+      let stdout = '';
+      const spy = vi.spyOn(console, 'log').mockImplementation((line) => (stdout += `${line}\n`));
+      const code = await verifyCommand(path, { signers, logs: [folder] }).finally(() => spy.mockRestore());
+      return { code, stdout };
+    };
+    return { logs, check };
   }
 
-  test('pass when they only grew or moved, and it says how much nothing vouches for', async () => {
+  test('pass when they only grew or moved, and it says how much no digest covers', async () => {
     const { files, before } = upgradeStory();
-    const { logs, check } = await vouchedFor(files);
+    const { logs, check } = await recorded(files);
     expect(await check()).toMatchObject(outcome(0, 'Checked 3 logs', 'Not covered by a digest: 0 of'));
     const [length, other] = [before.text.length, new Transcript().exchange().text];
     fs.rmSync(join(logs, 'before.jsonl'));
     writeFiles(logs, { 'old/renamed.jsonl': before.exchange().text, 'new.jsonl': other });
-    const unvouched = (before.text.length - length + other.length).toLocaleString('en-US');
+    const uncovered = (before.text.length - length + other.length).toLocaleString('en-US');
     expect(await check()).toMatchObject(
-      outcome(0, `Not covered by a digest: ${unvouched} of`, 'any of \\S+new.jsonl'),
+      outcome(0, `Not covered by a digest: ${uncovered} of`, 'any of \\S+new.jsonl'),
     );
   });
 
   test('have the session and first prompt named that was edited, cut or deleted', async () => {
     const session = new Transcript().exchange().exchange({ tool: 'Edit' }).exchange();
-    const { logs, check } = await vouchedFor({ 's.jsonl': session.text });
+    const { logs, check } = await recorded({ 's.jsonl': session.text });
     const named = (how, prompt) =>
       outcome(1, `Session ${session.id}: `, how, `is prompt ${prompt} of 3`, 'Not verified');
     writeFiles(logs, { 's.jsonl': session.text.replace('"Edit"', '"Read"') });
@@ -218,7 +227,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
       [codex.path]: codex.text,
       [gemini.path]: gemini.text,
     };
-    const { logs, check } = await vouchedFor(files);
+    const { logs, check } = await recorded(files);
     for (const name in files) edit(join(logs, name), (text) => text.slice(0, text.indexOf('\n') + 1));
     const { stdout } = await check();
     expect(stdout.match(/^Session.*/gm)).toEqual(
@@ -228,7 +237,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
 
   test('pass beside a second record or an older copy, and not beside a backup of an edited log', async () => {
     const { text } = new Transcript().exchange();
-    const { logs, check } = await vouchedFor({
+    const { logs, check } = await recorded({
       'a.jsonl': text,
       'b-audit.jsonl': text.replace(/^\{/gm, '{"audited":true,'),
       'old/a.jsonl': text.slice(0, -20),
@@ -243,7 +252,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
   test('have an edit named that a resumed session has an untouched copy of', async () => {
     const session = new Transcript().exchange();
     const name = `${session.id}.jsonl`;
-    const { logs, check } = await vouchedFor({ [name]: session.text });
+    const { logs, check } = await recorded({ [name]: session.text });
     writeFiles(logs, {
       'resumed.jsonl': session.text + new Transcript({ start: session.now }).exchange().text,
     });
@@ -252,9 +261,53 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
     expect(await check()).toMatchObject(outcome(1, `${name} was edited. The first prompt`));
   });
 
+  test('fail when a copy stands beside an original that was spoilt, and pass once it is a move', async () => {
+    const [session, other] = [new Transcript().exchange().exchange(), new Transcript().exchange()];
+    const { id, text } = session;
+    // Spans know a log only by the id in its name.
+    const name = against === 'a bag' ? 's.jsonl' : `${id}.jsonl`;
+    const { logs, check } = await recorded({ [name]: text, 'other.jsonl': other.text });
+    const spoilt = {
+      emptied: '',
+      blank: '\n',
+      garbage: 'x\n',
+      'of another id': text.replaceAll(id, other.id.replace(/^./, 'x')).replace('Bash', 'Read'),
+      replaced: other.text,
+      respaced: text.replaceAll('":', '": '),
+      'cut to its first line': text.slice(0, text.indexOf('\n') + 1),
+    };
+    for (const [copy, content, more] of [
+      ['backup.jsonl', text, { 'cut between prompts': toLines(session.records.slice(0, 5)) }],
+      [`archive/${name}`, text],
+      [`${name}.zst`, zstdFrame(text)],
+    ]) {
+      writeFiles(logs, { [copy]: content });
+      for (const [how, left] of Object.entries({ ...spoilt, ...more })) {
+        writeFiles(logs, { [name]: left });
+        expect(await check(), `${how}, beside ${copy}`).toMatchObject(outcome(1, `${logs}/${name} was `));
+      }
+      fs.rmSync(join(logs, name));
+      expect(await check(), copy).toMatchObject({ code: 0 });
+      fs.rmSync(join(logs, copy));
+    }
+    const elsewhere = { [name]: spoilt['of another id'], 'backup.jsonl': text, 'other.jsonl': other.text };
+    expect(await check(writeFiles(scratch(), elsewhere))).toMatchObject(outcome(1, `${name} was edited`));
+  });
+
+  test('pass when a session went on in two folders, or one moved and its name is used elsewhere', async () => {
+    const [session, moved] = [new Transcript().exchange(), new Transcript().exchange()];
+    const [start, name] = [session.text, `${session.id}.jsonl`];
+    const goOn = () => start + new Transcript({ sessionId: session.id, start: session.now }).exchange().text;
+    const files = { [`a/${name}`]: goOn(), [`b/${name}`]: goOn(), 'a/s.jsonl': moved.text };
+    const { logs, check } = await recorded(files);
+    fs.renameSync(join(logs, 'a/s.jsonl'), join(logs, 'archived.jsonl'));
+    writeFiles(logs, { 'c/s.jsonl': new Transcript().exchange().text });
+    expect(await check()).toMatchObject({ code: 0 });
+  });
+
   test('pass when files of one name have changed folders', async () => {
     const [one, two] = [0, 1].map(() => new Transcript().exchange().text);
-    const { logs, check } = await vouchedFor({ 'a/s.jsonl': one, 'b/s.jsonl': two });
+    const { logs, check } = await recorded({ 'a/s.jsonl': one, 'b/s.jsonl': two });
     writeFiles(logs, { 'a/s.jsonl': two, 'b/s.jsonl': one });
     expect(await check()).toMatchObject(outcome(0, 'Not covered by a digest: 0 of'));
   });
@@ -265,7 +318,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
       's/tool-results/a.txt': '',
       'x.jsonl': 'x\n',
     };
-    expect(await (await vouchedFor(files)).check()).toMatchObject(
+    expect(await (await recorded(files)).check()).toMatchObject(
       outcome(0, '1 file that could not be read', 'No digest covers 1 file.*a.txt'),
     );
   });
@@ -273,7 +326,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
   test("include subagents' files, and those of the other agents", async () => {
     const [codex, gemini] = [new Rollout().exchange(), new Chat().exchange()];
     const files = { ...upgradeStory().files, [codex.path]: codex.text, [gemini.path]: gemini.text };
-    const { logs, check } = await vouchedFor(files);
+    const { logs, check } = await recorded(files);
     expect(await check()).toMatchObject(outcome(0, 'Checked 5 logs'));
     for (const path of ['after/subagents/agent-a.jsonl', codex.path, gemini.path])
       edit(join(logs, path), (text) => text.replace('2026-', '2025-'));
@@ -281,6 +334,48 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
     expect(stdout.match(/was edited/g)).toHaveLength(3);
     expect(stdout).toMatch(/agent-a.jsonl was edited.*prompt 3 of 3/);
   });
+});
+
+test.each([1, 200])(
+  'the work on an edited log of %i sessions grows only as the log does',
+  async (sessions) => {
+    const ids = Array.from({ length: sessions }, () => new Transcript().id);
+    const texts = Array.from(
+      { length: 200 },
+      (_, index) =>
+        new Transcript({ sessionId: ids[index % sessions], start: (index + 1) * 1e9 }).exchange().text,
+    );
+    const logs = writeFiles(scratch(), { 's.jsonl': texts.join('') });
+    const digests = digestsInBag((await sealed(logs, signer())).bag, expect.unreachable);
+    edit(join(logs, 's.jsonl'), (text) => text.replace('Bash', 'Read'));
+
+    let [looks, bytesRead] = [0, 0];
+    const witnesses = digests.witnesses.map(
+      (witness) => new Proxy(witness, { get: (target, key) => (looks++, target[key]) }),
+    );
+    const { upTo } = PrefixDigests.prototype;
+    const spy = vi.spyOn(PrefixDigests.prototype, 'upTo').mockImplementation(function (length) {
+      return upTo.call(this, length, (bytes) => (bytesRead += bytes.length));
+    });
+    const found = { ...findInputs([logs], expect.unreachable), roots: [logs], met: [] };
+    const { failures, bytes } = checkLogs(found, { ...digests, witnesses });
+    spy.mockRestore();
+    expect([witnesses.length, failures.length]).toEqual([200, sessions]);
+    expect(looks / witnesses.length).toBeLessThan(50);
+    expect(bytesRead / bytes).toBeGreaterThanOrEqual(1);
+    expect(bytesRead / bytes).toBeLessThan(4);
+  },
+);
+
+test('a bag that 1cea01e wrote verifies, and still finds an edit', async () => {
+  const folder = join(ROOT, 'test/fixtures/evidence-v1');
+  const logs = scratch();
+  fs.cpSync(join(folder, 'bag/data/logs'), logs, { recursive: true });
+  const check = () =>
+    verify(join(folder, 'bag'), '--signers', join(folder, 'allowed_signers'), '--logs', logs);
+  expect(await check()).toMatchObject(outcome(0, 'signed by seal@example.com', 'by a digest: 0 of'));
+  edit(join(logs, 'before.jsonl'), (text) => text.replace('Bash', 'Read'));
+  expect(await check()).toMatchObject(outcome(1, 'before.jsonl was edited.*prompt 1 of 2'));
 });
 
 test("an edit after a log's last prompt is found by a bag", async () => {

@@ -14,7 +14,7 @@ export interface Inputs {
 }
 
 /** Finds the logs and span files at `paths`. A path that is named must be usable; one that is found need not be. */
-export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
+export function findInputs(paths: string[], onProblem: OnProblem, onVisit?: (path: string) => void): Inputs {
   const logs = new Map(agentsOf('all').map((format) => [format, new Set<string>()]));
   const spanFiles = new Set<string>();
   const add = (path: string, kind: Exclude<FileKind, { unusable: string }>) => {
@@ -26,6 +26,7 @@ export function findInputs(paths: string[], onProblem: OnProblem): Inputs {
   const visited = new Set<string>();
 
   const visit = (path: string, listed?: Dirent) => {
+    onVisit?.(path);
     try {
       const type = listed && !listed.isSymbolicLink() ? listed : statSync(path);
       if (type.isDirectory()) {

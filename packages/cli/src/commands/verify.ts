@@ -1,16 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import {
-  bagVouchers,
+  digestsInBag,
   checkBag,
   checkLogs,
   isBag,
   readSigners,
   sideFiles,
-  spanVouchers,
-  type Vouchers,
+  digestsInSpans,
+  type RecordedDigests,
 } from '@thinkspan/evidence/verify';
 import { counted, formatCount, printable, UsageError } from '@thinkspan/helpers';
-import { findInputs, type Inputs } from '@thinkspan/records';
+import { findInputs } from '@thinkspan/records';
 import { Problems, warn } from '../terminal.js';
 
 export interface VerifyFlags {
@@ -18,9 +19,7 @@ export interface VerifyFlags {
   logs?: string[];
 }
 
-interface Logs extends Inputs {
-  skippedFiles: number;
-}
+type Logs = ReturnType<typeof findLogs>;
 
 const LOGS_SHOWN = 10;
 
@@ -36,54 +35,40 @@ export async function verifyCommand(path: string, flags: VerifyFlags): Promise<n
   const logs = flags.logs && findLogs(flags.logs);
   const problems = new Problems();
   const passed = isBag(path)
-    ? await verifyBag(path, flags.signers, logs, problems)
-    : verifySpans(path, flags.signers, logs, problems);
+    ? await verifyBag(path, flags, logs, problems)
+    : verifySpans(path, flags, logs, problems);
   if (problems.summary) say(`${problems.summary} Any digests in them were not checked.`);
   const verified = passed && !problems.summary;
   say(verified ? 'Verified.' : 'Not verified.');
   return verified ? 0 : 1;
 }
 
-function findLogs(paths: string[]): Logs {
+function findLogs(paths: string[]) {
   const problems = new Problems();
-  const inputs = findInputs(paths, problems.report);
+  const roots = paths.map((path) => resolve(path));
+  const met = new Set(roots);
+  const inputs = findInputs(paths, problems.report, (path) => met.add(path));
   for (const bag of inputs.bags) warn(`${bag} is a bag. To check the logs in it, name its data/logs folder.`);
-  return { ...inputs, skippedFiles: problems.skippedFiles };
+  return { ...inputs, roots, met: [...met], skippedFiles: problems.skippedFiles };
 }
 
-async function verifyBag(
-  path: string,
-  signers: string | undefined,
-  logs: Logs | undefined,
-  problems: Problems,
-): Promise<boolean> {
-  const { signer, files, isIntact, failures, info } = await checkBag(
-    path,
-    signers === undefined ? undefined : readSigners(signers),
-  );
+async function verifyBag(path: string, { signers }: VerifyFlags, logs: Logs | undefined, problems: Problems) {
+  const allowed = signers === undefined ? undefined : readSigners(signers);
+  const { signer, files, isIntact, failures, info } = await checkBag(path, allowed);
   if (signer !== undefined) say(`The manifests are signed by ${signer}.`);
   failures.forEach(say);
   if (isIntact) {
     say(`The bag's ${counted(files, 'file')} match its manifests.`);
-    describeBag(info);
+    const [at, filters = '{}'] = [info.get('Thinkspan-Sealed-At'), info.get('Thinkspan-Filters')];
+    if (at !== undefined) say(`It was sealed at ${at}, by the signer's clock.`);
+    // A bag of a part of the record verifies as well as one of the whole, so a reader has to be told.
+    if (filters !== '{}') say(`It holds only what these filters took: ${filters}`);
   } else if (logs) say('The logs were not checked, since the bag has changed.');
-  const logsMatch = !logs || (isIntact && verifyLogs(logs, bagVouchers(path, problems.report)));
+  const logsMatch = !logs || (isIntact && verifyLogs(logs, digestsInBag(path, problems.report)));
   return signer !== undefined && failures.length === 0 && logsMatch;
 }
 
-/** A bag of a part of the record verifies as well as one of the whole, so a reader has to be told. */
-function describeBag(info: Map<string, string>): void {
-  const [at, filters = '{}'] = [info.get('Thinkspan-Sealed-At'), info.get('Thinkspan-Filters')];
-  if (at !== undefined) say(`It was sealed at ${at}, by the signer's clock.`);
-  if (filters !== '{}') say(`It holds only what these filters took: ${filters}`);
-}
-
-function verifySpans(
-  path: string,
-  signers: string | undefined,
-  logs: Logs | undefined,
-  problems: Problems,
-): boolean {
+function verifySpans(path: string, { signers }: VerifyFlags, logs: Logs | undefined, problems: Problems) {
   const { spanFiles, sessions, bags } = findInputs([path], problems.report);
   if (bags[0] !== undefined) throw new UsageError(`${path} is not a bag, but ${bags[0]} is. Name that.`);
   if (spanFiles.length === 0)
@@ -94,12 +79,12 @@ function verifySpans(
     throw new UsageError(`${path} is not a bag, and has no signature for --signers.`);
   if (!logs) throw new UsageError(`${path} is not a bag. To check logs against its spans, add --logs.`);
   say('Spans are not signed. This check is only as good as the place that they came from.');
-  return verifyLogs(logs, spanVouchers(spanFiles, problems.report));
+  return verifyLogs(logs, digestsInSpans(spanFiles, problems.report));
 }
 
-function verifyLogs(inputs: Logs, vouchers: Vouchers): boolean {
-  const { witnesses, sources, unwitnessedPrompts, damagedDigests } = vouchers;
-  const { failures, notes, logs, bytes, unvouchedBytes, unvouchedLogs } = checkLogs(inputs, vouchers);
+function verifyLogs(inputs: Logs, recorded: RecordedDigests): boolean {
+  const { witnesses, sources, unwitnessedPrompts, damagedDigests } = recorded;
+  const { failures, notes, logs, bytes, uncoveredBytes, uncoveredLogs } = checkLogs(inputs, recorded);
   [...failures, ...notes].forEach(say);
   if (damagedDigests > 0)
     say(
@@ -112,14 +97,14 @@ function verifyLogs(inputs: Logs, vouchers: Vouchers): boolean {
     say(
       `No digest came with ${counted(unwitnessedPrompts, 'prompt')}: the log is rewritten in place or is a fork's copy, or an older release exported it.`,
     );
-  say(`Not covered by a digest: ${formatCount(unvouchedBytes)} of the logs' ${counted(bytes, 'byte')}.`);
-  for (const log of unvouchedLogs.slice(0, LOGS_SHOWN)) say(`No digest covers any of ${log}.`);
-  if (unvouchedLogs.length > LOGS_SHOWN)
-    say(`The same goes for ${counted(unvouchedLogs.length - LOGS_SHOWN, 'more log')}.`);
+  say(`Not covered by a digest: ${formatCount(uncoveredBytes)} of the logs' ${counted(bytes, 'byte')}.`);
+  for (const log of uncoveredLogs.slice(0, LOGS_SHOWN)) say(`No digest covers any of ${log}.`);
+  if (uncoveredLogs.length > LOGS_SHOWN)
+    say(`The same goes for ${counted(uncoveredLogs.length - LOGS_SHOWN, 'more log')}.`);
   if (inputs.skippedFiles > 0)
     say(`No digest covers ${counted(inputs.skippedFiles, 'file')} that could not be read as a log.`);
   const beside = sideFiles(inputs);
   if (beside[0] !== undefined)
     say(`No digest covers ${counted(beside.length, 'file')} kept beside the logs, such as ${beside[0]}.`);
-  return failures.length + damagedDigests === 0 && unvouchedBytes < bytes;
+  return failures.length + damagedDigests === 0 && uncoveredBytes < bytes;
 }

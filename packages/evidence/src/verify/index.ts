@@ -1,5 +1,5 @@
 export { checkBag, isBag } from './check-bag.js';
-export { checkLogs, type LogsCheck } from './check-logs.js';
-export { sideFiles } from './side-files.js';
+export { checkLogs } from './check-logs.js';
+export { sideFiles } from './logs.js';
 export { readSigners } from './signature.js';
-export { bagVouchers, spanVouchers, type Vouchers } from './vouchers.js';
+export { digestsInBag, digestsInSpans, type RecordedDigests } from './recorded-digests.js';

@@ -1,28 +1,31 @@
 // Finds the file that each of a bag's sources is now.
 
+import { dirname } from 'node:path';
 import type { Source } from '../bag.js';
 import { groupBy } from './group-by.js';
 import { partsOf, type Log } from './logs.js';
 
-export const holds = (log: Log, { bytes, sha256 }: Source) => log.compare(bytes, sha256) === 'same';
+export const holds = (log: Log, { bytes, sha256 }: Source) => log.holds(bytes, sha256);
 
-/** Pairs each source with the log of the same name whose folders are most alike. */
+/** How many parts at the end of its path are those of the source's, or of the bag's copy. */
+function likeness(log: Log, { path, copy = path }: Source): number {
+  const parts = [...partsOf(log.path), undefined];
+  const shared = (other: string[]) => parts.findIndex((part, index) => !part || part !== other[index]);
+  return Math.max(shared(partsOf(path)), shared(partsOf(copy)));
+}
+
+/** Pairs each source with the log of its name whose folders are most alike. A copy tends to have the longer path. */
 export function matchByName(sources: Source[], logs: Log[]): Map<Log, Source> {
   const byName = groupBy(logs, ({ name }) => name);
   const pairs = sources.flatMap((source) =>
-    [source.path, source.copy ?? []]
-      .flat()
-      .map(partsOf)
-      .flatMap((parts) =>
-        (byName.get(parts[0] ?? '') ?? []).map((log) => {
-          const differsAt = partsOf(log.path).findIndex((part, index) => part !== parts[index]);
-          return { source, log, likeness: differsAt === -1 ? parts.length : differsAt };
-        }),
-      ),
+    [source.path, source.copy ?? source.path]
+      .flatMap((path) => byName.get(partsOf(path)[0] ?? '') ?? [])
+      .map((log) => ({ source, log, rank: likeness(log, source) })),
   );
+  pairs.sort((left, right) => right.rank - left.rank || left.log.path.length - right.log.path.length);
   const matched = new Map<Log, Source>();
   const taken = new Set<Source>();
-  for (const { source, log } of pairs.sort((left, right) => right.likeness - left.likeness)) {
+  for (const { source, log } of pairs) {
     if (matched.has(log) || taken.has(source)) continue;
     matched.set(log, source);
     taken.add(source);
@@ -30,37 +33,31 @@ export function matchByName(sources: Source[], logs: Log[]): Map<Log, Source> {
   return matched;
 }
 
-/** The sources that no log begins with, each with the log that has its name, if there is one. */
-export function lostSources(
-  sources: Source[],
-  logs: Log[],
-  byName: Map<Log, Source>,
-): { source: Source; log: Log | undefined }[] {
-  const namesakes = new Map([...byName].map(([log, source]) => [source, log]));
-  const changed = new Set([...byName].filter(([log, source]) => !holds(log, source)).map(([log]) => log));
-  const free = new Set(logs.filter((log) => changed.has(log) || !byName.has(log)));
-  const bySession = groupBy([...free], ({ lastSession }) => lastSession);
+/** The sources that were neither kept nor moved, each with the file that is in its place, if there is one. */
+export function lostSources(logs: Log[], sources: Source[], byName: Map<Log, Source>, roots: string[]) {
+  const logOf = new Map([...byName].map(([log, source]) => [source, log]));
+  const kept = new Set([...byName].filter(([log, source]) => holds(log, source)).flat());
+  const free = new Set(logs.filter((log) => !kept.has(log)));
+  const strays = [...free].filter((log) => !byName.has(log) || isOfAnother(log, byName.get(log)));
+  const bySession = groupBy(strays, ({ lastSession }) => lastSession);
   const byLength = groupBy([...free], ({ bytes }) => bytes);
-  const lost: Source[] = [];
-  for (const source of sources) {
-    const namesake = namesakes.get(source);
-    if (namesake && !changed.has(namesake)) continue;
-    // A file that was moved is known by its digest. But an untouched backup excuses no edit.
-    const moved = [...(byLength.get(source.bytes) ?? []), ...(bySession.get(source.session) ?? [])].find(
-      (log) =>
-        free.has(log) &&
-        (!namesake || changed.has(log) || isOfAnother(namesake, source)) &&
-        holds(log, source),
-    );
-    if (moved) free.delete(moved);
-    else lost.push(source);
-  }
-  return lost.map((source) => {
-    const log = namesakes.get(source);
-    return { source, log: log && free.has(log) ? log : undefined };
+  const claim = (source: Source, some: Log[] = []) =>
+    some.some((log) => free.has(log) && holds(log, source) && free.delete(log));
+  const missing = sources.filter((source) => !kept.has(source));
+  const moved = new Set(
+    missing.filter(
+      (each) => claim(each, byLength.get(each.bytes)) || claim(each, bySession.get(each.session)),
+    ),
+  );
+  // A move leaves nothing behind. If something is left, the file that has the digest is only a copy.
+  return missing.flatMap((source): { source: Source; log?: Log }[] => {
+    const log = logOf.get(source);
+    if (!log || !free.has(log)) return moved.has(source) ? [] : [{ source }];
+    const isInPlace = likeness(log, source) > 1 || roots.includes(dirname(log.path));
+    return moved.has(source) && !isInPlace && isOfAnother(log, source) ? [] : [{ source, log }];
   });
 }
 
-function isOfAnother({ lastSession }: Log, { session }: Source): boolean {
-  return lastSession !== undefined && session !== undefined && lastSession !== session;
+function isOfAnother({ lastSession }: Log, source: Source | undefined): boolean {
+  return lastSession !== undefined && source?.session !== undefined && lastSession !== source.session;
 }

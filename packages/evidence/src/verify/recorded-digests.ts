@@ -1,4 +1,4 @@
-// What can vouch for a log: the witnesses on root spans, and a bag's list of sources.
+// What a log is checked against: the witnesses on root spans, and a bag's list of sources.
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -21,7 +21,7 @@ export interface Witness {
   digest: string;
 }
 
-export interface Vouchers {
+export interface RecordedDigests {
   witnesses: Witness[];
   sources: Source[];
   /** Prompts from logs whose span has no digest. */
@@ -50,7 +50,7 @@ const SOURCES = v.object({
 export const threadOf = (attributes: Attributes) =>
   JSON.stringify([attributes[ATTR.SOURCE], subjectOf(attributes).session, attributes[SEMCONV.AGENT_ID]]);
 
-export function spanVouchers(files: string[], onProblem: OnProblem): Vouchers {
+export function digestsInSpans(files: string[], onProblem: OnProblem): RecordedDigests {
   const witnesses = new Map<string, Witness>();
   const [unwitnessed, damaged] = [new Set<string>(), new Set<string>()];
   for (const file of files)
@@ -92,9 +92,9 @@ export function spanVouchers(files: string[], onProblem: OnProblem): Vouchers {
 }
 
 /** For a bag that is intact. */
-export function bagVouchers(folder: string, onProblem: OnProblem): Vouchers {
+export function digestsInBag(folder: string, onProblem: OnProblem): RecordedDigests {
   const path = join(folder, BAG.sources);
   const list = v.safeParse(SOURCES, parseJson(readFileSync(path, 'utf8')));
   if (!list.success) throw new UsageError(`Cannot read ${path}: it is not a list of sources of version 1.`);
-  return { ...spanVouchers([join(folder, BAG.spans)], onProblem), sources: list.output.logs };
+  return { ...digestsInSpans([join(folder, BAG.spans)], onProblem), sources: list.output.logs };
 }
