@@ -32,11 +32,11 @@ const CODEX_CALLS = [
 ];
 
 /** Runs a command and a subagent. As the real API does, it summarises only when asked. */
-function codexScript({ model, input, reasoning: asked }, response) {
+function codexScript({ model, input, reasoning: asked }, response, calls) {
   const isSubagent = input.some(({ recipient }) => recipient === '/root/child');
   const call = isSubagent
     ? undefined
-    : CODEX_CALLS[input.filter(({ type }) => type?.endsWith('_output')).length];
+    : calls[input.filter(({ type }) => type?.endsWith('_output')).length];
   const reasoning = asked?.summary === 'detailed' ? 'Thinking of hello.' : '';
   const whole = toResponse({
     model,
@@ -50,8 +50,8 @@ function codexScript({ model, input, reasoning: asked }, response) {
   ]);
 }
 
-export async function codexEnvironment(settings = '') {
-  const { url } = await startApi(codexScript);
+export async function codexEnvironment(settings = '', calls: object[] = CODEX_CALLS) {
+  const { url } = await startApi((body, response) => codexScript(body, response, calls));
   const env = newHome({
     'codex/config.toml': `${settings}
 model_provider = "scripted"
@@ -105,14 +105,16 @@ export function trust(env, { key, currentHash }) {
 }
 
 /** Runs a command with only a signature, and then a subagent with a summary. */
-function geminiScript() {
-  const main = [
+const GEMINI_TURNS = [
     { reasoning: '', calls: [{ name: 'run_shell_command', input: { command: 'echo hello' } }] },
     {
       reasoning: '**Delegating**\nThinking of hello.',
       calls: [{ name: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'SUBTASK' } }],
     },
-  ];
+];
+
+function geminiScript(turns) {
+ const main = [...turns];
   return anyVendor(({ contents }) =>
     JSON.stringify(contents[0]).includes('SUBTASK')
       ? { reasoning: '', calls: [{ name: 'complete_task', input: { result: { response: 'Child done.' } } }] }
@@ -120,19 +122,20 @@ function geminiScript() {
   );
 }
 
-export async function geminiEnvironment() {
+export async function geminiEnvironment(turns: object[] = GEMINI_TURNS, more = {}) {
   const settings = {
     security: { auth: { selectedType: 'gemini-api-key' } },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
     tools: { allowed: ['run_shell_command(echo)', 'invoke_agent'] },
+ ...more,
   };
   const env = newHome({ 'gemini/.gemini/settings.json': JSON.stringify(settings) });
   return {
     ...env,
     GEMINI_CLI_HOME: join(env.HOME, 'gemini'),
     GEMINI_API_KEY: 'dummy-key',
-    GOOGLE_GEMINI_BASE_URL: (await startApi(geminiScript())).url,
+    GOOGLE_GEMINI_BASE_URL: (await startApi(geminiScript(turns))).url,
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
   };
 }
