@@ -89,6 +89,8 @@ processors:
     error_mode: ignore
     trace_conditions:
       - span.attributes["gen_ai.operation.name"] != "execute_tool"
+      # The calls that a script made are counted in its place.
+      - span.attributes["thinkspan.tool.nested_calls"] != nil
 
   # Runs on the metrics' own copy of each span. Every label gets a value, since a span that lacks
   # one would be left out of the token sum.

@@ -96,6 +96,7 @@ test.each([
         `/invoke_agent/chat ${marks}`,
         `/invoke_agent/${tool} ${marks} ok`,
       ]),
+      `/invoke_agent/exec ${marks} ok/exec_command ${marks} ok`,
       '/invoke_agent/chat none',
       subagent,
       `${subagent}/chat ${subagentMarks}`,

@@ -99,7 +99,6 @@ test.each([
 
 describe('tools', () => {
   const script = (...texts) => texts.map((text) => ({ type: 'input_text', text }));
-  const BLOCKED = script('Script failed\nOutput:\n', 'Script error:\nCommand blocked by PreToolUse hook: no');
   const outcomes = (log) => valuesOf(spansOfLogs(log), 'execute_tool', 'thinkspan.tool.outcome');
 
   test.each([
@@ -112,17 +111,9 @@ describe('tools', () => {
     [script('Script failed\nOutput:\n', 'Script error:\nTypeError'), 'error'],
     ['aborted by user after 2s', 'error'],
     ['exec command rejected by user', 'denied'],
-    [BLOCKED, 'denied'],
   ])('the output %j is %s', (output, outcome) => {
     const log = new Rollout().prompt();
     expect(outcomes(log.turn([call()], { onCall: (each) => log.result(each, output) }))).toEqual([outcome]);
-  });
-
-  test('a script that ran one command before another was blocked is an error, and no denial', () => {
-    const log = new Rollout().prompt();
-    const onCall = (each) =>
-      log.event('item_completed', { item: { type: 'CommandExecution', id: 'exec-1' } }).result(each, BLOCKED);
-    expect(outcomes(log.turn([call('exec')], { onCall }))).toEqual(['error']);
   });
 
   test('calls that share an id each get their own result, and one with no result is unanswered', () => {

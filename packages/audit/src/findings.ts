@@ -94,13 +94,14 @@ export class Auditor {
   }
 
   add(row: Row): void {
-    this.#counts[row.kind]++;
+    if (!row.isNested) this.#counts[row.kind]++;
     if (row.kind !== 'agent' && row.session !== undefined) this.#sessions.add(row.session);
     if (row.kind === 'turn') this.#addTurn(row);
     else if (row.kind === 'tool') this.#addTool(row);
   }
 
   #addTool(row: Row): void {
+    if (row.hasNestedCalls) return;
     countAction(this.#actions, row);
     if (row.unrecognized) increment(this.#unrecognized, row.name ?? NOT_RECORDED);
     if (!VISIBILITIES[row.visibility].missing || row.outcome === 'denied') return;

@@ -39,6 +39,10 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isPoorCopy' 
   visibility: Visibility;
   cause?: Cause;
   outcome?: string;
+  /** A script made the call, and not the model. */
+  isNested?: boolean;
+  /** A script whose calls have rows of their own, which are judged in its place. */
+  hasNestedCalls?: boolean;
   sensitive?: boolean;
   /** The tool is taken as harmless only because its name says nothing. */
   unrecognized?: boolean;
@@ -126,7 +130,9 @@ export function toRow(
     reasoningTokens: asCount(attributes[SEMCONV.REASONING_TOKENS]),
     digests: Array.isArray(digests) ? digests.map(String) : undefined,
   };
-  if (kind === 'tool') {
+  if (attributes[ATTR.TOOL_NESTED] === true) row.isNested = true;
+  if (asCount(attributes[ATTR.TOOL_NESTED_CALLS])) row.hasNestedCalls = true;
+  else if (kind === 'tool') {
     // The user's current rules override the span's attribute, which older spans lack.
     const [name = '', mark] = [row.name, attributes[ATTR.TOOL_SENSITIVE]];
     const byName = judgeName(name, source, settings.sensitiveTools);

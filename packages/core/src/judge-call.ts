@@ -11,14 +11,21 @@ export function judgeCall(
   settings: Settings,
 ): JudgedCall {
   const { sensitiveTools: rules } = settings;
-  // Each agent spells a namespace in its own way.
-  const fullName = (namespace && source === 'app' ? asName(`${namespace}.${name}`) : undefined) ?? name;
+  const isMcp = source !== 'app' && namespace?.startsWith('mcp__') === true;
+  // An agent's own tools go by their bare names, whatever namespace the model sees them in.
+  const joined = isMcp
+    ? `${namespace.replace(/__$/, '')}__${name.replace(/^_+/, '')}`
+    : namespace && source === 'app' && `${namespace}.${name}`;
+  const fullName = asName(joined) ?? name;
   return {
     id,
     name: fullName,
     remote,
     input: settings.captureContent ? input : undefined,
-    sensitive: sensitiveByRule(fullName, rules) ?? isSensitive(name, source, rules),
+    sensitive:
+      sensitiveByRule(fullName, rules) ??
+      sensitiveByRule(name, rules) ??
+      isSensitive(isMcp ? fullName : name, source, rules),
     reasonChars: statedChars(input, settings.reasonFields),
   };
 }

@@ -5,6 +5,9 @@ import { asCount, type JsonObject } from '@thinkspan/helpers';
 import { spanIdOf } from '../engine/run.js';
 import type { PlacedTurn } from '../engine/sequential-thread.js';
 
+export const isModelOutput = ({ role, type }: JsonObject): boolean =>
+  role === 'assistant' || type === 'reasoning' || String(type).endsWith('_call');
+
 /** Gathers the items of one response. Codex's own word "turn" means a whole prompt. */
 export class Response {
   id: string | undefined;

@@ -5,12 +5,13 @@ import { asName, asObject, asString, IdSet, isObject, type JsonObject } from '@t
 import type { FileParser, SessionContext, SessionParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
 import type { Actor, Parent } from '../engine/run.js';
-import { parentFor, SequentialThread, type PlacedCall } from '../engine/sequential-thread.js';
+import { parentFor, SequentialThread } from '../engine/sequential-thread.js';
 import { timeOf } from '../engine/timing.js';
-import { outcomeOf } from './outcome.js';
+import { Calls } from './calls.js';
 import { Replay } from './replay.js';
-import { Response } from './response.js';
+import { isModelOutput, Response } from './response.js';
 import { threadOf, type Thread } from './sessions.js';
+import { UsageCounts } from './usage-counts.js';
 
 export class RolloutsParser implements SessionParser {
   readonly #context: SessionContext;
@@ -42,16 +43,15 @@ class RolloutParser implements FileParser {
   readonly #parents: Map<string, Parent>;
   readonly #spans: SequentialThread;
   readonly #responseIds = new IdSet();
-  readonly #ranCommand = new WeakSet<PlacedCall>();
+  readonly #calls: Calls;
+  readonly #counts = new UsageCounts();
   #replay: Replay | undefined;
   #open: Response | undefined;
-  #lastCall: PlacedCall | undefined;
   #model: string | undefined;
   #request: ReasoningRequest | undefined;
   /** When the model was last given something to answer. */
   #inputAt: number | undefined;
   #lastKey = { at: 0, count: 0 };
-  #lastTotal = '';
   #hasUsageRecords = false;
   #task: 'never seen' | 'running' | 'failed' | 'over' = 'never seen';
   #reviewEnded = false;
@@ -68,6 +68,7 @@ class RolloutParser implements FileParser {
     this.#context = context;
     this.#parents = parents;
     this.#spans = new SequentialThread(agent, context);
+    this.#calls = new Calls(this.#spans);
     this.#spans.origin = { sessionId: agent.parent?.sessionId ?? thread.parentId ?? thread.id };
   }
 
@@ -83,7 +84,7 @@ class RolloutParser implements FileParser {
     if (!this.#replay) this.#readMeta(record.type === 'session_meta' ? payload : {});
     else if (this.#replay.holds(record, payload)) {
       // A fork inherits its parent's total, and a repeat of that is no new usage.
-      if (payload.type === 'token_count') this.#newUsageOf(payload);
+      if (payload.type === 'token_count') this.#counts.read(payload);
       return;
     }
 
@@ -97,22 +98,23 @@ class RolloutParser implements FileParser {
 
   finish(): void {
     this.#close();
+    this.#calls.rest();
     this.#spans.finish();
   }
 
   #readMeta(meta: JsonObject): void {
     this.#replay = new Replay(meta);
     this.#spans.origin.version = asName(meta.cli_version);
-    this.#hasUsageRecords = meta.history_base !== undefined && meta.history_base !== null;
+    // A fork's first count can be its parent's, so none is used where the version is sure to write usage records.
+    const minorVersion = Number(/^0\.(\d+)/.exec(String(meta.cli_version))?.[1]);
+    this.#hasUsageRecords = Boolean(meta.history_base) && minorVersion > 153;
     if (typeof meta.cwd === 'string') this.#context.project ??= projectName(meta.cwd);
   }
 
   #readItem(item: JsonObject, at: number): void {
     const type = asString(item.type) ?? '';
     if (type.endsWith('_output')) {
-      const call = this.#spans.waitingCall(asName(item.call_id));
-      call?.turn.run.extendTo();
-      if (call) this.#spans.answer(call, outcomeOf(item.output, this.#ranCommand.has(call)), item.output, at);
+      this.#calls.readResult(item, at);
       if (this.#open?.hasItems) this.#open.hasResults = true;
       this.#inputAt = at;
     } else if (item.role === 'user') {
@@ -120,15 +122,15 @@ class RolloutParser implements FileParser {
     } else if (item.role === 'assistant' && this.#reviewEnded) {
       // Codex itself writes this message, from the findings of a review.
       this.#reviewEnded = false;
-    } else if (item.role === 'assistant' || type === 'reasoning' || type.endsWith('_call')) {
+    } else if (isModelOutput(item)) {
       if (this.#open?.hasResults) this.#close();
       const response = (this.#open ??= this.#start(at));
       response.placed.run.extendTo();
       for (const part of response.add(item, at)) {
         if (part.type !== 'call') continue;
-        this.#lastCall = this.#spans.addCall(response.placed, part.call, at);
+        const call = this.#calls.add(response.placed, part.call, at);
         if (part.call.remote && !item.call_id)
-          this.#spans.answer(this.#lastCall, item.status === 'failed' ? 'error' : 'ok', undefined, at);
+          this.#spans.answer(call, item.status === 'failed' ? 'error' : 'ok', undefined, at);
       }
     }
   }
@@ -149,6 +151,7 @@ class RolloutParser implements FileParser {
 
   #prompted(key: string, at: number): void {
     this.#close();
+    this.#calls.rest();
     this.#spans.prompts.prompted(key, at);
     this.#inputAt = at;
   }
@@ -186,13 +189,11 @@ class RolloutParser implements FileParser {
       case 'item_completed': {
         const { type, id, agent_thread_id: threadId } = asObject(event.item);
         if (type === 'SubAgentActivity') this.#spawned(id, threadId);
-        else if (
-          this.#lastCall &&
-          (type === 'CommandExecution' || type === 'FileChange') &&
-          id !== this.#lastCall.call.id
-        )
-          this.#ranCommand.add(this.#lastCall);
+        else this.#calls.readEvent(event, at);
+        break;
       }
+      default:
+        this.#calls.readEvent(event, at);
     }
   }
 
@@ -214,7 +215,8 @@ class RolloutParser implements FileParser {
   }
 
   #readTokenCount(event: JsonObject, at: number): void {
-    const usage = this.#newUsageOf(event);
+    const usage = this.#hasUsageRecords ? undefined : this.#counts.read(event);
+    if (usage === 'stale') return;
     if (usage && this.#open?.usage) this.#close();
     const open = this.#open;
     if (usage) {
@@ -223,15 +225,6 @@ class RolloutParser implements FileParser {
     }
     // Usage with no items takes those that follow. A count with no usage, before any result, ends a response that was cut.
     if (open?.hasItems && (usage || !open.hasResults)) this.#close(true);
-  }
-
-  /** `token_count` repeats, and after a compaction holds only an estimate. */
-  #newUsageOf({ info }: JsonObject): JsonObject | undefined {
-    if (this.#hasUsageRecords || !isObject(info)) return undefined;
-    const [total, last] = [JSON.stringify(info.total_token_usage ?? null), asObject(info.last_token_usage)];
-    const hasChanged = total !== this.#lastTotal;
-    this.#lastTotal = total;
-    return hasChanged && (last.input_tokens || last.output_tokens) ? last : undefined;
   }
 
   #fail({ codex_error_info: info }: JsonObject, at: number): void {
@@ -248,6 +241,7 @@ class RolloutParser implements FileParser {
     if (aborted && this.#open?.hasItems === false) return;
     this.#close(aborted);
     if (!this.#spans.prompts.awaitsResponse) this.#spans.prompts.current?.extendTo();
+    this.#calls.rest();
     this.#spans.rest();
   }
 

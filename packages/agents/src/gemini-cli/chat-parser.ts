@@ -9,7 +9,8 @@ import {
   type PlacedTurn,
 } from '../engine/sequential-thread.js';
 import { timeOf } from '../engine/timing.js';
-import { outcomeOf, responseOf, summaryOf, textOf, toTurn } from './message.js';
+import { summaryOf, textOf, toTurn } from './message.js';
+import { outcomeOf, responseOf } from './outcome.js';
 import { chatOf, projectOf } from './sessions.js';
 
 /** Only a recent message is written again, as its tools progress. */

@@ -1,6 +1,6 @@
 // What one message of a chat says.
 
-import type { ToolOutcome, TurnRecord } from '@thinkspan/core';
+import type { TurnRecord } from '@thinkspan/core';
 import { ReasoningText } from '@thinkspan/dialects';
 import {
   asArray,
@@ -50,20 +50,4 @@ export function toTurn(message: JsonObject, id: string, summary: ReasoningText |
     lacksUsage: !isObject(tokens),
     malformed: !Array.isArray(thoughts ?? []) || !asArray(thoughts).every(isObject),
   };
-}
-
-const REFUSED = /^Tool execution (blocked|denied|for .* denied)|denied by policy/;
-const STOPPED_WHILE_RUNNING = /cancelled tool execution|cancelled by (the )?user/i;
-
-/** How a call went, or `undefined` while it runs. */
-export function outcomeOf({ status, result }: JsonObject): ToolOutcome | undefined {
-  const error = asString(responseOf(result).error) ?? '';
-  if (status === 'success') return 'ok';
-  if (status === 'error') return REFUSED.test(error) ? 'denied' : 'error';
-  if (status === 'cancelled') return STOPPED_WHILE_RUNNING.test(error) ? 'error' : 'denied';
-  return undefined;
-}
-
-export function responseOf(result: unknown): JsonObject {
-  return asObject(asObject(asObject(asArray(result)[0]).functionResponse).response);
 }
