@@ -60,6 +60,11 @@ const CASES = {
     'encrypted',
     9,
   ],
+  'a model with a name of 30 MB': [
+    () => ({ request: JSON.stringify({ ...ASK, model: 'm'.repeat(30e6) }) }),
+    'encrypted',
+    9,
+  ],
   'an image': [
     () => ({ request: JSON.stringify({ ...ASK, messages: [{ role: 'user', content: [image()] }] }) }),
     'encrypted',
@@ -95,5 +100,6 @@ test.each(Object.entries(CASES))('%s is passed on, and has its turn', async (_, 
       attributes['gen_ai.request.max_tokens'],
     ]);
     expect([code, turns]).toEqual([0, [expected]]);
+    expect(JSON.stringify(spans).length).toBeLessThan(100_000);
   }
 });

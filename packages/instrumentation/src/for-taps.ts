@@ -3,5 +3,5 @@
 export { guard, warnOnce } from './guard.js';
 export { BoundedBytes } from './http/bounded-bytes.js';
 export { HttpCall } from './http/http-call.js';
-export { readMaxWaitMs } from './recorder/deadlines.js';
-export { Recorder, type PrepareOptions } from './recorder/recorder.js';
+export type { CallOptions } from './recorder/call-request.js';
+export { Recorder } from './recorder/recorder.js';

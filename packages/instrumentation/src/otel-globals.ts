@@ -150,11 +150,9 @@ function shadowContexts(listener: (entered: Context) => void): void {
   Reflect.set(globalThis, SHADOW, { context: shadow });
   for (const api of new Set(apiCopies().map(({ context }) => context))) {
     const enter = api.with.bind(api);
-    api.with = ((context, ...rest) =>
-      (appProvider() && !installedManager() ? shadow.with : enter)(
-        context,
-        ...rest,
-      )) satisfies ContextManager['with'];
+    const enterEither: ContextManager['with'] = (context, ...rest) =>
+      (appProvider() && !installedManager() ? shadow.with : enter)(context, ...rest);
+    Reflect.set(api, 'with', enterEither);
   }
 }
 

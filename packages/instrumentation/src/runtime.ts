@@ -1,8 +1,7 @@
 import { TraceFlags, trace, type Context, type Span } from '@opentelemetry/api';
-import { isOff, readSettings, type SpanRecord } from '@thinkspan/core';
+import { isOff, type SpanRecord } from '@thinkspan/core';
 import { guard, warnOnce } from './guard.js';
 import { appProvider, fallbackProvider, flushProvider, watchContexts } from './otel-globals.js';
-import { readMaxWaitMs } from './recorder/deadlines.js';
 import { isAnthropicSdks } from './recorder/foreign-spans.js';
 import { Recorder } from './recorder/recorder.js';
 import { reachClients, reachRunningCopy } from './taps/anthropic-sdk.js';
@@ -23,7 +22,7 @@ export interface OwnRecord {
 /** The state of Thinkspan in one process. */
 export class Runtime {
   readonly disabled = process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() === 'true';
-  readonly recorder = new Recorder(readSettings(process.env), readMaxWaitMs(process.env));
+  readonly recorder = new Recorder(process.env);
   readonly #inFlight = new InFlight();
   readonly taps = {
     awsSdk: new AwsSdkTap(this.recorder, this.#inFlight),
@@ -75,7 +74,7 @@ export class Runtime {
   }
 
   async flush(): Promise<void> {
-    const own = [flushProvider(fallbackProvider()), this.ownRecord?.flush()];
+    const own = [flushProvider(fallbackProvider()), this.ownRecord?.flush() ?? Promise.resolve()];
     await Promise.all([Promise.all(own).catch(warnNotFlushed), this.#flushAppProvider()]);
   }
 

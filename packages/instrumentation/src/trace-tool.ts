@@ -104,24 +104,8 @@ function startRun(recorder: Recorder, toolCall: object): { tool: ToolSpan; conte
 /** For a call whose turn ran in another process, or too long ago to be remembered. */
 function scopeOfUnseenTurn(recorder: Recorder, source: Source): ToolScope | undefined {
   const output = recorder.output();
-  return (
-    output && {
-      output,
-      deadlines: recorder.deadlines,
-      settings: recorder.settings,
-      attributes: {},
-      marks: { [ATTR.SOURCE]: source },
-      chat: undefined,
-      turn: {
-        loop: undefined,
-        client: undefined,
-        opening: undefined,
-        historyLength: 0,
-        argumentsPrint: 0,
-        signatures: [],
-        openCalls: 0,
-        asking: unseenTurn(),
-      },
-    }
-  );
+  if (!output) return undefined;
+  const { deadlines, settings } = recorder;
+  const turn = { historyLength: 0, argumentsPrint: 0, signatures: [], openCalls: 0, asking: unseenTurn() };
+  return { output, deadlines, settings, marks: { [ATTR.SOURCE]: source }, turn };
 }

@@ -8,10 +8,10 @@ import {
   resourceFromAttributes,
 } from '@opentelemetry/resources';
 import { AlwaysOnSampler, TracerProvider, type SpanProcessor } from '@opentelemetry/sdk-trace';
-import { readSettings, SEMCONV, type Attributes } from '@thinkspan/core';
+import { SEMCONV } from '@thinkspan/core';
 import { exporterKind, JournalSpanProcessor, publicUrl, readDestination } from '@thinkspan/exporter';
 import { asName, fingerprint, UsageError } from '@thinkspan/helpers';
-import { readMaxWaitMs, Recorder, warnOnce, type PrepareOptions } from '@thinkspan/instrumentation/for-taps';
+import { Recorder, warnOnce, type CallOptions } from '@thinkspan/instrumentation/for-taps';
 import { CONVERSATION_HEADER, SERVICE_HEADER } from './headers.js';
 
 const LONGEST_NAME = 200;
@@ -23,7 +23,7 @@ const propagator = new W3CTraceContextPropagator();
 
 /** Where the proxy's spans go, and whose they are. */
 export class Recording {
-  readonly recorder = new Recorder(readSettings(process.env), readMaxWaitMs(process.env));
+  readonly recorder = new Recorder(process.env);
   /** The backend's address, or nothing if spans stay in the journal. */
   readonly destination = chooseDestination();
   turns = 0;
@@ -43,7 +43,7 @@ export class Recording {
   };
 
   /** What a request's headers say of its sender. */
-  senderOf({ headers, socket }: IncomingMessage): PrepareOptions & { attributes: Attributes } {
+  senderOf({ headers, socket }: IncomingMessage): Omit<CallOptions, 'source'> {
     const [service, conversation] = [SERVICE_HEADER, CONVERSATION_HEADER].map((header) =>
       readName(header, headers[header]),
     );

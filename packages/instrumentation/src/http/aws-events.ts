@@ -3,7 +3,6 @@ import { asObject, asString, parseBoundedJson } from '@thinkspan/helpers';
 import { withRequire } from '@thinkspan/helpers/require';
 import type { ChatCall } from '../recorder/chat-call.js';
 import { BoundedBytes, MAX_BODY_BYTES } from './bounded-bytes.js';
-import type { Framing } from './framing.js';
 
 /** A frame begins with its own length, in this many bytes. */
 const LENGTH_BYTES = 4;
@@ -17,7 +16,7 @@ export function unwrapAwsEvent(event: unknown): unknown {
   return bytes instanceof Uint8Array ? parseBoundedJson(toText(bytes)) : event;
 }
 
-export function awsEventFraming(call: ChatCall): Framing {
+export function awsEventFraming(call: ChatCall) {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Few apps need it, so it loads late.
   const { EventStreamCodec } = withRequire(() => require('@smithy/eventstream-codec') as typeof Smithy);
   const codec = new EventStreamCodec(toText, (text) => Buffer.from(text));
@@ -35,7 +34,7 @@ export function awsEventFraming(call: ChatCall): Framing {
   };
 
   return {
-    push(chunk) {
+    push(chunk: Uint8Array) {
       try {
         for (let rest = chunk; rest.length > 0 && call.isReading;) {
           const count = needed - pending.length;

@@ -1,20 +1,17 @@
-import { SEMCONV, type Attributes, type Source } from '@thinkspan/core';
+import { SEMCONV } from '@thinkspan/core';
 import { isSurelyForModel, providerAt, type Route } from '@thinkspan/dialects';
 import { asName, asObject, isObject } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
+import type { CallOptions } from '../recorder/call-request.js';
 import type { ChatCall } from '../recorder/chat-call.js';
-import type { PrepareOptions, Recorder } from '../recorder/recorder.js';
+import type { Recorder } from '../recorder/recorder.js';
 import { framingFor, type Framing } from './framing.js';
 
-export interface HttpRequest extends PrepareOptions {
+export interface HttpRequest extends CallOptions {
   route: Route;
   url: URL;
   /** The parsed body, or `undefined` when it was not seen. */
   body: unknown;
-  source: Source;
-  startTime?: number;
-  attributes?: Attributes;
-  isOuter?: boolean;
 }
 
 /** A model call as bytes, whatever carries them. It keeps no query and no header, since keys travel there. */
@@ -32,10 +29,8 @@ export class HttpCall {
   }
 
   /** Returns `undefined` for a request that is not a model's, or when there is nowhere to record. */
-  static start(
-    recorder: Recorder,
-    { route, url, body, source, context, provider, client, startTime, attributes, isOuter }: HttpRequest,
-  ): HttpCall | undefined {
+  static start(recorder: Recorder, request: HttpRequest): HttpCall | undefined {
+    const { route, url, body, attributes, ...options } = request;
     const { dialect, isPoll } = route;
     const fields = asObject(body);
     const hasShape = !isPoll && dialect.isRequest(fields, url.pathname);
@@ -44,27 +39,22 @@ export class HttpCall {
       return undefined;
     const facts = dialect.readRequest(fields, url.pathname);
     if (!isObject(body)) facts.reasoning = undefined;
-    const request = recorder.prepare(dialect, facts, { context, provider, client });
-    if (!request) return undefined;
     // Only `fetch` also carries the app's calls to other APIs.
-    const confirmed = hasShape && (source !== 'fetch' || isSurelyForModel(dialect, url, facts));
+    const confirmed = hasShape && (options.source !== 'fetch' || isSurelyForModel(dialect, url, facts));
     const isLookalike = confirmed ? dialect.isLookalike?.bind(dialect) : undefined;
-    const unconfirmed = !confirmed || isLookalike !== undefined;
     const { host, hostname, port, protocol } = url;
-    const call = recorder.start(request, {
-      source,
+    const call = recorder.start(dialect, facts, {
       attributes: {
         ...attributes,
         [SEMCONV.PROVIDER]: providerAt(hostname) ?? attributes?.[SEMCONV.PROVIDER] ?? dialect.provider,
       },
       server: { host, hostname, port, protocol },
-      startTime,
-      isOuter,
-      unconfirmed,
+      unconfirmed: !confirmed || isLookalike !== undefined,
       isPoll,
       resumes: isPoll ? dialect.resumedBy?.(url) : undefined,
+      ...options,
     });
-    return new HttpCall(call, Boolean(dialect.streamsLines && facts.stream), isLookalike);
+    return call && new HttpCall(call, Boolean(dialect.streamsLines && facts.stream), isLookalike);
   }
 
   /** Returns whether the body is worth watching. */

@@ -1,14 +1,12 @@
-import type { ChatCall } from './chat-call.js';
-
 const MAX_REMEMBERED = 10_000;
 
 /** Makes one turn of a response that runs on the server, however often the app asks for it. */
-export class BackgroundResponses {
-  readonly #waiting = new Map<string, ChatCall>();
+export class BackgroundResponses<Call extends { isPoll: boolean }> {
+  readonly #waiting = new Map<string, Call>();
   readonly #recorded = new Set<string>();
 
   /** `key` names the response. Returns the call that should record it now, if one should. */
-  finished(key: string, call: ChatCall, ranInBackground: boolean): ChatCall | undefined {
+  finished(key: string, call: Call, ranInBackground: boolean): Call | undefined {
     const waiting = call.isPoll ? this.#waiting.get(key) : undefined;
     // Fetching a stored response again is no new turn.
     if (call.isPoll && !waiting && (!ranInBackground || this.#recorded.has(key))) return undefined;
@@ -22,18 +20,18 @@ export class BackgroundResponses {
   }
 
   /** Returns the call that now waits for the response, if one does. */
-  stillRunning(key: string, call: ChatCall): ChatCall | undefined {
+  stillRunning(key: string, call: Call): Call | undefined {
     const waiting = this.#waiting.get(key);
     if (call.isPoll && (waiting || this.#recorded.has(key))) return waiting;
     this.#waiting.set(key, call);
     return call;
   }
 
-  waitingFor(key: string | undefined): ChatCall | undefined {
+  waitingFor(key: string | undefined): Call | undefined {
     return this.#waiting.get(key ?? '');
   }
 
-  giveUp(key: string, call: ChatCall): void {
+  giveUp(key: string, call: Call): void {
     if (this.#waiting.get(key) === call) this.#waiting.delete(key);
   }
 }

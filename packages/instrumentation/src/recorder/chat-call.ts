@@ -3,11 +3,22 @@ import { ATTR, classify, lessReadable, SEMCONV, turnAttributes, type CutShort } 
 import { responseContent, type ResponseReader } from '@thinkspan/dialects';
 import { fingerprint } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
-import { chatSpanStart } from './chat-span.js';
-import type { Waiting } from './deadlines.js';
+import type { BackgroundResponses } from './background.js';
+import type { CallOptions, KeptRequest } from './call-request.js';
+import type { Deadlines, Waiting } from './deadlines.js';
 import { HeldSpan } from './held-span.js';
-import type { CallOptions, PreparedRequest, Recorder } from './recorder.js';
+import type { OtherTracers } from './other-tracers.js';
+import type { ToolRegistry } from './tool-registry.js';
 import type { ToolScope, ToolSpan } from './tool-span.js';
+
+/** What the calls of one recorder share. */
+interface Shared {
+  tools: ToolRegistry;
+  background: BackgroundResponses<ChatCall>;
+  deadlines: Deadlines;
+  openCalls: Deadlines;
+  otherTracers: OtherTracers;
+}
 
 /** One API call, from its request until its turn is judged. A tap tells it what the app gets. */
 export class ChatCall implements Waiting {
@@ -18,8 +29,8 @@ export class ChatCall implements Waiting {
   /** For a tap to let go of what it holds for this call. */
   onStopped: (() => void) | undefined;
 
-  readonly #recorder: Recorder;
-  readonly #request: PreparedRequest;
+  readonly #shared: Shared;
+  readonly #request: KeptRequest;
   readonly #options: CallOptions;
   readonly #startedAt = Date.now();
   readonly #toolSpans: ToolSpan[] = [];
@@ -29,25 +40,27 @@ export class ChatCall implements Waiting {
   #isConfirmed: boolean;
   /** The calls that this one may be the same as. Not known, for an outer tap, until its response has come. */
   #alike: ChatCall[] | undefined;
+  /** Of the response's body or first event. It stands in for an id, which some formats lack. */
+  #firstPrint: number | undefined;
   #streaming = false;
   #state: 'reading' | 'awaiting a poll' | 'over' = 'reading';
   #stoppedBy: CutShort = 'not_observed';
   /** Set for a call that was given up, which ends when it was last seen. */
   #endTime: number | undefined;
 
-  constructor(recorder: Recorder, request: PreparedRequest, options: CallOptions) {
-    this.#recorder = recorder;
+  constructor(shared: Shared, request: KeptRequest, options: CallOptions) {
+    this.#shared = shared;
     this.#request = request;
     this.#options = options;
     this.isPoll = options.isPoll ?? false;
     const { dialect, model, background, settings } = request;
-    const broken = recorder.background.waitingFor(this.#keyOf(options.resumes));
+    const broken = shared.background.waitingFor(this.#keyOf(options.resumes));
     this.#reader = broken ? broken.#reader : dialect.reader({ model, background, ...settings });
     if (options.resumes) this.#reader.resume(options.resumes);
     if (broken) broken.idleSince = undefined;
     this.#isConfirmed = !options.unconfirmed;
     if (!options.isOuter) this.mayRepeat([]);
-    recorder.openCalls.add(this);
+    shared.openCalls.add(this);
   }
 
   /** The span, if Thinkspan made it and has already started it. */
@@ -69,7 +82,7 @@ export class ChatCall implements Waiting {
     return this.#alike === undefined;
   }
 
-  /** Of `calls`, one with the same prompt and the same response id is this very call, as an inner tap saw it. */
+  /** Of `calls`, one with the same prompt and the same response is this very call, as an inner tap saw it. */
   mayRepeat(calls: ChatCall[]): void {
     this.#alike = calls.filter((call) => call.#request.opening?.print === this.#request.opening?.print);
     if (this.#isConfirmed) this.confirm();
@@ -93,6 +106,7 @@ export class ChatCall implements Waiting {
   body(body: unknown): void {
     if (!this.isReading) return;
     this.#reader.body(body);
+    if (!this.#reader.built.id) this.#firstPrint = fingerprint(body);
     this.stopped('not_observed');
   }
 
@@ -102,6 +116,7 @@ export class ChatCall implements Waiting {
     this.#streaming = true;
     const reader = this.#reader;
     reader.event(event);
+    if (!reader.built.id) this.#firstPrint ??= fingerprint(event);
     if (!this.#isConfirmed && !this.isPoll && reader.isFromModel) this.confirm();
     // A call can be run while its turn still streams. One in the background may be read a second time.
     if (reader.built.tools.length > 0 && this.#held && !reader.inBackground) this.#takeTools();
@@ -131,8 +146,8 @@ export class ChatCall implements Waiting {
     this.#stoppedBy = why;
     this.onStopped?.();
     const key = this.#backgroundKey();
-    const { background } = this.#recorder;
-    const isRepeat = this.#alike?.some((call) => call.#reader.built.id === reader.built.id);
+    const { background } = this.#shared;
+    const isRepeat = this.#alike?.some((call) => this.#hasResponseOf(call));
     if (isRepeat || (!this.#isConfirmed && !reader.isFromModel && !background.waitingFor(key))) {
       this.#leave();
     } else if (key === undefined) {
@@ -155,10 +170,18 @@ export class ChatCall implements Waiting {
     this.#endTime = lastSeenAt ?? Date.now();
     this.stopped(unread ? 'not_observed' : 'interrupted');
     if (this.#state === 'awaiting a poll') {
-      this.#recorder.background.giveUp(this.#backgroundKey() ?? '', this);
+      this.#shared.background.giveUp(this.#backgroundKey() ?? '', this);
       this.#record(this.#reader);
     }
     this.#held?.abandon();
+  }
+
+  #hasResponseOf(inner: ChatCall): boolean {
+    const { id } = this.#reader.built;
+    if (id !== inner.#reader.built.id) return false;
+    // The AWS SDK reshapes a response, so its print differs from that of the bytes.
+    if (id || this.#options.source === 'aws-sdk') return true;
+    return this.#request.model === inner.#request.model && this.#firstPrint === inner.#firstPrint;
   }
 
   #backgroundKey(): string | undefined {
@@ -172,22 +195,20 @@ export class ChatCall implements Waiting {
 
   #leave(): void {
     this.#state = 'over';
-    this.#recorder.openCalls.delete(this);
+    this.#shared.openCalls.delete(this);
   }
 
   #hold(): HeldSpan {
-    if (this.#held) return this.#held;
-    const start = chatSpanStart(this.#request, this.#options, this.#startedAt);
-    const borrowed = this.#recorder.otherTracers.borrowChatSpan(start, this, this.#request.loop);
-    return (this.#held = borrowed ?? HeldSpan.own(start));
+    const { span, loop } = this.#request;
+    return (this.#held ??= this.#shared.otherTracers.borrowChatSpan(span, this, loop) ?? HeldSpan.own(span));
   }
 
   #toolScope(): ToolScope {
-    const { output, loop, settings, client, opening, historyLength, dialect } = this.#request;
+    const { span, loop, settings, opening, historyLength, dialect } = this.#request;
     const { context: chat, parent } = this.#hold();
     return (this.#scope ??= {
-      output,
-      deadlines: this.#recorder.deadlines,
+      output: span.output,
+      deadlines: this.#shared.deadlines,
       settings,
       attributes: this.#options.attributes,
       marks: { [ATTR.SOURCE]: this.#options.source, [ATTR.API]: dialect.api },
@@ -195,19 +216,18 @@ export class ChatCall implements Waiting {
       turn: {
         responseId: this.#reader.built.id,
         loop: parent ?? loop ?? chat,
-        client,
+        client: this.#options.client,
         opening,
         historyLength,
         argumentsPrint: 0,
         signatures: [],
         openCalls: 0,
-        asking: undefined,
       },
     });
   }
 
   #takeTools(): void {
-    const { tools } = this.#recorder;
+    const { tools } = this.#shared;
     for (const part of this.#reader.built.tools.splice(0)) {
       if (part.type === 'call') {
         this.#toolSpans.push(

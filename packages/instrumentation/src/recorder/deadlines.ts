@@ -1,4 +1,3 @@
-import type { Environment } from '@thinkspan/core';
 import { guard, warnOnce } from '../guard.js';
 
 /** Something that owes a span, and waits on the app before it can end it. */
@@ -10,12 +9,6 @@ export interface Waiting {
 }
 
 const CHECKS_PER_WAIT = 20;
-const DEFAULT_MAX_WAIT_SECONDS = 600;
-
-export function readMaxWaitMs(env: Environment): number {
-  const seconds = Number(env.THINKSPAN_MAX_WAIT_SECONDS);
-  return (seconds > 0 ? seconds : DEFAULT_MAX_WAIT_SECONDS) * 1000;
-}
 
 /** Gives up on what has waited too long, so that every span ends and memory stays bounded. */
 export class Deadlines {

@@ -2,7 +2,7 @@ import { judgeCall, unseenTurn, type ToolCall } from '@thinkspan/core';
 import type { ToolResult } from '@thinkspan/dialects';
 import { fingerprint, KeyedLists } from '@thinkspan/helpers';
 import { ToolSpan, type ToolScope } from './tool-span.js';
-import { fitOf, hintsOfAnswer, hintsOfTurn, type Answer, type TurnTrail } from './turn-trail.js';
+import { fitOf, hintsOfFollowUp, hintsOfTurn, type FollowUp, type TurnTrail } from './turn-trail.js';
 
 /** Past this many, the oldest calls are given up as unanswered. As many ended calls are remembered. */
 export const MAX_TRACKED_CALLS = 20_000;
@@ -71,21 +71,21 @@ export class ToolRegistry {
   }
 
   /** The turn that a request continues, if it continues one. */
-  turnContinuedBy(answer: Answer): TurnTrail | undefined {
-    const { history, continuationToken: id } = answer;
+  turnContinuedBy(request: FollowUp): TurnTrail | undefined {
+    const { history, continuationToken: id } = request;
     const resumed = id === undefined ? history.pausedCalls : [{ id, name: '' }];
     const paused = resumed.map(({ id, name }) => ({ callId: id, name, content: undefined }));
     for (const result of [...history.results, ...paused]) {
-      const known = this.#answeredBy(result, answer);
+      const known = this.#answeredBy(result, request);
       if (known) return known.scope.turn;
     }
     return undefined;
   }
 
   /** Ends the calls that a request answers. `turn` is the one that it continues. */
-  endAnswered(answer: Answer, turn: TurnTrail): void {
-    const { history } = answer;
-    for (const result of history.results) this.#answeredBy(result, answer, turn)?.span?.answered(result);
+  endAnswered(request: FollowUp, turn: TurnTrail): void {
+    const { history } = request;
+    for (const result of history.results) this.#answeredBy(result, request, turn)?.span?.answered(result);
     if (turn.openCalls === 0) return;
     for (const result of history.resultsBeforeTail(turn.historyLength)) {
       const known = this.find({ id: result.callId, name: result.name ?? '' }, undefined, turn);
@@ -104,13 +104,15 @@ export class ToolRegistry {
     return plan?.scope ?? { ...carrier, turn: { ...turn, asking: unseenTurn() } };
   }
 
-  #answeredBy(result: ToolResult, answer: Answer, likeliest?: TurnTrail): KnownCall | undefined {
+  #answeredBy(result: ToolResult, request: FollowUp, likeliest?: TurnTrail): KnownCall | undefined {
     const candidates = this.#candidates(
       result.callId,
-      () => answer.history.toolNameOf(result),
-      () => [likeliest, ...hintsOfAnswer(answer)],
-    ).filter(({ scope }) => scope.turn.client?.name === answer.client?.name);
-    return best(candidates, ({ scope }) => (scope.turn === likeliest ? Infinity : fitOf(scope.turn, answer)));
+      () => request.history.toolNameOf(result),
+      () => [likeliest, ...hintsOfFollowUp(request)],
+    ).filter(({ scope }) => scope.turn.client?.name === request.client?.name);
+    return best(candidates, ({ scope }) =>
+      scope.turn === likeliest ? Infinity : fitOf(scope.turn, request),
+    );
   }
 
   /** A client makes up an id for a call that had none, or leaves out the id that it had. */

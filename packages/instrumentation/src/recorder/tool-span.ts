@@ -27,10 +27,10 @@ export interface ToolScope {
   deadlines: Deadlines;
   settings: Settings;
   /** For a span of Thinkspan's own. */
-  attributes: Attributes;
+  attributes?: Attributes;
   /** For any span, also one that another tracer made. */
   marks: Attributes;
-  chat: SpanContext | undefined;
+  chat?: SpanContext;
   turn: TurnTrail;
 }
 

@@ -20,20 +20,20 @@ export interface Client {
 export interface TurnTrail {
   responseId?: string;
   /** The parent of the loop's spans: the app's span, or else the loop's first `chat` span. */
-  loop: SpanContext | undefined;
-  client: Client | undefined;
-  opening: Opening | undefined;
+  loop?: SpanContext;
+  client?: Client;
+  opening?: Opening;
   historyLength: number;
   /** The fingerprints of its calls' arguments, summed, and those of its signatures. */
   argumentsPrint: number;
   signatures: number[];
   openCalls: number;
   /** Set when the turn ends. */
-  asking: AskingTurn | undefined;
+  asking?: AskingTurn;
 }
 
-/** A request that carries tool results. */
-export interface Answer {
+/** What a request holds that can show which earlier turn it continues. */
+export interface FollowUp {
   history: History;
   client: Client | undefined;
   previousResponseId: string | undefined;
@@ -42,18 +42,18 @@ export interface Answer {
   traceId: string | undefined;
 }
 
-/** Values that a turn and its answer are likely to share, by which it is found among very many. */
+/** Values that a turn and its follow-up are likely to share, by which it is found among very many. */
 export const hintsOfTurn = ({ responseId, loop, opening }: TurnTrail) =>
   [responseId, loop?.traceId, opening?.print].filter((hint) => hint !== undefined);
-export const hintsOfAnswer = ({ previousResponseId, traceId, history }: Answer) => [
+export const hintsOfFollowUp = ({ previousResponseId, traceId, history }: FollowUp) => [
   previousResponseId,
   traceId,
   history.promptPrint,
   history.echo.argumentsPrint,
 ];
 
-/** How well a request fits as the answer to a turn. Each criterion outweighs all the later ones. */
-export function fitOf(turn: TurnTrail, { history, client, previousResponseId, traceId }: Answer): number {
+/** How well a request fits as the follow-up to a turn. Each criterion outweighs all the later ones. */
+export function fitOf(turn: TurnTrail, { history, client, previousResponseId, traceId }: FollowUp): number {
   const { echo } = history;
   const signs = [
     previousResponseId !== undefined && previousResponseId === turn.responseId,

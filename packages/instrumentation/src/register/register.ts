@@ -57,7 +57,7 @@ function standBy(state: Runtime): void {
     },
     flush: async () => copies?.flush(),
     async stop() {
-      const stopping = [pipeline?.stop(), copies?.stop()];
+      const stopping = [pipeline, copies].map(async (part) => part?.stop());
       // A later call starts both again.
       [pipeline, copies, decided] = [undefined, undefined, false];
       await Promise.all(stopping);

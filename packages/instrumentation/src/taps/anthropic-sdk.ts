@@ -19,8 +19,8 @@ const patched = new WeakSet<object>();
 export function reachClients(handOver: HandOver): void {
   const bases: (() => unknown)[] = [
     // Named so that a bundle holds the very same modules.
-    () => require('@anthropic-ai/sdk/core/resource.mjs'),
-    () => require('@anthropic-ai/sdk/core/resource.js'),
+    () => require('@anthropic-ai/sdk/core/resource.mjs') as unknown,
+    () => require('@anthropic-ai/sdk/core/resource.js') as unknown,
   ];
   for (const folder of installedCopies()) {
     const load = createRequire(folder);

@@ -74,13 +74,12 @@ export class AwsSdkTap {
       if (unread) warnOnce(unread, `calls that use ${unread} are not recorded.`);
       return undefined;
     }
-    const request = this.#recorder.prepare(dialect, dialect.readRequest(body, path));
-    const options = {
+    const call = this.#recorder.start(dialect, dialect.readRequest(body, path), {
       source: 'aws-sdk',
       isOuter: true,
       attributes: { [SEMCONV.PROVIDER]: 'aws.bedrock' },
-    } as const;
-    return request && { call: this.#recorder.start(request, options), dialect };
+    });
+    return call && { call, dialect };
   }
 }
 

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { parseBoundedJson } from '@thinkspan/helpers';
+import { warnOnce } from '../../guard.js';
 import { BoundedBytes, MAX_BODY_BYTES } from '../../http/bounded-bytes.js';
 import { pullThrough } from './pull-through.js';
 
@@ -20,17 +21,21 @@ const UNSEEN = { json: undefined };
 
 export function readRequestBody(...[input, init]: FetchArguments): RequestBody {
   const body = init?.body;
-  if (typeof body === 'string')
-    return { json: body.length > MAX_BODY_BYTES ? undefined : parseBoundedJson(body) };
+  if (typeof body === 'string') return parse(body.length, () => body);
   if (body instanceof ArrayBuffer || ArrayBuffer.isView(body))
-    return {
-      json: body.byteLength > MAX_BODY_BYTES ? undefined : parseBoundedJson(new TextDecoder().decode(body)),
-    };
+    return parse(body.byteLength, () => new TextDecoder().decode(body));
   if (body instanceof Blob) return readCopy({ body: body.stream() });
   if (init && isUnread(body)) return watchStream(body, init);
   if ((body ?? null) !== null || typeof input === 'string' || !('clone' in input)) return UNSEEN;
   // A Request does not say whether its body has a length, and a stream in its place would drop that header.
   return isUnread(input.body) ? readCopy(input.clone()) : UNSEEN;
+}
+
+function parse(size: number, text: () => string): RequestBody {
+  const json = size > MAX_BODY_BYTES ? undefined : parseBoundedJson(text());
+  if (json === undefined && size > 2 ** 20)
+    warnOnce('large', 'a request was too large to read, so its settings and tool results are not recorded.');
+  return { json };
 }
 
 /** Any other stream is left for `fetch` to refuse. */

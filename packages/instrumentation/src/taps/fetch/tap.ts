@@ -3,7 +3,7 @@ import { trace, type Context } from '@opentelemetry/api';
 import { SEMCONV } from '@thinkspan/core';
 import { routeOf } from '@thinkspan/dialects';
 import { asObject, asString } from '@thinkspan/helpers';
-import { guard, warnOnce } from '../../guard.js';
+import { guard } from '../../guard.js';
 import { HttpCall, type HttpRequest } from '../../http/http-call.js';
 import { contextManager } from '../../otel-globals.js';
 import type { Recorder } from '../../recorder/recorder.js';
@@ -83,16 +83,6 @@ export class FetchTap {
       guard(() => HttpCall.start(this.#recorder, { body, startTime, ...request }));
 
     const body = readRequestBody(...args);
-    if (
-      !body.later &&
-      body.json === undefined &&
-      typeof init?.body === 'string' &&
-      init.body.length > 2 ** 20
-    )
-      warnOnce(
-        'large',
-        'a request was too large to read, so its settings and tool results are not recorded.',
-      );
     const flight = this.#inFlight.sent(route.dialect, layer);
     if (!body.later) return { flight, args, signal, http: start(body.json) };
     const sentAt = Date.now();
