@@ -125,7 +125,12 @@ test.each(['otlp', 'console'])(
     trace.getTracer('search').startActiveSpan('GET /docs/SECRET', { attributes }, (span) => {
       span.recordException(new Error('No answer from http://db:9200/docs/SECRET'));
       span.end();
-    });`;
+    });
+    const start = (name, attributes, links) => trace.getTracer('search').startSpan(name, { attributes, links });
+    const named = start('GET /docs/SECRET', { 'url.full': 'http://db:9200/docs/SECRET' });
+    named.addEvent('Moved to http://db:9200/SECRET').setStatus({ code: 2, message: 'No /docs/SECRET' }).end();
+    start('relative', { 'http.url': 'docs?q=SECRET', mirrors: ['http://db/SECRET'] }).end();
+    start('spaced', { 'url.full': 'http://db/my SECRET' }, [{ context: named.spanContext(), attributes: { from: 'http://db/SECRET' } }]).end();`;
     const { spans, stdout } = await runCode(code, { env: { OTEL_TRACES_EXPORTER: exporter } });
     const exported = JSON.stringify(spans) + stdout;
     expect(exported).toMatch(/http:\/\/db:9200['"]/);

@@ -1,6 +1,7 @@
 import type { Attributes, Tracer, TracerProvider } from '@opentelemetry/api';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { CONTENT_ATTRIBUTES, QUOTING_SCOPES, SCOPE } from '@thinkspan/core';
+import { asString } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
 
 const CONTENT = new RegExp(
@@ -12,6 +13,7 @@ const BLOB =
   /("(?:signature|thought_?[sS]ignature|reasoningEncryptedContent|encrypted_content|redacted(?:Data|Content))":\s*")[^"]*/g;
 const URL_PARTS =
   /^(url\.(path|query|fragment|original)|http\.target|db\.(elasticsearch\.path_parts|operation\.parameter)\..*)$/;
+const WHOLE_URLS = ['url.full', 'http.url'];
 const URL_IN_TEXT = /(:\/\/)(?:[^\s/@]*@)?([^\s/?#]*)\S*/g;
 
 /**
@@ -48,12 +50,17 @@ function filter(span: ReadableSpan, capturesContent: boolean): void {
   else removeContent(span);
 }
 
+/** A relative URL has none. */
+const originOf = (url: string) => /^\w+:\/\/[^/?#]*/.exec(url)?.[0] ?? '';
+
 /** A path or a query can hold a key, an id or a search. What stays of a URL is its origin. */
 function removeUrls(span: ReadableSpan): void {
   const { attributes, status } = span;
-  const target = attributes['url.path'] ?? attributes['http.target'];
-  const path = typeof target === 'string' ? target.split('?')[0] : undefined;
-  const inName = path && path !== '/' && path !== attributes['http.route'] ? path : undefined;
+  const [target = ''] = ['url.path', 'http.target', ...WHOLE_URLS].flatMap(
+    (name) => asString(attributes[name]) ?? [],
+  );
+  const path = target.replace(/^\w+:\/\/[^/?#]*|[?#].*/gs, '');
+  const inName = /^\/./.test(path) && path !== attributes['http.route'] ? path : undefined;
   const clean = (text: string) => {
     const withoutUrls = text.replace(URL_IN_TEXT, '$1$2');
     const at = inName ? withoutUrls.indexOf(inName) : -1;
@@ -62,13 +69,16 @@ function removeUrls(span: ReadableSpan): void {
   const cleanAll = (all: Attributes = {}) => {
     for (const [name, value] of Object.entries(all)) {
       if (URL_PARTS.test(name)) Reflect.deleteProperty(all, name);
-      else if (typeof value === 'string' && !CONTENT.test(name)) all[name] = clean(value);
+      else if (CONTENT.test(name)) continue;
+      else if (typeof value === 'string')
+        all[name] = clean(WHOLE_URLS.includes(name) ? originOf(value) : value);
+      else if (Array.isArray(value) && value.every((each) => typeof each === 'string'))
+        all[name] = value.map(clean);
     }
   };
-  cleanAll(attributes);
-  for (const event of span.events) cleanAll(event.attributes);
+  for (const part of [span, ...span.events, ...span.links]) cleanAll(part.attributes);
+  for (const part of [span, ...span.events]) Object.assign(part, { name: clean(part.name) });
   status.message &&= clean(status.message);
-  Object.assign(span, { name: clean(span.name) });
 }
 
 function removeContent({ attributes, events, status, instrumentationScope }: ReadableSpan): void {
