@@ -1,6 +1,5 @@
 import type { Environment, Remedies, Settings } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
-import type { Filters } from '@thinkspan/records';
 import type { RunContext } from './engine/run.js';
 import type { LogOptions, Store } from './store.js';
 
@@ -18,8 +17,6 @@ export interface Agent {
 
 export interface ReadOptions extends LogOptions {
   settings: Settings;
-  /** Time filters apply to each prompt's time, so that the spans of one prompt stay together. */
-  filters?: Filters;
   /** The sessions that are read too. A record that was copied from one of them is skipped here. */
   sessionIds?: ReadonlySet<string>;
 }

@@ -89,12 +89,3 @@ test('an agent that no call started gets its own trace, once the session is over
   ]);
   expect(outline(read(files).spans).slice(2)).toEqual(['invoke_agent subagent', '  chat summarized']);
 });
-
-test('--since keeps or drops a prompt with all of its work', () => {
-  const call = agentCall();
-  const main = new Transcript().prompt();
-  const since = main.now + 1;
-  main.turn([call]).result(call, {}, { toolUseResult: { agentId: 'a' } });
-  const files = { 'agent-a.jsonl': agentOf(main, 'a').text, [`${main.id}.jsonl`]: main.exchange().text };
-  expect(read(files, { filters: { since } }).spans).toHaveLength(4);
-});

@@ -1,45 +1,72 @@
-// Pass or fail, for CI. With no turns there is nothing to vouch for, so a gate fails.
+// Pass or fail, for CI. A gate vouches only for what was read.
 
 import { counted } from '@thinkspan/helpers';
 import type { Findings } from './findings.js';
 import { percent } from './sentences.js';
+
+export interface Limits {
+  maxMissing?: number;
+  maxUnexplained?: number;
+}
 
 interface Judgement {
   passed: boolean;
   message: string;
 }
 
-const NO_TURNS = { passed: false, message: 'The gate failed: no turns were found.' };
-
 const judgement = (passed: boolean, finding: string): Judgement => ({
   passed,
   message: `The gate ${passed ? 'passed' : 'failed'}: ${finding}`,
 });
 
-/** Judges `--max-missing`. */
-export function missingGate(
-  { turns, readable, missing, visibility }: Findings,
+/** `unread` are the files that could not be read to their end. */
+export function judgeGates(
+  findings: Findings,
+  unread: string[],
+  { maxMissing, maxUnexplained }: Limits,
+): Judgement[] {
+  if ((maxMissing ?? maxUnexplained) === undefined) return [];
+  if (unread[0] !== undefined) {
+    const which = unread.length > 1 ? `${counted(unread.length, 'file')}, such as ${unread[0]},` : unread[0];
+    return [
+      judgement(false, `${which} could not be read to the end. Fetch or save it again, or leave it out.`),
+    ];
+  }
+  if (findings.turns === 0) return [judgement(false, 'no turns were found.')];
+  return [
+    ...(maxMissing === undefined ? [] : [missingGate(findings, maxMissing)]),
+    ...(maxUnexplained === undefined ? [] : [unexplainedGate(findings, maxUnexplained)]),
+  ];
+}
+
+const brokenLines = (count: number, as: string) =>
+  count > 0 ? ` That counts ${counted(count, 'broken line')} as ${as}.` : '';
+
+function missingGate(
+  { readable, missing, visibility, skippedLines }: Findings,
   maxPercent: number,
 ): Judgement {
-  if (turns === 0) return NO_TURNS;
-  const reasoned = readable + missing;
+  const against = missing + skippedLines;
+  const reasoned = readable + against;
   const finding =
     reasoned > 0
-      ? `reasoning is missing in ${percent(missing / reasoned)} of the turns that reasoned, and the limit is ${String(maxPercent)}%`
+      ? `reasoning is missing in ${percent(against / reasoned)} of the turns that reasoned, and the limit is ${String(maxPercent)}%`
       : 'no turn is known to have reasoned';
   const unknown =
     visibility.unknown > 0 ? ` It cannot judge ${counted(visibility.unknown, 'unknown turn')}.` : '';
-  return judgement(missing * 100 <= maxPercent * reasoned, `${finding}.${unknown}`);
+  return judgement(
+    against * 100 <= maxPercent * reasoned,
+    `${finding}.${brokenLines(skippedLines, 'missing')}${unknown}`,
+  );
 }
 
-/** Judges `--max-unexplained`. A stated reason does not help a call to pass. */
-export function unexplainedGate(
-  { turns, actions: { total, readable } }: Findings,
-  maxPercent: number,
-): Judgement {
-  if (total === 0) return turns === 0 ? NO_TURNS : judgement(true, 'no sensitive tool call ran.');
+/** A stated reason does not help a call to pass. */
+function unexplainedGate({ actions, skippedLines }: Findings, maxPercent: number): Judgement {
+  const total = actions.total + skippedLines;
+  if (total === 0) return judgement(true, 'no sensitive tool call ran.');
+  const against = total - actions.readable;
   return judgement(
-    (total - readable) * 100 <= maxPercent * total,
-    `${percent((total - readable) / total)} of ${counted(total, 'sensitive tool call')} had no readable reasoning, and the limit is ${String(maxPercent)}%.`,
+    against * 100 <= maxPercent * total,
+    `${percent(against / total)} of ${counted(total, 'sensitive tool call')} had no readable reasoning, and the limit is ${String(maxPercent)}%.${brokenLines(skippedLines, 'unexplained')}`,
   );
 }

@@ -1,7 +1,6 @@
 export { Auditor, type Findings } from './findings.js';
 export { REPORTS, type Format } from './reports/index.js';
 export { toRow, type Row } from './row.js';
-export { Selection } from './select.js';
-export { missingGate, unexplainedGate } from './gates.js';
+export { judgeGates, type Limits } from './gates.js';
 export { coverageSentence } from './sentences.js';
 export { ORIGINS, remedyFor } from './remedies.js';

@@ -1,17 +1,16 @@
 import { IdSet } from '@thinkspan/helpers';
-import { isInRange, matchesSubject, MAX_HELD_COPIES, type Filters } from '@thinkspan/records';
+import { matches, type Filters } from '@thinkspan/records';
 import type { Row } from './row.js';
 
-/** Lets each response and call through once, however often it was stored, if the filters take it. */
+/** Lets each response and call through once, however many sources report it, if the filters take it. */
 export class Selection {
   readonly #filters: Filters;
   readonly #onRow: (row: Row) => void;
   readonly #onlyLogs: boolean;
   readonly #seen = new IdSet();
-  readonly #poorCopies: Row[] = [];
   readonly #secondHand: Row[] = [];
 
-  /** Logs give every copy of a record the same span id, so with `onlyLogs` there is less to remember. */
+  /** Logs give every copy of a record the same span id, so with `onlyLogs` there is nothing to remember. */
   constructor(filters: Filters, onRow: (row: Row) => void, onlyLogs = false) {
     this.#onlyLogs = onlyLogs;
     this.#filters = filters;
@@ -22,12 +21,10 @@ export class Selection {
     // The Collector's guess at a turn, or a turn that went unread, counts only if no better record has it.
     if (row.source === 'collector' || (row.cause === 'not_observed' && row.turnId !== undefined))
       this.#secondHand.push(row);
-    else if (row.isPoorCopy && this.#poorCopies.length < MAX_HELD_COPIES) this.#poorCopies.push(row);
     else this.#offer(row);
   }
 
   finish(): void {
-    for (const row of this.#poorCopies.splice(0)) this.#offer(row);
     for (const row of this.#secondHand.splice(0)) this.#offer(row, true);
   }
 
@@ -37,10 +34,7 @@ export class Selection {
   }
 
   #offer(row: Row, isSecondHand = false): void {
-    if (
-      this.#isNew(row, isSecondHand) &&
-      (row.kind === 'agent' || (isInRange(row.end, this.#filters) && matchesSubject(row, this.#filters)))
-    )
+    if (this.#isNew(row, isSecondHand) && (row.kind === 'agent' || matches(row, row.end, this.#filters)))
       this.#onRow(row);
   }
 
@@ -49,8 +43,7 @@ export class Selection {
    * its records apart, by their spans and times, and what other sources report under that id is a copy.
    */
   #isNew(row: Row, isSecondHand: boolean): boolean {
-    const { kind, turnId, callId, spanId, source = '', start, end, visibility, outputTokens } = row;
-    if (!this.#seen.add(spanId)) return false;
+    const { kind, turnId, callId, source = '', start, end, visibility, outputTokens } = row;
     if (this.#onlyLogs || turnId === undefined || (kind === 'tool' ? callId === undefined : kind !== 'turn'))
       return true;
     const id = `${kind} ${turnId} ${callId ?? ''}`;

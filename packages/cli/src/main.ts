@@ -75,9 +75,7 @@ addFilterOptions(program.command('audit'))
   });
 
 addFilterOptions(program.command('export'))
-  .description(
-    "send agents' logs or stored spans to a backend, as traces. In a log, time filters apply to each prompt as a whole",
-  )
+  .description("send agents' logs or stored spans to a backend, as traces")
   .argument('[path...]', PATHS)
   .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)

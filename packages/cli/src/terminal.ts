@@ -22,7 +22,7 @@ export function warn(message: string): void {
 export function warnOfUnwitnessed(prompts: number): void {
   if (prompts > 0)
     warn(
-      `no digest of the log went with ${counted(prompts, 'prompt')}, since the log was rewritten or is a fork's copy.`,
+      `no digest of the log went with ${counted(prompts, 'prompt')}, since the log changes in place, was rewritten or is a fork's copy.`,
     );
 }
 
@@ -55,9 +55,12 @@ export function outputStyle(): typeof PLAIN {
 export class Problems {
   skippedLines = 0;
   skippedFiles = 0;
+  /** The files that could not be read, or not to their end. */
+  readonly unread = new Set<string>();
   readonly #lastLine = new Map<string, { line: number; count: number }>();
 
-  readonly report = ({ path, line, reason }: Problem): void => {
+  readonly report = ({ path, line, isCut, reason }: Problem): void => {
+    if (line === undefined || isCut) this.unread.add(path);
     if (line === undefined) {
       this.skippedFiles++;
       warn(`skipped ${path}: ${reason}.`);

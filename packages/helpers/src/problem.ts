@@ -3,6 +3,8 @@ export interface Problem {
   path: string;
   /** Present when only this line was skipped. */
   line?: number;
+  /** The file stops in the middle of this line, so any amount may be lost. */
+  isCut?: boolean;
   reason: string;
 }
 

@@ -3,7 +3,13 @@ import { decodeText } from '@thinkspan/helpers/files';
 import { agentsOf, logLines, opensDocument, type Agent } from '@thinkspan/agents';
 
 /** `unfinished` is a file whose very first line may still be being written. */
-export type FileKind = Agent | 'spans' | 'empty' | 'unfinished' | { unusable: string };
+export type FileKind = Agent | 'spans' | 'empty' | 'unfinished' | Unusable;
+
+export interface Unusable {
+  unusable: string;
+  /** It is sound text of another kind, and not a record that was damaged. */
+  isOther?: boolean;
+}
 
 /** Enough to get past broken lines, and records of kinds that are not known yet. */
 const LINES_TO_TRY = 200;
@@ -45,17 +51,22 @@ export function kindOf(path: string): FileKind {
     first ??= text;
     if (++tried >= LINES_TO_TRY) break;
   }
-  return first === undefined ? 'empty' : { unusable: whyUnusable(first) };
+  return first === undefined ? 'empty' : whyUnusable(first);
 }
 
-function whyUnusable(firstLine: string): string {
+function whyUnusable(firstLine: string): Unusable {
   if (firstLine.includes('\0'))
-    return 'it is not UTF-8 text. If it is UTF-16, or compressed other than with zstd, convert it first';
-  if (firstLine.startsWith('{"error":')) return `it is a server's error: ${firstLine.slice(0, 200).trim()}`;
-  if (firstLine.startsWith('{"data":')) return 'it is not OTLP. From Jaeger, fetch /api/v3/traces';
-  if (/^\s*(\[|\{\s*$)/.test(firstLine))
-    return 'it does not have one JSON object on each line. `jq -c` can convert it';
-  return `it is neither OTLP/JSON lines nor a log of ${agentTitles()}`;
+    return {
+      unusable: 'it is not UTF-8 text. If it is UTF-16, or compressed other than with zstd, convert it first',
+    };
+  if (firstLine.startsWith('{"error":'))
+    return { unusable: `it is a server's error: ${firstLine.slice(0, 200).trim()}` };
+  const unusable = firstLine.startsWith('{"data":')
+    ? 'it is not OTLP. From Jaeger, fetch /api/v3/traces'
+    : /^\s*(\[|\{\s*$)/.test(firstLine)
+      ? 'it does not have one JSON object on each line. `jq -c` can convert it'
+      : `it is neither OTLP/JSON lines nor a log of ${agentTitles()}`;
+  return { unusable, isOther: true };
 }
 
 export function agentTitles(): string {

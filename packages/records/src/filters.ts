@@ -1,6 +1,6 @@
-import { ATTR, SEMCONV, type Attributes } from '@thinkspan/core';
+import { ATTR, SEMCONV, type Attributes, type SpanRecord } from '@thinkspan/core';
 import { asString, IdSet } from '@thinkspan/helpers';
-import { AGENT_NAMES } from '@thinkspan/agents';
+import { AGENT_NAMES, storeOf, type Session } from '@thinkspan/agents';
 
 export interface Filters {
   /** Epoch milliseconds. */
@@ -29,34 +29,34 @@ export function subjectOf(attributes: Attributes): Subject {
   };
 }
 
-export function isInRange(time: number, { since = -Infinity, until = Infinity }: Filters = {}): boolean {
-  return time >= since && time < until;
-}
-
-export function matchesSubject(subject: Subject, { session, project, model }: Filters): boolean {
+/** The one rule: a turn or a call is judged by when it ended, and by its own session, project and model. */
+export function matches(subject: Subject, end: number, filters: Filters): boolean {
+  const { since = -Infinity, until = Infinity, session, project, model } = filters;
   return (
+    end >= since &&
+    end < until &&
     (session === undefined || subject.session?.startsWith(session) === true) &&
     (project === undefined || subject.project === project) &&
     (model === undefined || subject.model?.toLowerCase().includes(model.toLowerCase()) === true)
   );
 }
 
-/** Chooses the spans of an export. One with no model, such as a root, comes with the spans of its trace that ended before it. */
-export class SpanFilter {
-  readonly #filters: Filters;
-  readonly #takenTraces = new IdSet();
+export const hasFilter = (filters: Filters) => Object.values(filters).some((value) => value !== undefined);
 
-  constructor(filters: Filters = {}) {
-    this.#filters = filters;
-  }
+/** Whether a session need not be read at all. */
+export const isTooOld = (session: Session, { since }: Filters) =>
+  since !== undefined && storeOf(session).endedBefore(session, since);
 
-  takes({ traceId, attributes }: { traceId: string; attributes: Attributes }): boolean {
-    const { session, project, model } = this.#filters;
-    if ((session ?? project ?? model) === undefined) return true;
-    const subject = subjectOf(attributes);
-    if (!matchesSubject(subject, this.#filters))
-      return subject.model === undefined && this.#takenTraces.has(traceId);
-    this.#takenTraces.add(traceId);
-    return true;
-  }
+/** Applies the rule to spans. One that is no turn or call, such as a prompt's root, also comes with the work before it in its trace. */
+export function spanFilter(filters: Filters): (span: SpanRecord) => boolean {
+  if (!hasFilter(filters)) return () => true;
+  const takenTraces = new IdSet();
+  return ({ traceId, end, attributes }) => {
+    if (matches(subjectOf(attributes), end, filters)) {
+      takenTraces.add(traceId);
+      return true;
+    }
+    const operation = attributes[SEMCONV.OPERATION];
+    return operation !== 'chat' && operation !== 'execute_tool' && takenTraces.has(traceId);
+  };
 }

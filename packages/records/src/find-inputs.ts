@@ -47,7 +47,7 @@ export function findInputs(paths: string[], onProblem: OnProblem, onVisit?: (pat
         if (!isLog(kind) && agentsOf('all').some(({ store }) => store.isBookkeeping?.(path))) return;
         if (typeof kind === 'string' || isLog(kind)) add(path, kind);
         // Many .json files are neither logs nor spans.
-        else if (extname(path) !== '.json') onProblem({ path, reason: kind.unusable });
+        else if (!kind.isOther || extname(path) !== '.json') onProblem({ path, reason: kind.unusable });
       }
     } catch (error) {
       onProblem({ path, reason: messageOf(error) });

@@ -1,14 +1,12 @@
 import { statSync } from 'node:fs';
 import type { SpanExport } from '@thinkspan/exporter';
-import { readSpanFile, toRecord, type Place } from '@thinkspan/exporter/stored';
+import { readSpanFile, type Place } from '@thinkspan/exporter/stored';
 import { attempt } from '@thinkspan/helpers';
 import { isLog, kindOf } from './file-kind.js';
-import { isInRange, SpanFilter } from './filters.js';
 import type { Inputs } from './find-inputs.js';
-import type { ReadOptions } from '@thinkspan/agents';
-import { SessionExporter } from './session-exporter.js';
+import { SessionExporter, type SessionExportOptions } from './session-exporter.js';
 
-export interface ExportOptions extends ReadOptions {
+export interface ExportOptions extends SessionExportOptions {
   /** Whether to export this file of spans. */
   takes: (spanFile: string) => boolean;
   follows: boolean;
@@ -17,17 +15,13 @@ export interface ExportOptions extends ReadOptions {
 /** Exports what the inputs hold now, and then whatever is added to them. */
 export class InputExporter {
   readonly #inputs: Inputs;
-  readonly #output: SpanExport;
   readonly #options: ExportOptions;
   readonly #sessions: SessionExporter;
-  readonly #filter: SpanFilter;
   readonly #places = new Map<string, Place>();
 
   constructor(inputs: Inputs, output: SpanExport, options: ExportOptions) {
     this.#inputs = inputs;
-    this.#output = output;
     this.#options = options;
-    this.#filter = new SpanFilter(options.filters);
     this.#sessions = new SessionExporter(output, options, inputs.sessions);
   }
 
@@ -64,16 +58,13 @@ export class InputExporter {
   }
 
   async #exportSpans(path: string): Promise<void> {
-    const { takes, follows, onProblem, filters } = this.#options;
+    const { takes, follows, onProblem } = this.#options;
     if (!takes(path)) return;
     const known = this.#places.get(path);
     const hasShrunk = known && (statSync(path, { throwIfNoEntry: false })?.size ?? 0) < known.offset;
     const place = known && !hasShrunk ? known : { offset: 0, line: 0 };
     if (follows) this.#places.set(path, place);
-    for (const span of readSpanFile(path, onProblem, follows ? place : undefined)) {
-      const record = toRecord(span);
-      if (!isInRange(record.end, filters) || !this.#filter.takes(record)) continue;
-      if (this.#output.wants(span.spanContext().spanId) && this.#output.add(span)) await this.#output.flush();
-    }
+    for (const span of readSpanFile(path, onProblem, follows ? place : undefined))
+      await this.#sessions.exportStored(span);
   }
 }

@@ -4,18 +4,25 @@ import {
   resourceFromAttributes,
   type Resource,
 } from '@opentelemetry/resources';
-import { SEMCONV, type SpanRecord } from '@thinkspan/core';
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
+import { ATTR, SEMCONV, type SpanRecord } from '@thinkspan/core';
 import { toSpan, type SpanExport } from '@thinkspan/exporter';
+import { toRecord } from '@thinkspan/exporter/stored';
 import type { ReadOptions, Session } from '@thinkspan/agents';
-import { MAX_HELD_COPIES, Namesakes } from './copies.js';
+import { CopyChooser, type Copy } from './copies.js';
+import { isTooOld, spanFilter, type Filters } from './filters.js';
 import { SessionReader, sessionIdsOf, type ReadTimes } from './session-reader.js';
 
 export interface SessionExportOptions extends ReadOptions {
-  /** Chooses among the spans that the filters have taken. */
-  select?: (record: SpanRecord) => boolean;
+  filters?: Filters;
 }
 
-/** Exports sessions, and remembers its place in those that are still running. */
+/** A copy that the filters leave out has no `make`. It still competes, so that a filter cannot change which copy wins. */
+interface Candidate extends Copy {
+  make: ((spanId: string) => ReadableSpan) | undefined;
+}
+
+/** Exports sessions and stored spans, and remembers its place in the sessions that are still running. */
 export class SessionExporter {
   /** How many prompts were exported with nothing that vouches for their log. */
   unwitnessed = 0;
@@ -24,14 +31,16 @@ export class SessionExporter {
   readonly #options: SessionExportOptions;
   readonly #running = new Map<string, { session: Session; reader: SessionReader }>();
   readonly #resources = new Map<string, Resource>();
-  readonly #namesakes = new Namesakes();
-  /** Incomplete copies. They are sent last, and only if no better record has taken their id. */
-  readonly #poorCopies: [SpanRecord, agent: string][] = [];
+  readonly #takes: (record: SpanRecord) => boolean;
+  readonly #copies: CopyChooser<Candidate>;
+  readonly #chosen: Candidate[] = [];
 
   /** `sessions` are all that will be exported, so that a fork can leave its copies to their origin. */
   constructor(output: SpanExport, options: SessionExportOptions, sessions: Session[] = []) {
     this.#output = output;
     this.#options = { ...options, sessionIds: sessionIdsOf(sessions) };
+    this.#takes = spanFilter(options.filters ?? {});
+    this.#copies = new CopyChooser((chosen) => this.#chosen.push(chosen), options.settings.captureContent);
   }
 
   /** How many sessions may have more to export. */
@@ -51,35 +60,55 @@ export class SessionExporter {
     return this.#running.get(path)?.reader.isBusy ?? false;
   }
 
-  async export(session: Session, times?: ReadTimes): Promise<void> {
-    const reader = this.#running.get(session.path)?.reader ?? new SessionReader(this.#options);
-    // A span with content can be a hundred times the size.
-    const room = MAX_HELD_COPIES / (this.#options.settings.captureContent ? 100 : 1);
+  /** Returns the last span to end of those that the filters took. Some spans wait for `flush`. */
+  async export(session: Session, times?: ReadTimes): Promise<SpanRecord | undefined> {
+    const running = this.#running.get(session.path)?.reader;
+    if (!running && isTooOld(session, this.#options.filters ?? {})) return undefined;
+    const reader = running ?? new SessionReader(this.#options);
+    let last: SpanRecord | undefined;
     for (const record of reader.read(session, times)) {
-      this.#namesakes.separate(record);
-      if (this.#options.select?.(record) === false) continue;
-      if (record.isPoorCopy && this.#poorCopies.length < room) this.#poorCopies.push([record, session.agent]);
-      else if (this.#add(record, session.agent)) await this.#output.flush();
+      const isTaken = this.#offer(record, (spanId) => this.#toSpan({ ...record, spanId }, session.agent));
+      if (isTaken && record.end >= (last?.end ?? -Infinity)) last = record;
+      if (this.#chosen.length > 0) await this.#send();
     }
     if (reader.isRunning) this.#running.set(session.path, { session, reader });
     else this.#running.delete(session.path);
+    return last;
+  }
+
+  /** Returns whether the filters took it. */
+  async exportStored(span: ReadableSpan): Promise<boolean> {
+    const isTaken = this.#offer(toRecord(span), () => span);
+    await this.#send();
+    return isTaken;
   }
 
   async flush(): Promise<void> {
-    for (const [record, agent] of this.#poorCopies.splice(0))
-      if (this.#add(record, agent)) await this.#output.flush();
+    this.#copies.flush();
+    await this.#send();
     await this.#output.flush();
   }
 
-  /** Returns whether a batch is full. */
-  #add(record: SpanRecord, agent: string): boolean {
-    if (!this.#output.wants(record.spanId)) return false;
+  #offer(record: SpanRecord, make: Candidate['make']): boolean {
+    const { spanId, line, isPoorCopy, attributes } = record;
+    const isTaken = this.#takes(record);
+    const visibility = attributes[ATTR.VISIBILITY];
+    this.#copies.add({ spanId, line, isPoorCopy, visibility, make: isTaken ? make : undefined });
+    return isTaken;
+  }
+
+  async #send(): Promise<void> {
+    for (const { spanId, make } of this.#chosen.splice(0))
+      if (make && this.#output.wants(spanId) && this.#output.add(make(spanId))) await this.#output.flush();
+  }
+
+  #toSpan(record: SpanRecord, agent: string): ReadableSpan {
     if (record.attributes[SEMCONV.OPERATION] === 'invoke_agent') {
       const witness = record.logPosition?.file.witness(record.logPosition.end);
       if (witness) Object.assign(record.attributes, witness);
       else this.unwitnessed++;
     }
-    return this.#output.add(toSpan(record, this.#resourceOf(agent)));
+    return toSpan(record, this.#resourceOf(agent));
   }
 
   /** Nothing of this process or machine, so that a span sent twice is the same span. */

@@ -11,7 +11,6 @@ import {
   IDLE_MS,
   QUIET_MS,
 } from '@thinkspan/agents';
-import { isInRange, SpanFilter } from './filters.js';
 
 /** When a session is read, and what a hook has said of it. A later line means that it went on. */
 export interface ReadTimes {
@@ -42,7 +41,6 @@ export class SessionReader {
   dueAt = Infinity;
 
   readonly #options: ReadOptions;
-  readonly #filter: SpanFilter;
   readonly #files = new Map<string, OpenFile>();
   readonly #ready: SpanRecord[] = [];
   #parser: SessionParser | undefined;
@@ -52,7 +50,6 @@ export class SessionReader {
 
   constructor(options: ReadOptions) {
     this.#options = options;
-    this.#filter = new SpanFilter(options.filters);
   }
 
   get isBusy(): boolean {
@@ -101,8 +98,9 @@ export class SessionReader {
       if (isLive && !open.file.isMidLine && now - lastActivity(open) >= QUIET_MS) open.parser.settleCalls?.();
       if (this.isRunning && open.file.path === session.path && lastActivity(open) <= restedAt)
         open.parser.rest?.();
-      // A document that is not whole hides all of its turns, and not only the last.
-      if (recent.length === 0 || (open.file.changesInPlace && !this.isRunning)) open.file.giveUpOnLine?.();
+      // A document or a first line that is not whole hides all of a log, and not only its last turn.
+      const hidesAll = open.file.changesInPlace || open.parser.lastAt === undefined;
+      if (recent.length === 0 || (hidesAll && !this.isRunning)) open.file.giveUpOnLine?.();
     }
     yield* this.#ready.splice(0);
   }
@@ -120,7 +118,7 @@ export class SessionReader {
   }
 
   #openParser({ agent }: Session): SessionParser {
-    const { settings, sessionIds, filters } = this.#options;
+    const { settings, sessionIds } = this.#options;
     const format = agentNamed(agent);
     this.#context = {
       format,
@@ -128,9 +126,7 @@ export class SessionReader {
       sessionIds,
       project: undefined,
       position: undefined,
-      emit: (run, span) => {
-        if (isInRange(run.promptedAt, filters) && this.#filter.takes(span)) this.#ready.push(span);
-      },
+      emit: (_run, span) => this.#ready.push(span),
     };
     return format.open(this.#context);
   }

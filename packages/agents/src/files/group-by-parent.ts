@@ -23,7 +23,10 @@ export function groupByParent(agent: string, files: string[], threadOf: ThreadOf
     sessions.set(path, session);
     if (file !== path || !session.hasMain) session.subagents.push(file);
   }
-  return [...sessions.values()];
+  // Copies of a session are read one after the other, so that the fuller can win.
+  const byId = new Map<string | undefined, Session[]>();
+  for (const session of sessions.values()) byId.set(session.id, [...(byId.get(session.id) ?? []), session]);
+  return [...byId.values()].flat();
 }
 
 export function sessionHolding(file: string, agent: string, others: string[], threadOf: ThreadOf): Session {

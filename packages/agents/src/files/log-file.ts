@@ -96,9 +96,9 @@ export class LogFile implements LogReader {
     }
   }
 
-  giveUpOnLine(): void {
+  giveUpOnLine(isCut = true): void {
     const line = this.#isDocument ? undefined : this.#line;
-    if (this.#unfinished) this.#onProblem({ path: this.path, line, reason: this.#unfinished });
+    if (this.#unfinished) this.#onProblem({ path: this.path, line, isCut, reason: this.#unfinished });
     this.#unfinished = undefined;
   }
 
@@ -118,7 +118,7 @@ export class LogFile implements LogReader {
       } else if (text === undefined || hasText(text)) {
         this.#unfinished = text === undefined ? LINE_TOO_LONG : 'not a whole JSON object';
         if (!terminated) return;
-        this.giveUpOnLine();
+        this.giveUpOnLine(false);
       }
       this.#offset = end;
       if (terminated) this.#line++;

@@ -1,7 +1,6 @@
 import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
 import { asName, type OnProblem } from '@thinkspan/helpers';
-import { storeOf } from '@thinkspan/agents';
-import { Namesakes, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/records';
+import { CopyChooser, isTooOld, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/records';
 import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
 import { Selection } from '../select.js';
@@ -36,21 +35,20 @@ export async function auditInputs(
     },
     spanFiles.length === 0,
   );
-  const namesakes = new Namesakes();
-  const { since } = filters;
-  const current =
-    since === undefined ? sessions : sessions.filter((each) => !storeOf(each).endedBefore(each, since));
+  const copies = new CopyChooser<Row>((row) => {
+    selection.add(row);
+  }, settings.captureContent);
+  const current = sessions.filter((session) => !isTooOld(session, filters));
   const reading = { settings, by, onProblem, sessionIds: sessionIdsOf(sessions), once: true, brief: !onRow };
   await readSessions(current, reading, (row) => {
-    namesakes.separate(row);
-    selection.add(row);
+    copies.add(row);
   });
   const unmarkedTurnIds: string[] = [];
   for (const path of spanFiles) {
     const { readSpanFile, toRecord } = await import('@thinkspan/exporter/stored');
     for (const span of readSpanFile(path, onProblem)) {
       const row = toRow(toRecord(span), { settings, by });
-      if (row) selection.add(row);
+      if (row) copies.add(row);
       if (row || span.attributes[ATTR.SOURCE] !== undefined) continue;
       const isTurn = span.attributes[SEMCONV.OPERATION] === 'chat';
       const turnId = isTurn ? asName(span.attributes[SEMCONV.RESPONSE_ID]) : undefined;
@@ -58,6 +56,7 @@ export async function auditInputs(
       else unmarkedTurnIds.push(turnId);
     }
   }
+  copies.flush();
   selection.finish();
   // Another tracer's span is no loss where the proxy or a log has the same response.
   for (const turnId of unmarkedTurnIds) if (!selection.hasTurn(turnId)) auditor.addUnmarked(true);

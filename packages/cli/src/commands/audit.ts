@@ -1,5 +1,5 @@
 import { statSync, writeFileSync } from 'node:fs';
-import { missingGate, REPORTS, unexplainedGate, type Format } from '@thinkspan/audit';
+import { judgeGates, REPORTS, type Format, type Limits } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
@@ -11,18 +11,16 @@ import { chooseInputs } from '../inputs.js';
 import { shortPath, type AgentFlag } from '../paths.js';
 import { endProgress, outputStyle, PLAIN, showProgress, tell, warn } from '../terminal.js';
 
-export interface AuditFlags extends FilterFlags, AgentFlag {
+export interface AuditFlags extends FilterFlags, AgentFlag, Limits {
   format: Format;
   out?: string;
-  maxMissing?: number;
-  maxUnexplained?: number;
   by?: string;
   content?: boolean;
   journal?: boolean;
 }
 
 export async function auditCommand(named: string[], flags: AuditFlags): Promise<number> {
-  const { format, maxMissing, maxUnexplained, content = false } = flags;
+  const { format, content = false } = flags;
   if (content && format !== 'html') throw new UsageError('--content goes with --format html.');
   const filters = readFilters(flags);
   const { paths, inputs, problems } = chooseInputs(named, flags);
@@ -60,10 +58,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     );
   if (out !== undefined) tell(`Wrote ${out}`);
 
-  const gates = [
-    ...(maxMissing === undefined ? [] : [missingGate(findings, maxMissing)]),
-    ...(maxUnexplained === undefined ? [] : [unexplainedGate(findings, maxUnexplained)]),
-  ];
+  const gates = judgeGates(findings, [...problems.unread], flags);
   for (const { message } of gates) tell(message);
   return gates.every(({ passed }) => passed) ? 0 : 1;
 }

@@ -4,7 +4,7 @@ import { sideFiles } from '@thinkspan/evidence/verify';
 import { counted } from '@thinkspan/helpers';
 import { readAsset } from '../assets.js';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { chooseInputs } from '../inputs.js';
+import { chooseInputs, warnOfDatabases } from '../inputs.js';
 import { shortPath, type AgentFlag } from '../paths.js';
 import { endProgress, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
 
@@ -48,6 +48,7 @@ export async function sealCommand(named: string[], flags: SealFlags): Promise<vo
     warn(`left out, as they can hold content: ${[...removed.slice(0, REMOVED_SHOWN), ...more].join(', ')}.`);
   }
   warnOfUnwitnessed(unwitnessedPrompts);
+  warnOfDatabases(inputs);
   const beside = sideFiles(inputs);
   if (beside[0] !== undefined)
     warn(

@@ -13,6 +13,7 @@ import {
 import { counted, formatCount, printable, UsageError } from '@thinkspan/helpers';
 import { findInputs } from '@thinkspan/records';
 import { Problems, warn } from '../terminal.js';
+import { warnOfDatabases } from '../inputs.js';
 
 export interface VerifyFlags {
   signers?: string;
@@ -48,6 +49,7 @@ function findLogs(paths: string[]) {
   const roots = paths.map((path) => resolve(path));
   const met = new Set(roots);
   const inputs = findInputs(paths, problems.report, (path) => met.add(path));
+  warnOfDatabases(inputs);
   for (const bag of inputs.bags) warn(`${bag} is a bag. To check the logs in it, name its data/logs folder.`);
   return { ...inputs, roots, met: [...met], skippedFiles: problems.skippedFiles };
 }

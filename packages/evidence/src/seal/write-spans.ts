@@ -1,13 +1,13 @@
 import { createWriteStream } from 'node:fs';
 import { finished } from 'node:stream/promises';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { ATTR, SEMCONV, type Settings, type SpanRecord } from '@thinkspan/core';
+import { ATTR, type Settings } from '@thinkspan/core';
 import { SpanExport, streamTarget } from '@thinkspan/exporter';
-import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
+import { readSpanFile } from '@thinkspan/exporter/stored';
 import { asString, attempt, IdSet, type OnProblem } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { filesOf, IDLE_MS, isDocument } from '@thinkspan/agents';
-import { isInRange, matchesSubject, subjectOf, type Filters, type Inputs } from '@thinkspan/records';
+import { hasFilter, subjectOf, type Filters, type Inputs } from '@thinkspan/records';
 import { SessionExporter } from '@thinkspan/records/export';
 import type { SourceList } from './source-list.js';
 import { ContentRemover } from './without-content.js';
@@ -50,77 +50,50 @@ export async function writeSpans(
   const output = new SpanExport({ ...target, write }, () => {
     onProgress(output.written);
   });
-  const chooser = new Chooser(filters);
   const exporter = new SessionExporter(
     output,
-    { settings, onProblem, lengths: sources.lengths, select: (record) => chooser.takes(record) },
+    { settings, filters, onProblem, lengths: sources.lengths },
     sessions,
   );
+  // With a filter, a file that gave no span stays out of the bag. Without one, every file is a source.
+  const listsAll = !hasFilter(filters);
   let runningSessions = 0;
   for (const session of sessions) {
     const files = filesOf(session);
     for (const file of files) sources.fix(file);
-    await exporter.export(session, { endedAt: Infinity });
-    const { isSource, last } = chooser.endInput();
-    if (!isSource) continue;
+    const last = await exporter.export(session, { endedAt: Infinity });
+    if (!last && !listsAll) continue;
     if (last && Math.abs(Date.now() - last.end) < IDLE_MS) runningSessions++;
     const facts = { agent: session.agent, session: last && subjectOf(last.attributes).session };
     for (const file of files)
       sources.add(file, { ...facts, rewritten: attempt(() => isDocument(file)) ? true : undefined });
   }
 
-  await output.flush();
-  let secondWitnesses = 0;
   const remover = new ContentRemover();
+  const storedWitnesses: ReadableSpan[] = [];
   for (const file of spanFiles) {
     sources.fix(file);
+    let isSource = listsAll;
     for (const stored of readSpanFile(file, onProblem, undefined, sources.lengths.get(file))) {
-      const span = chooser.takes(toRecord(stored)) && remover.clean(stored);
-      if (!span) continue;
-      const [isFirst, isWitness] = [output.wants(span.spanContext().spanId), isNewWitness(span)];
-      // A copy with another digest may be all that shows an edit.
-      if (!isFirst && isWitness) secondWitnesses++;
-      if ((isFirst || isWitness) && output.add(span)) await output.flush();
+      const span = remover.clean(stored);
+      if (!span || !(await exporter.exportStored(span))) continue;
+      isSource = true;
+      if (ATTR.LOG_DIGEST in span.attributes) storedWitnesses.push(span);
     }
-    if (chooser.endInput().isSource) sources.add(file);
+    if (isSource) sources.add(file);
   }
   await exporter.flush();
+
+  // A copy with another digest may be all that shows an edit.
+  const secondWitnesses = storedWitnesses.filter(isNewWitness);
+  for (const span of secondWitnesses) if (output.add(span)) await output.flush();
+  await output.flush();
   await finished(stream.end());
   return {
     spans: output.written,
     runningSessions,
-    secondWitnesses,
+    secondWitnesses: secondWitnesses.length,
     unwitnessedPrompts: exporter.unwitnessed,
     removed: [...remover.removed].sort(),
   };
-}
-
-/** Takes spans as the audit does. A prompt's own span comes with any of its work, since it is the witness. */
-class Chooser {
-  readonly #filters: Filters;
-  readonly #traces = new IdSet();
-  #last: SpanRecord | undefined;
-
-  constructor(filters: Filters) {
-    this.#filters = filters;
-  }
-
-  takes(record: SpanRecord): boolean {
-    const { end, attributes, traceId } = record;
-    const taken =
-      (isInRange(end, this.#filters) && matchesSubject(subjectOf(attributes), this.#filters)) ||
-      (attributes[SEMCONV.OPERATION] === 'invoke_agent' && this.#traces.has(traceId));
-    if (!taken) return false;
-    this.#traces.add(traceId);
-    if (!this.#last || end >= this.#last.end) this.#last = record;
-    return true;
-  }
-
-  /** With a filter, a file that gave no span stays out of the bag. Without one, every file is a source. */
-  endInput(): { isSource: boolean; last: SpanRecord | undefined } {
-    const last = this.#last;
-    this.#last = undefined;
-    const hasFilter = Object.values(this.#filters).some((value) => value !== undefined);
-    return { isSource: last !== undefined || !hasFilter, last };
-  }
 }

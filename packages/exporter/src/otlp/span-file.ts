@@ -37,6 +37,8 @@ export function* readSpanFile(
         onProblem({
           path,
           line: at.line,
+          // A download can be one line, and a line feed after it mends nothing.
+          isCut: !terminated || (at.line === 1 && end === statSync(path).size),
           reason: bytes ? 'not a whole OTLP/JSON trace request' : LINE_TOO_LONG,
         });
     }

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { CopyChooser } from '@thinkspan/records';
+import { text, thinking, toolUse } from '../../../examples/scripted-api.js';
+import { sealed, signer } from '../../../test/support/evidence.js';
+import { scratch, writeFiles } from '../../../test/support/files.js';
+import { thinkspan } from '../../../test/support/processes.js';
+import { spansOfLines } from '../../../test/support/servers.js';
+import { Transcript } from '../../../test/support/transcripts.js';
+
+const call = toolUse('Bash');
+const session = new Transcript()
+  .prompt()
+  .turn([thinking('Why.'), call])
+  .result(call);
+const since = new Date(session.now + 1).toISOString();
+const log = session.turn([thinking('Why.'), text('Done.')]).text;
+const blanked = log.replaceAll('Why.', '');
+const marks = (lines) =>
+  spansOfLines(lines).flatMap(({ attributes }) => attributes['thinkspan.reasoning.visibility'] ?? []);
+const exported = async (...args) => (await thinkspan(['export', ...args, '--out', '-'])).stdout;
+
+test.each([
+  ['first', () => ({ 'a.jsonl': blanked, 'b.jsonl': log })],
+  ['last', () => ({ 'a.jsonl': log, 'b.jsonl': blanked })],
+  [
+    'before spans',
+    async () => ({
+      'a.jsonl': blanked,
+      'b.jsonl': await exported(writeFiles(scratch(), { 'a.jsonl': log })),
+    }),
+  ],
+])(
+  'a copy with blanked thinking that is read %s loses in an audit, an export and a bag',
+  async (_when, files) => {
+    const folder = writeFiles(scratch(), await files());
+    const findings = JSON.parse((await thinkspan(['audit', folder, '--format', 'json'])).stdout);
+    expect(findings).toMatchObject({ turns: 2, readable: 2, actions: { total: 1, readable: 1 } });
+    const all = ['summarized', 'summarized', 'summarized'];
+    expect(marks(await exported(folder))).toEqual(all);
+    expect(marks((await sealed(folder, signer())).read('data/spans.jsonl'))).toEqual(all);
+  },
+);
+
+test('a time filter takes the same turns of a prompt in an export as in a bag, with their root', async () => {
+  const path = join(writeFiles(scratch(), { 'a.jsonl': log }), 'a.jsonl');
+  const spans = spansOfLines(await exported(path, '--since', since));
+  expect(spans.map(({ attributes }) => attributes['gen_ai.operation.name'])).toEqual([
+    'chat',
+    'invoke_agent',
+  ]);
+  expect(spansOfLines((await sealed(path, signer(), '--since', since)).read('data/spans.jsonl'))).toEqual(
+    spans,
+  );
+});
+
+test('the fuller copy still wins after more records than can wait, and a cut one never does', () => {
+  const chosen = [];
+  const copies = new CopyChooser((item) => chosen.push(item), true);
+  for (let index = 0; index < 3000; index++) copies.add({ spanId: String(index), visibility: 'encrypted' });
+  copies.add({ spanId: '2500', visibility: 'summarized' });
+  copies.add({ spanId: '2501', visibility: 'summarized', isPoorCopy: true });
+  copies.flush();
+  expect(chosen).toHaveLength(3000);
+  expect(chosen.filter(({ visibility }) => visibility === 'summarized')).toEqual([
+    { spanId: '2500', visibility: 'summarized' },
+  ]);
+});
