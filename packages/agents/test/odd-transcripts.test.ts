@@ -102,7 +102,7 @@ test.each([
   ['a placeholder', { stop_reason: null, usage: { input_tokens: 9, output_tokens: 1 } }],
 ])('a copy with %s, and a call with no result, give way to better copies', (_what, overrides) => {
   const spans = spansOf(new Transcript().prompt().turn([toolUse('Bash')], overrides));
-  expect(spans.map(({ isPoorCopy }) => isPoorCopy)).toEqual([true, true, true]);
+  expect(spans.map(({ isIncompleteCopy }) => isIncompleteCopy)).toEqual([true, true, true]);
 });
 
 test('a message stream with no times is dated by its file', () => {

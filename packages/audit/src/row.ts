@@ -16,7 +16,7 @@ import { subjectOf, type Subject } from '@thinkspan/records';
 import { contentOf, type RowContent } from './row-content.js';
 
 /** What the audit keeps of a span. Every finding and every report is made from rows. */
-export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isPoorCopy' | 'line'> {
+export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncompleteCopy' | 'line'> {
   /** An `agent` row is only a parent for other rows. A `failure` is a request that got no response. */
   kind: 'turn' | 'tool' | 'failure' | 'agent';
   traceId: string;
@@ -83,7 +83,7 @@ const KINDS = new Map<unknown, Row['kind']>([
 
 /** Returns `undefined` for a span of another kind, or one that Thinkspan has not marked. */
 export function toRow(
-  { traceId, spanId, parentSpanId, start, end, attributes, failed, isPoorCopy, line }: SpanRecord,
+  { traceId, spanId, parentSpanId, start, end, attributes, failed, isIncompleteCopy, line }: SpanRecord,
   { settings, by }: RowOptions,
 ): Row | undefined {
   const kind = KINDS.get(attributes[SEMCONV.OPERATION]);
@@ -104,7 +104,7 @@ export function toRow(
     parentSpanId,
     start,
     end,
-    isPoorCopy,
+    isIncompleteCopy,
     line,
     timing: asString(attributes[ATTR.TIMING]),
     source,

@@ -11,8 +11,8 @@ export interface SpanRecord {
   end: number;
   attributes: Attributes;
   failed?: boolean;
-  /** Another log may hold the same record with more in it, and that one should win. */
-  isPoorCopy?: boolean;
+  /** It lacks its usage or its result, which a copy in another log may have. */
+  isIncompleteCopy?: boolean;
   /** The line of a log that it came from, where the id that it is named for may not be unique. */
   line?: { id: string; at: number };
   /** For a prompt's root span, where the prompt's last line ends. */

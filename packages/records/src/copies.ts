@@ -15,12 +15,12 @@ const REASONING_HELD = new Map<unknown, number>([
 const WHOLE = 4;
 const FULLEST = WHOLE + 3;
 
-export interface Copy extends Pick<SpanRecord, 'spanId' | 'line' | 'isPoorCopy'> {
+export interface Copy extends Pick<SpanRecord, 'spanId' | 'line' | 'isIncompleteCopy'> {
   visibility: unknown;
 }
 
-const fullnessOf = ({ isPoorCopy, visibility }: Copy) =>
-  (isPoorCopy ? 0 : WHOLE) + (REASONING_HELD.get(visibility) ?? 0);
+const fullnessOf = ({ isIncompleteCopy, visibility }: Copy) =>
+  (isIncompleteCopy ? 0 : WHOLE) + (REASONING_HELD.get(visibility) ?? 0);
 
 /** Lets one copy of each record through: the fullest, and of equals the first. */
 export class CopyChooser<Item extends Copy> {
@@ -43,8 +43,8 @@ export class CopyChooser<Item extends Copy> {
     const fullness = fullnessOf(item);
     const rival = this.#whole.get(id) ?? this.#incomplete.get(id);
     if (rival ? fullnessOf(rival) >= fullness : !this.#seen.add(id)) return;
-    const waiting = item.isPoorCopy ? this.#incomplete : this.#whole;
-    if (rival) (rival.isPoorCopy ? this.#incomplete : this.#whole).delete(id);
+    const waiting = item.isIncompleteCopy ? this.#incomplete : this.#whole;
+    if (rival) (rival.isIncompleteCopy ? this.#incomplete : this.#whole).delete(id);
     if (fullness === FULLEST) this.#onChosen(item);
     else if (waiting.set(id, item).size > this.#room) this.#release(waiting, this.#room * 0.9);
   }

@@ -90,10 +90,10 @@ export class SessionExporter {
   }
 
   #offer(record: SpanRecord, make: Candidate['make']): boolean {
-    const { spanId, line, isPoorCopy, attributes } = record;
+    const { spanId, line, isIncompleteCopy, attributes } = record;
     const isTaken = this.#takes(record);
     const visibility = attributes[ATTR.VISIBILITY];
-    this.#copies.add({ spanId, line, isPoorCopy, visibility, make: isTaken ? make : undefined });
+    this.#copies.add({ spanId, line, isIncompleteCopy, visibility, make: isTaken ? make : undefined });
     return isTaken;
   }
 

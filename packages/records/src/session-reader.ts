@@ -126,7 +126,7 @@ export class SessionReader {
       sessionIds,
       project: undefined,
       position: undefined,
-      emit: (_run, span) => this.#ready.push(span),
+      emit: (span) => this.#ready.push(span),
     };
     return format.open(this.#context);
   }

@@ -59,7 +59,7 @@ test('the fuller copy still wins after more records than can wait, and a cut one
   const copies = new CopyChooser((item) => chosen.push(item), true);
   for (let index = 0; index < 3000; index++) copies.add({ spanId: String(index), visibility: 'encrypted' });
   copies.add({ spanId: '2500', visibility: 'summarized' });
-  copies.add({ spanId: '2501', visibility: 'summarized', isPoorCopy: true });
+  copies.add({ spanId: '2501', visibility: 'summarized', isIncompleteCopy: true });
   copies.flush();
   expect(chosen).toHaveLength(3000);
   expect(chosen.filter(({ visibility }) => visibility === 'summarized')).toEqual([

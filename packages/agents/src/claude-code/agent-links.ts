@@ -60,10 +60,10 @@ export class AgentLinks {
   }
 }
 
-function launchOf(key: string, { traceId, promptedAt }: Run, input: unknown): AgentCall {
+function launchOf(key: string, { traceId }: Run, input: unknown): AgentCall {
   const { subagent_type: type, prompt } = asObject(input);
   return {
-    parent: { traceId, promptedAt, spanId: spanIdOf(key) },
+    parent: { traceId, spanId: spanIdOf(key) },
     type: asString(type),
     promptDigest: hash('sha256', asString(prompt) ?? ''),
   };

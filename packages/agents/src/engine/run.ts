@@ -16,7 +16,7 @@ export interface RunContext {
   project: string | undefined;
   /** Where the record that is being read ends. */
   position: LogPosition | undefined;
-  emit(run: Run, span: SpanRecord): void;
+  emit(span: SpanRecord): void;
 }
 
 /** Which session and version of the agent made a record. */
@@ -31,8 +31,6 @@ export interface Origin {
 export interface Parent {
   traceId: string;
   spanId: string;
-  /** When the user's prompt was made. */
-  promptedAt: number;
   sessionId?: string;
 }
 
@@ -42,7 +40,7 @@ export interface Actor {
   parent?: Parent;
 }
 
-export interface SpanFacts extends Pick<SpanRecord, 'isPoorCopy' | 'line'> {
+export interface SpanFacts extends Pick<SpanRecord, 'isIncompleteCopy' | 'line'> {
   /** An id from the log. The span's id is its digest, so that every export gives the same one. */
   key: string;
   /** The key of the span that this one goes under, if that is not its run's. */
@@ -63,7 +61,6 @@ export function spanIdOf(key: string): string {
 /** One agent's work on one prompt: an `invoke_agent` span, and the spans under it. */
 export class Run {
   readonly traceId: string;
-  readonly promptedAt: number;
   /** Background agents that have yet to report, which keep the run going past a final answer. */
   readonly awaitedAgents = new Set<string>();
 
@@ -82,7 +79,6 @@ export class Run {
     this.#key = `run ${key}`;
     this.#spanId = spanIdOf(this.#key);
     this.traceId = agent.parent?.traceId ?? hash('sha256', `trace ${key}`).slice(0, 32);
-    this.promptedAt = agent.parent?.promptedAt ?? start;
     this.#start = this.#end = start;
     this.#agent = agent;
     this.#context = context;
@@ -99,7 +95,7 @@ export class Run {
     this.#firstChild ??= child;
     this.#start = Math.min(this.#start, span.start);
     this.#end = Math.max(this.#end, span.end);
-    this.#context.emit(this, span);
+    this.#context.emit(span);
   }
 
   /**
@@ -109,7 +105,7 @@ export class Run {
   close(end = this.#end, lastLine = this.#lastLine): void {
     if (this.#closed || !this.#firstChild) return;
     this.#closed = true;
-    const { origin, isPoorCopy } = this.#firstChild;
+    const { origin, isIncompleteCopy } = this.#firstChild;
     const { id, parent, type = id ? 'subagent' : this.#context.format.name } = this.#agent;
     const attributes = {
       [SEMCONV.OPERATION]: 'invoke_agent',
@@ -125,16 +121,16 @@ export class Run {
       end,
       origin,
       attributes,
-      isPoorCopy,
+      isIncompleteCopy,
     };
     const span = this.#span(facts, parent?.spanId);
     // A copy names the session that it came from, whose log is another file.
     if (!origin.isCopy) span.logPosition = lastLine;
-    this.#context.emit(this, span);
+    this.#context.emit(span);
   }
 
   #span(
-    { key, name, start, end, timing, origin, attributes, failed, isPoorCopy, line }: SpanFacts,
+    { key, name, start, end, timing, origin, attributes, failed, isIncompleteCopy, line }: SpanFacts,
     parentSpanId?: string,
   ): SpanRecord {
     const { format, project } = this.#context;
@@ -154,7 +150,7 @@ export class Run {
       end,
       attributes,
       failed,
-      isPoorCopy,
+      isIncompleteCopy,
       line,
     };
   }

@@ -163,7 +163,6 @@ export class SequentialThread {
 export function parentFor({ key, origin, turn: { run } }: PlacedCall): Parent {
   return {
     traceId: run.traceId,
-    promptedAt: run.promptedAt,
     spanId: spanIdOf(key),
     sessionId: origin.sessionId,
   };

@@ -84,7 +84,7 @@ export function chatFacts(
       timing,
       origin,
       attributes,
-      isPoorCopy: lacksUsage(turn),
+      isIncompleteCopy: lacksUsage(turn),
       line,
     },
     { id: turn.id, model: turn.model, verdict },
@@ -123,7 +123,7 @@ export function toolFacts(placed: PlacedCall, turn: AskingTurn, settings: Settin
     line,
     attributes,
     failed: outcome === 'error',
-    isPoorCopy: !result || placed.turn.yieldsCalls === true,
+    isIncompleteCopy: !result || placed.turn.yieldsCalls === true,
   };
 }
 

@@ -26,7 +26,7 @@ export function* sessionRows(session: Session, options: SessionOptions): Generat
     if (options.brief) {
       row.traceId = '';
       row.parentSpanId = row.timing = row.digests = undefined;
-      if (row.isPoorCopy === false) row.isPoorCopy = undefined;
+      if (row.isIncompleteCopy === false) row.isIncompleteCopy = undefined;
     }
     yield row;
   }

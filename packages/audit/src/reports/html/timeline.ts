@@ -20,7 +20,7 @@ export interface Timeline {
 export function toTimelines(rows: Row[]): Timeline[] {
   const timelines = new Map<string, Timeline>();
   for (const [
-    { session, parentSpanId, source, api, provider, line, isPoorCopy, ...row },
+    { session, parentSpanId, source, api, provider, line, isIncompleteCopy, ...row },
     depth,
   ] of inTreeOrder(rows)) {
     const key = JSON.stringify(session ?? [row.project]);
