@@ -25,9 +25,13 @@ export const TRANSCRIPT_SAMPLES = (hasSamples ? GROUPS : []).flatMap((group) =>
   ]),
 );
 
-/** Each transcript from a bug report, as its name, its path, its expected findings and the rules for its spans. */
-export const REPORTED_SAMPLES = (hasSamples ? readdirSync(join(SAMPLES, 'reported')) : []).map((name) => {
-  const folder = join(SAMPLES, 'reported', name);
-  const rules = join(folder, 'expected-spans.json');
-  return [name, folder, readJson(join(folder, 'expected.json')), existsSync(rules) ? readJson(rules) : []];
-});
+/** Each log of a shape that was once misread, as its name, its path, its expected findings and the rules for its spans. */
+export const REPORTED_SAMPLES = (hasSamples ? ['reported', 'misread'] : [])
+  .flatMap((group) => readdirSync(join(SAMPLES, group)).map((name) => `${group}/${name}`))
+  // A folder with an exchange is about a live call.
+  .filter((name) => !existsSync(join(SAMPLES, name, 'exchange.json')))
+  .map((name) => {
+    const folder = join(SAMPLES, name);
+    const rules = join(folder, 'expected-spans.json');
+    return [name, folder, readJson(join(folder, 'expected.json')), existsSync(rules) ? readJson(rules) : []];
+  });

@@ -47,7 +47,7 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the samples' : NO_SAMPLES, () => {
     },
   );
 
-  test.each(REPORTED_SAMPLES)('reported/%s is read rightly', async (_name, path, expected, rules) => {
+  test.each(REPORTED_SAMPLES)('%s is read rightly', async (_name, path, expected, rules) => {
     const found = await findings(path);
     expect(found).toMatchObject(expected);
     await expectSameFromSpans(path, found);
