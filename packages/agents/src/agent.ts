@@ -2,6 +2,7 @@ import type { Environment, Remedies, Settings } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 import type { RunContext } from './engine/run.js';
 import type { LogOptions, Store } from './store.js';
+import type { HookProtocol } from './hooks/protocol.js';
 
 /** One agent's way to keep its logs. */
 export interface Agent {
@@ -47,32 +48,4 @@ export interface FileParser {
   rest?(): void;
   /** Emits everything, since no more is coming. */
   finish(): void;
-}
-
-export interface HookProtocol {
-  settingsPath(env: Environment): string;
-  /** The events to run at, besides `SessionEnd`, which exports whatever was left open. */
-  events: string[];
-  /** A hook can be a program and its arguments, which needs no shell. */
-  hasExecForm?: boolean;
-  /** The agent ignores a settings file with a comment or a trailing comma. */
-  needsStrictJson?: boolean;
-  /** Says why the agent will not run hooks that are installed, if it will not. */
-  obstacle(env: Environment, cwd: string, hooks: InstalledHook[]): Promise<Obstacle | undefined>;
-}
-
-export interface InstalledHook {
-  event: string;
-  group: number;
-  index: number;
-  command: string;
-  /** Node.js, the program and its arguments. */
-  words: string[];
-  /** The hook's whole entry in the settings. */
-  entry: JsonObject;
-}
-
-export interface Obstacle {
-  finding: string;
-  advice: string;
 }

@@ -192,7 +192,7 @@ hook
   .description('remove the hook and its stored settings')
   .addOption(agentOption())
   .action(async (flags: AgentFlag) => {
-    process.exitCode = (await import('./commands/hook.js')).uninstallCommand(flags);
+    process.exitCode = await (await import('./commands/hook.js')).uninstallCommand(flags);
   });
 
 program

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isOff } from '@thinkspan/core';
+import { isOff, type Environment } from '@thinkspan/core';
 import {
   countPartlyTaken,
   exporterKind,
@@ -15,16 +15,15 @@ import { asObject, counted, parseJson } from '@thinkspan/helpers';
 import { readIfPresent } from '@thinkspan/helpers/files';
 import type { Check, Result, Status } from './check.js';
 
-/** Sends a request with no spans in it, which stores nothing but tests the address and the credentials. */
 export async function probe(
   subject: string,
   destination: Destination,
   ifSilent: Status,
   advice = 'Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers.',
+  env?: Environment,
 ): Promise<Result> {
   const named = `${subject}, ${publicUrl(destination)},`;
-  const result = await new Sender(destination).send([]);
-  const reason = result.retry?.reason ?? (result.retry ? undefined : result.refusals[0]?.reason);
+  const reason = await new Sender(destination, { env }).probe();
   if (reason === undefined) return { status: 'ok', finding: `${named} answers.` };
   return {
     status: ifSilent,

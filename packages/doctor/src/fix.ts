@@ -1,12 +1,12 @@
 import type { Environment } from '@thinkspan/core';
-import { AGENTS } from '@thinkspan/agents';
+import { userSettingsPath } from '@thinkspan/agents/claude-code/folders';
 import { SettingsFile } from '@thinkspan/agents/settings';
 
 const YEAR_DAYS = 365;
 
 /** Makes the safe changes to the user's own Claude Code settings, and returns a sentence for each. */
 export function fixClaudeSettings(env: Environment): string[] {
-  const settings = new SettingsFile(AGENTS['claude-code'].hook.settingsPath(env));
+  const settings = new SettingsFile(userSettingsPath(env));
   const values = settings.requireStrict();
   const keepsLong = typeof values.cleanupPeriodDays === 'number' && values.cleanupPeriodDays >= YEAR_DAYS;
   const changes = Object.entries({

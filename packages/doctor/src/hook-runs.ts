@@ -1,6 +1,7 @@
 // What a hook's past runs have left, and whether its backend answers.
 
 import { existsSync } from 'node:fs';
+import type { Environment } from '@thinkspan/core';
 import type { Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { hasExited } from '@thinkspan/helpers/files';
@@ -14,6 +15,7 @@ import { recentSince } from './recent-logs.js';
 export interface Exporting {
   home: string;
   destination: Destination;
+  variables?: Environment;
   since: number;
 }
 
@@ -25,12 +27,12 @@ export interface HookFindings {
 export async function checkDelivery(
   format: Agent,
   named: string,
-  { home, destination }: Exporting,
+  { home, destination, variables }: Exporting,
   advice: string,
 ): Promise<Result[]> {
   return [
     ...checkPastRuns(format, named, home, destination),
-    await probe("The hook's endpoint", destination, 'fail', advice),
+    await probe("The hook's endpoint", destination, 'fail', advice, variables),
     ...checkPartlyTaken(home, destination),
   ];
 }

@@ -2,9 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, readDestination } from '@thinkspan/exporter';
 import type { Agent } from '@thinkspan/agents';
-import { findGuards, findHooks, hookEvents, hookSettingsPath, readHookSettings } from '@thinkspan/hook';
-import { requireLoadable } from '@thinkspan/agents/claude-code/settings';
-import { SettingsFile } from '@thinkspan/agents/settings';
+import { guardModeOf, homeOf, readVariables, variablesPath } from '@thinkspan/hook';
 import type { Check, Result } from './check.js';
 import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
@@ -14,7 +12,7 @@ import { checkUnexported } from './unexported.js';
 export const checkHook =
   (format: Agent): Check =>
   async (env, cwd) => {
-    const plugin = format.name === 'claude-code' ? await checkPlugin(format, env, cwd) : { results: [] };
+    const plugin = await checkPlugin(format, env, cwd);
     const own = await checkInstalled(format, env, cwd);
     const results = [...plugin.results, ...own.results];
     const finding = `The hook for ${format.title} is not installed, so sessions are not exported as they run.`;
@@ -44,29 +42,28 @@ async function checkInstalled(format: Agent, env: Environment, cwd: string): Pro
   const fail = (finding: string, advice = installAdvice(format)): HookFindings => ({
     results: [{ status: 'fail', finding, advice }],
   });
-  const settings = new SettingsFile(format.hook.settingsPath(env));
-  const hooks = findHooks(format, settings);
-  if (!hooks[0]) return { results: [] };
-  if (format.name === 'claude-code') requireLoadable(settings.path);
-  else if (format.hook.needsStrictJson) settings.requireStrict();
+  const settings = await format.hook.openSettings(env);
+  const hooks = settings.find();
+  if (!hooks.some(({ role }) => role === 'export')) return { results: [] };
+  settings.requireLoadable();
 
-  const absent = hookEvents(format).filter((name) => !hooks.some(({ event }) => event === name));
-  // The hook needs these events to export each answer. The others only make it send sooner.
-  const needed = absent.find((name) => ['Stop', 'AfterAgent', 'SessionEnd'].includes(name));
+  const events = Object.entries(format.hook.events);
+  const absent = events.map(([name]) => name).filter((name) => !hooks.some(({ event }) => event === name));
+  // The first event of each of these two kinds is needed to export each answer. The others only make it send sooner.
+  const needed = ['answer', 'end']
+    .map((kind) => events.find(([, moment]) => moment === kind)?.[0] ?? '')
+    .find((name) => absent.includes(name));
   if (needed) return fail(`${named} is missing from the ${needed} event.`);
-  const guards = findGuards(settings);
-  const gone = [...hooks, ...guards]
-    .flatMap(({ words }) => words.slice(0, 2))
-    .find((path) => !existsSync(path));
+  const gone = hooks.flatMap(({ words }) => words.slice(0, 2)).find((path) => !existsSync(path));
   if (gone !== undefined) return fail(`The hook runs ${gone}, which does not exist.`);
-  const home = hooks[0].words[2] ?? '';
-  const stored = readHookSettings(format, home);
+  const home = homeOf(hooks[0]) ?? '';
+  const stored = readVariables(variablesPath(format, home));
   if (!stored) return fail(`${named} has lost its stored settings.`);
   const obstacle = await format.hook.obstacle(env, cwd, hooks);
   if (obstacle) return fail(`${named} is installed, but ${obstacle.finding}.`, obstacle.advice);
 
-  const since = modifiedAt(hookSettingsPath(home, format.name));
-  const exporting = { home, destination: readDestination(stored), since };
+  const since = modifiedAt(variablesPath(format, home));
+  const exporting = { home, destination: readDestination(stored), variables: stored, since };
   const advice = `Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers. The hook keeps its own copy of those, so then run: thinkspan hook install --agent ${format.name}`;
   const results = await checkDelivery(format, named, exporting, advice);
   if (absent.length > 0)
@@ -75,7 +72,7 @@ async function checkInstalled(format: Agent, env: Environment, cwd: string): Pro
       finding: `${named} does not run at ${absent.join(', ')}, so spans wait for the end of each answer.`,
       advice: installAdvice(format),
     });
-  for (const { words } of guards)
-    results.push({ status: 'ok', finding: `The guard is on, set to ${words[3] ?? ''}.` });
+  const guard = guardModeOf(hooks);
+  if (guard) results.push({ status: 'ok', finding: `The guard is on, set to ${guard}.` });
   return { results, exporting };
 }

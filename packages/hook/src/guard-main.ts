@@ -11,8 +11,7 @@ const readJson = (file: string | number) => attempt(() => parseJson(readFileSync
 const input = readJson(0);
 
 if (hasText(mode) && !isOff(mode)) {
-  const stored =
-    home === undefined ? {} : (readJson(hookSettingsPath(home, 'claude-code')) as Environment | undefined);
+  const stored = home === undefined ? {} : (readJson(hookSettingsPath(home)) as Environment | undefined);
   // A mistyped mode must not leave a session unguarded.
   void guardCall(
     input,

@@ -3,3 +3,4 @@ export * from './pending.js';
 export * from './plugin.js';
 export * from './plugin-settings.js';
 export * from './settings-path.js';
+export * from './stored-variables.js';

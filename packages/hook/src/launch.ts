@@ -3,38 +3,35 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 
-/** The fields of a hook's input that Thinkspan reads. */
-export interface HookInput {
-  transcript_path: string;
-  hook_event_name: string;
+/** What started a worker: a hook that `hook install` wrote, the plugin, or an app's own code. */
+export type Launcher = 'installed' | 'plugin' | 'app';
+
+export interface Launch {
+  launcher: Launcher;
+  /** Absent for the agent whose commands do not name it. */
+  agent: string | undefined;
+  /** The JSON that the agent gave its hook. */
+  input: string;
 }
 
 /** Starts the export in a process that outlives its caller. `folder` holds the built package. */
 export function launchWorker(
   folder: string,
-  agent: string,
-  input: HookInput,
+  { launcher, agent = '', input }: Launch,
   env: NodeJS.ProcessEnv,
-  more: string[] = [],
 ): void {
-  spawn(
+  const worker = spawn(
     process.execPath,
-    [
-      join(folder, 'hook-worker.mjs'),
-      agent,
-      input.transcript_path,
-      input.hook_event_name,
-      String(Date.now()),
-      ...more,
-    ],
+    [join(folder, 'hook-worker.mjs'), launcher, agent, String(Date.now())],
     {
       // The app's own preloads must not run in the worker.
       env: { ...env, NODE_OPTIONS: undefined },
       detached: true,
-      stdio: 'ignore',
+      // The input can hold a prompt, which other users could read among the arguments.
+      stdio: ['pipe', 'ignore', 'ignore'],
       windowsHide: true,
     },
-  )
-    .on('error', () => undefined)
-    .unref();
+  );
+  worker.on('error', () => undefined).unref();
+  worker.stdin.on('error', () => undefined).end(input);
 }

@@ -1,4 +1,4 @@
-// The plugin has no stored settings, and Claude Code hides `OTEL_*` from it, so it has variables of its own.
+// The plugin is not installed from a shell, and an agent can hide `OTEL_*` from it, so it has variables of its own.
 
 import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -29,7 +29,6 @@ export function pluginSettings(env: Environment): Environment {
 
 /** In a worker that the plugin started, puts its settings into `env`. Returns whether there is somewhere to export to. */
 export function usePluginSettings(env: NodeJS.ProcessEnv): boolean {
-  if (!process.argv.includes('--plugin')) return true;
   const [path, firstRun] = [pluginProblemPath(thinkspanHome(env)), pluginFirstRunPath(thinkspanHome(env))];
   mkdirSync(dirname(path), PRIVATE_FOLDER);
   if (!existsSync(firstRun)) {

@@ -1,11 +1,12 @@
 // The detached process that a hook starts. Its arguments are the agent, its log, the hook's event, the time, and the agent's pid.
 
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { asObject, parseJson } from '@thinkspan/helpers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { claim, hasExited, processId } from '@thinkspan/helpers/files';
-import { agentNamed } from '@thinkspan/agents';
+import { agentNamed, agentsOf } from '@thinkspan/agents';
 import { LostSessions, PendingSessions, SkippedLines, type PendingSession } from './pending.js';
 import { usePluginSettings } from './plugin-settings.js';
 import { SessionCourier } from './session-courier.js';
@@ -22,8 +23,11 @@ const MAX_FAILURES = 3;
 const KEEP_LOST_MS = 30 * 86_400_000;
 
 const { env } = process;
-const [agent = '', log = '', event, time, pid] = process.argv.slice(2);
-if (!usePluginSettings(env)) process.exit();
+const [launcher, name, time] = process.argv.slice(2);
+const named = agentsOf('all').find((each) => (name ? each.name === name : each.hook.isUnnamed));
+const input = named?.hook.readInput(asObject(parseJson(await text(process.stdin))), env);
+if (!named || !input || (launcher === 'plugin' && !usePluginSettings(env))) process.exit();
+const [agent, event, pid] = [named.name, named.hook.events[input.event], launcher !== 'app' && input.pid];
 const [home, destination] = [thinkspanHome(env), readDestination(env)];
 const pending = new PendingSessions(home, destination);
 const lost = new LostSessions(home, destination);
@@ -82,21 +86,21 @@ async function exportLeftOver(): Promise<void> {
 }
 
 const at = Number(time);
-const owner = pid ? processId(Number(pid)) : undefined;
+const owner = pid ? processId(pid) : undefined;
 const own = {
-  path: resolve(log),
+  path: input.session,
   agent,
   at,
   owner,
   resource,
-  endedAt: event === 'SessionEnd' ? at : undefined,
+  endedAt: event === 'end' ? at : undefined,
 };
-if (event === 'SessionStart') {
+if (event === 'start') {
   await exportLeftOver();
 } else {
-  const hasWorked = event !== 'SessionEnd' || pending.get(own.path)?.failure !== undefined;
+  const hasWorked = event !== 'end' || pending.get(own.path)?.failure !== undefined;
   pending.put(own);
-  if (event === 'UserPromptSubmit') await follow(own);
+  if (event === 'prompt') await follow(own);
   else if (await exportAtRest(own, MAX_STEPS)) {
     // A session that ends with no prompt has no log either, and nothing to lose.
     if (hasWorked) noteIfLost(own);

@@ -1,6 +1,12 @@
 import { readSettings } from '@thinkspan/core';
-import { launchWorker, type HookInput } from '@thinkspan/hook/launch';
+import { launchWorker } from '@thinkspan/hook/launch';
 import { guardCall, type GuardMode, type GuardOutput } from './guard.js';
+
+/** The fields of a hook's input that the export reads. */
+interface HookInput {
+  transcript_path: string;
+  hook_event_name: string;
+}
 
 type Matchers<Output> = { hooks: ((input: HookInput) => Promise<Output>)[] }[];
 
@@ -22,9 +28,10 @@ export interface ExportHooks {
  * destination comes from this process's `OTEL_*` variables.
  */
 export function exportHooks({ guard }: ExportHooksOptions = {}): ExportHooks {
-  const hook = (input: HookInput) => {
+  const hook = ({ transcript_path, hook_event_name }: HookInput) => {
+    const input = JSON.stringify({ transcript_path, hook_event_name });
     if (process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() !== 'true')
-      launchWorker(__dirname, 'claude-code', input, process.env);
+      launchWorker(__dirname, { launcher: 'app', agent: 'claude-code', input }, process.env);
     return Promise.resolve({});
   };
   const hooks = {

@@ -1,5 +1,5 @@
 import type { Agent } from '../agent.js';
-import { userSettingsPath } from './folders.js';
+import { hook } from './hook.js';
 import { remedies } from './remedies.js';
 import { store } from './sessions.js';
 import { TranscriptsParser } from './transcripts-parser.js';
@@ -11,11 +11,5 @@ export const claudeCode: Agent = {
   remedies,
   store,
   open: (context) => new TranscriptsParser(context),
-  hook: {
-    settingsPath: userSettingsPath,
-    events: ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure', 'Interrupt'],
-    hasExecForm: true,
-    needsStrictJson: true,
-    obstacle: async (env, cwd) => (await import('./settings.js')).whyUserHooksAreSkipped(env, cwd),
-  },
+  hook,
 };

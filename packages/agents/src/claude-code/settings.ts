@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { asArray, asObject, attempt, type JsonObject } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
-import type { Obstacle } from '../agent.js';
+import type { Obstacle } from '../hooks/protocol.js';
 import { userSettingsPath } from './folders.js';
 import { requireLoadable } from './settings-values.js';
 

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { askForSummaries } from '@thinkspan/core';
 import type { Agent } from '../agent.js';
+import { hook } from './hook.js';
 import { RolloutsParser } from './rollout-parser.js';
-import { codexHome, store } from './sessions.js';
+import { store } from './sessions.js';
 
 const ASK =
   'Set model_reasoning_summary = "detailed" in config.toml. Current models may still give nothing, or only headings.';
@@ -23,9 +23,5 @@ export const codex: Agent = {
   },
   store,
   open: (context) => new RolloutsParser(context),
-  hook: {
-    settingsPath: (env) => join(codexHome(env), 'hooks.json'),
-    events: ['Stop'],
-    obstacle: async (env, _cwd, hooks) => (await import('./trust.js')).whyHooksAreSkipped(env, hooks),
-  },
+  hook,
 };

@@ -3,12 +3,13 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { asObject } from '@thinkspan/helpers';
-import type { InstalledHook, Obstacle } from '../agent.js';
+import type { JsonHook } from '../hooks/json-settings.js';
+import type { Obstacle } from '../hooks/protocol.js';
 import { readCodexConfig } from './config.js';
 import { codexHome } from './sessions.js';
 
 /** Codex skips a hook without a word until the user has trusted it, and again once its command changes. */
-export function whyHooksAreSkipped(env: Environment, hooks: InstalledHook[]): Obstacle | undefined {
+export function whyHooksAreSkipped(env: Environment, hooks: JsonHook[]): Obstacle | undefined {
   const home = codexHome(env);
   const { path, values: config } = readCodexConfig(env);
   const { hooks: feature, codex_hooks: olderFeature } = asObject(config.features);
@@ -16,7 +17,7 @@ export function whyHooksAreSkipped(env: Environment, hooks: InstalledHook[]): Ob
     return { finding: 'hooks are turned off', advice: `Remove hooks = false from the features in ${path}.` };
 
   const states = asObject(asObject(config.hooks).state);
-  const runs = (hook: InstalledHook) =>
+  const runs = (hook: JsonHook) =>
     [home, realpathSync(home)].some((folder) => {
       const state = asObject(
         states[[join(folder, 'hooks.json'), snakeCase(hook.event), hook.group, hook.index].join(':')],
@@ -34,7 +35,7 @@ export function whyHooksAreSkipped(env: Environment, hooks: InstalledHook[]): Ob
 const snakeCase = (event: string) => event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
 
 /** The digest that Codex keeps: of the hook with its defaults filled in, as JSON with sorted keys. */
-function trustHash({ event, command, entry }: InstalledHook): string {
+function trustHash({ event, command, entry }: JsonHook): string {
   const { async = false, statusMessage, timeout = event === 'SessionEnd' ? 1 : 600 } = entry;
   const identity = {
     event_name: snakeCase(event),

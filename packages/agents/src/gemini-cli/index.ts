@@ -1,11 +1,7 @@
-import { join } from 'node:path';
-import type { Environment } from '@thinkspan/core';
-import { asArray, asObject } from '@thinkspan/helpers';
 import type { Agent } from '../agent.js';
+import { hook } from './hook.js';
 import { ChatsParser } from './chat-parser.js';
-import { geminiFolder, store } from './sessions.js';
-
-const settingsPath = (env: Environment) => join(geminiFolder(env), 'settings.json');
+import { store } from './sessions.js';
 
 export const geminiCli: Agent = {
   name: 'gemini-cli',
@@ -17,18 +13,5 @@ export const geminiCli: Agent = {
   },
   store,
   open: (context) => new ChatsParser(context),
-  hook: {
-    settingsPath,
-    events: ['AfterAgent'],
-    async obstacle(env, cwd, hooks) {
-      const { SettingsFile } = await import('../settings/settings-file.js');
-      const path = [join(cwd, '.gemini/settings.json'), settingsPath(env)].find((each) => {
-        const { enabled, disabled } = asObject(new SettingsFile(each).values.hooksConfig);
-        return enabled === false || hooks.some(({ command }) => asArray(disabled).includes(command));
-      });
-      return path === undefined
-        ? undefined
-        : { finding: 'it is turned off', advice: `Turn it on under "hooksConfig" in ${path}.` };
-    },
-  },
+  hook,
 };

@@ -1,8 +1,7 @@
-import { publicUrl } from '@thinkspan/exporter';
+import { agentsOf, type Agent } from '@thinkspan/agents';
+import { publicUrl, readDestination, Sender } from '@thinkspan/exporter';
 import { printable, UsageError } from '@thinkspan/helpers';
-import { agentsOf } from '@thinkspan/agents';
-import { claudeSetting, requireLoadable } from '@thinkspan/agents/claude-code/settings';
-import { installHook, uninstallHook, writePlugin } from '@thinkspan/hook';
+import { describeVariables, installHook, uninstallHook, writePlugin } from '@thinkspan/hook';
 import type { AgentFlag } from '../paths.js';
 import { warn } from '../terminal.js';
 
@@ -11,62 +10,78 @@ export interface InstallFlags extends AgentFlag {
   guard?: string;
 }
 
+const { env } = process;
 const say = (text: string) => {
   console.log(printable(text));
 };
 
-export async function installCommand({ agent, endpoint, guard: mode }: InstallFlags): Promise<number> {
-  const formats = agentsOf(agent);
-  if (mode && !formats.some(({ name }) => name === 'claude-code'))
-    throw new UsageError('--guard works only with Claude Code.');
-  for (const format of formats) {
-    if (format.name === 'claude-code') requireLoadable(format.hook.settingsPath(process.env));
-    const { settingsPath, destination, hooks, guard, sensitiveTools } = installHook(
-      format,
-      process.env,
+export async function installCommand(flags: InstallFlags): Promise<number> {
+  const canGuard = ({ hook }: Agent) => hook.guardEvent !== undefined;
+  if (flags.guard && !agentsOf(flags.agent).some(canGuard)) {
+    const titles = agentsOf('all').flatMap((agent) => (canGuard(agent) ? agent.title : []));
+    throw new UsageError(`--guard works only with ${titles.join(', ')}.`);
+  }
+  for (const agent of agentsOf(flags.agent)) {
+    const { settingsPath, hooks, guard, variables, dropped } = await installHook(
+      agent,
+      env,
       import.meta.dirname,
-      {
-        endpoint,
-        guard: format.name === 'claude-code' ? mode : undefined,
-      },
+      flags,
     );
+    const destination = readDestination(variables);
+    const url = publicUrl(destination);
     say(`The hook is in ${settingsPath}.`);
-    const obstacle = await format.hook.obstacle(process.env, process.cwd(), hooks);
+    const obstacle = await agent.hook.obstacle(env, process.cwd(), hooks);
     if (obstacle)
       say(
-        `It does not run yet: ${obstacle.finding}. ${obstacle.advice} Then check with: thinkspan doctor --agent ${format.name}`,
+        `It does not run yet: ${obstacle.finding}. ${obstacle.advice} Then check with: thinkspan doctor --agent ${agent.name}`,
       );
-    else say(`New ${format.title} sessions are exported to ${publicUrl(destination)}.`);
-    if (sensitiveTools) say(`It runs with THINKSPAN_SENSITIVE_TOOLS=${sensitiveTools}`);
-    if (guard && !obstacle) describeGuard(guard);
-    else if (mode && !guard) say(`${format.title} has no guard.`);
+    else say(`New ${agent.title} sessions are exported to ${url}.`);
+    for (const variable of describeVariables(variables)) say(`It runs with ${variable}`);
+    if (dropped.length > 0)
+      warn(
+        `the endpoint is new, so the stored ${dropped.join(', ')} was dropped. If ${url} needs it, set it and install again.`,
+      );
+    const failure = await new Sender(destination, { env: variables }).probe();
+    if (failure !== undefined)
+      warn(`${url} does not take spans now: ${failure}. They wait in the journal until it does.`);
+    if (guard && !obstacle) await describeGuard(agent, guard);
+    else if (flags.guard && !guard) say(`${agent.title} has no guard.`);
   }
   return 0;
 }
 
-function describeGuard(mode: string): void {
+async function describeGuard({ hook }: Agent, mode: string): Promise<void> {
   say(
     `The guard ${mode === 'ask' ? 'asks you before' : 'refuses'} a sensitive tool call whose reasoning is missing. It is no sandbox. To remove it: thinkspan hook uninstall`,
   );
-  const { value, path } = claudeSetting('showThinkingSummaries', process.env, process.cwd());
-  if (value !== true)
-    warn(
-      `your settings ask for no summaries, so the guard will hold nearly every sensitive call. Set "showThinkingSummaries": true in ${path}.`,
-    );
-  say('With claude -p, also add --thinking-display summarized.');
+  const { warning, tip } = (await hook.guardCautions?.(env, process.cwd())) ?? {};
+  if (warning) warn(warning);
+  if (tip) say(tip);
 }
 
 export function pluginCommand(folder: string): void {
-  writePlugin(folder, import.meta.dirname);
-  say(
-    `The plugin is in ${folder}. It needs node on the PATH, and THINKSPAN_ENDPOINT under "env" in Claude Code's settings.`,
-  );
+  for (const plugin of agentsOf().flatMap(({ hook }) => hook.plugin ?? [])) {
+    writePlugin(plugin, folder, import.meta.dirname);
+    say(
+      `The plugin is in ${folder}. It needs node on the PATH, and THINKSPAN_ENDPOINT ${plugin.variablesPlace}.`,
+    );
+  }
 }
 
-export function uninstallCommand({ agent }: AgentFlag): number {
-  for (const format of agentsOf(agent)) {
-    const { settingsPath, removed } = uninstallHook(format, process.env);
+export async function uninstallCommand(flags: AgentFlag): Promise<number> {
+  for (const agent of agentsOf(flags.agent)) {
+    const { settingsPath, removed } = await uninstallHook(agent, env);
     say(`${removed ? 'Removed the hook from' : 'The hook is not in'} ${settingsPath}.`);
+  }
+  for (const { name, title, hook } of agentsOf('all')) {
+    // Settings that cannot be read run no hook.
+    const hooks = await hook
+      .openSettings(env)
+      .then((settings) => settings.find())
+      .catch(() => []);
+    if (hooks.length > 0)
+      say(`${title} still has the hook. To remove it: thinkspan hook uninstall --agent ${name}`);
   }
   return 0;
 }

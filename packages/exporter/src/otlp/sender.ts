@@ -1,5 +1,6 @@
 import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
+import type { Environment } from '@thinkspan/core';
 import { asObject, asString, attempt, counted, messageOf, parseJson } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from './decode.js';
@@ -32,15 +33,21 @@ export interface Retry {
 
 export type SendResult<Item> = { retry: Retry } | { retry?: undefined; refusals: Refusal<Item>[] };
 
+interface SenderOptions {
+  /** It never keeps the process from exiting. */
+  background?: boolean;
+  /** The variables that say how to send, if not this process's. */
+  env?: Environment;
+}
+
 /** Makes single attempts to send spans. The caller holds them durably, and so decides when to retry. */
 export class Sender {
   readonly destination: Destination;
   readonly timeoutMs: number;
   readonly #poster: Poster;
 
-  /** A sender in the `background` never keeps the process from exiting. */
-  constructor(destination: Destination, { background = false } = {}) {
-    const transport = readTransport(process.env);
+  constructor(destination: Destination, { background = false, env = process.env }: SenderOptions = {}) {
+    const transport = readTransport(env);
     this.destination = destination;
     this.timeoutMs = transport.timeoutMs;
     this.#poster = new Poster(destination, transport, background);
@@ -48,6 +55,12 @@ export class Sender {
 
   send(spans: ReadableSpan[]): Promise<SendResult<ReadableSpan>> {
     return this.#send(spans, (some) => this.#encode(some));
+  }
+
+  /** Says why the backend takes no spans, if so. An empty request stores nothing, but tests the address and the credentials. */
+  async probe(): Promise<string | undefined> {
+    const result = await this.send([]);
+    return result.retry ? result.retry.reason : result.refusals[0]?.reason;
   }
 
   /** Sends lines of the journal, each of which is an OTLP/JSON request with one span. */
