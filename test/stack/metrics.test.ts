@@ -9,9 +9,10 @@ import { CONFIG, startCollector, startPrometheus, url } from '../../scripts/stac
 import { send, toResponse } from '../../examples/scripted-openai.js';
 import { message, thinking, toolUse } from '../../examples/scripted-api.js';
 import { runApp } from '../support/apps.js';
-import { scratch } from '../support/files.js';
+import { call, reasoning, Rollout } from '../support/codex-log.js';
+import { scratch, writeFiles } from '../support/files.js';
 import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
-import { createApp, eventually } from '../support/processes.js';
+import { createApp, eventually, thinkspan } from '../support/processes.js';
 import { forThisTest, freePorts, jaegerSpans, promql, startTracing } from '../support/stack.js';
 
 const read = (path) => parse(readFileSync(join(CONFIG, path), 'utf8'));
@@ -129,6 +130,21 @@ test("the alert follows the app's own setting of sensitive tools", async () => {
   ]);
   await eventually(() => promql(ports, 'sum by (tool) (thinkspan_tool_calls_total{stated="true"})')).toEqual([
     { tool: 'frobnicate', value: 1 },
+  ]);
+});
+
+test("a script's calls are counted and alert in its place", async () => {
+  const { ports, endpoint } = await startMetrics();
+  const log = new Rollout({ start: Date.now() - 60_000 }).prompt();
+  const item = { type: 'CommandExecution', id: 'exec-1', command: ['make'], exit_code: 7 };
+  const onCall = (each) => log.event('item_completed', { item }).result(each, 'Script completed');
+  log.turn([reasoning(), call('exec')], { onCall }).complete();
+  await thinkspan(['export', writeFiles(scratch(), { [log.path]: log.text }), '--endpoint', endpoint]);
+  await eventually(async () => (await alerts(ports)).flatMap(({ labels }) => labels.tool ?? [])).toEqual([
+    'exec_command',
+  ]);
+  expect(await promql(ports, 'sum by (tool, outcome) (thinkspan_tool_calls_total)')).toEqual([
+    { tool: 'exec_command', outcome: 'error', value: 1 },
   ]);
 });
 

@@ -45,10 +45,10 @@ export class Calls {
     if (direct) this.#recorded.set(direct, outcome);
     const script = !direct && call.id?.startsWith('exec-') && this.#scriptOf(execution, startedAt);
     if (!script) return;
-    script.ranSomething ||= outcome !== 'denied';
+    if (outcome !== 'denied') script.ranSomething = true;
     // Versions without items leave out a script's commands, so there the script must stand for all that it did.
     if (event.type !== 'item_completed') return;
-    script.hasDeniedCall ||= outcome === 'denied';
+    if (outcome === 'denied') script.hasDeniedCall = true;
     const nested = this.#spans.addNestedCall(script.placed, call, startedAt);
     this.#spans.answer(nested, outcome ?? 'unanswered', output, at);
   }

@@ -65,7 +65,7 @@ export function readExecution(event: JsonObject): Execution | undefined {
   const details = READERS.get(record.type)?.(record);
   if (!details) return undefined;
   details.call.id = asName(record.call_id ?? record.id);
-  const startedAt = asCount(event.started_at_ms) || undefined;
+  const startedAt = event.started_at_ms ? asCount(event.started_at_ms) : undefined;
   return { ...details, outcome: recordedOutcome(record), startedAt };
 }
 
