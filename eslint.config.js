@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   audit: ['core', 'dialects', 'exporter', 'agents', 'records'],
   doctor: ['core', 'exporter', 'agents', 'records', 'hook', 'audit'],
   evidence: ['core', 'exporter', 'agents', 'records', 'audit'],
-  stack: ['core', 'audit'],
+  stack: ['core', 'agents', 'audit'],
   cli: ['core', 'exporter', 'agents', 'records', 'hook', 'audit', 'doctor', 'evidence', 'stack', 'proxy'],
 };
 

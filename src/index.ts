@@ -2,6 +2,7 @@ import { takeBackRequire } from './bundler-require.js';
 
 export {
   ATTR,
+  CAUSES,
   classify,
   VISIBILITIES,
   type Cause,
@@ -13,7 +14,6 @@ export {
   type Verdict,
   type Visibility,
 } from '@thinkspan/core';
-export { CAUSES } from './causes.js';
 export { JournalSpanProcessor, type JournalOptions } from '@thinkspan/exporter';
 export {
   denyTool,

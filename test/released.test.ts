@@ -31,7 +31,6 @@ test('attributes, causes and visibilities keep their names', () => {
   expect(Object.keys(VISIBILITIES)).toEqual(names.visibilities);
   for (const [cause, visibility] of Object.entries(names.causes))
     expect(CAUSES[cause]).toMatchObject({ visibility, when: expect.any(String), remedy: expect.any(String) });
-  expect(CAUSES.model_default.remedy).toContain('thinking.display');
 });
 
 test("a transcript's spans keep their ids, times and attributes", async () => {

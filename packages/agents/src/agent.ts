@@ -1,5 +1,6 @@
-import type { Environment, Remedies, Settings } from '@thinkspan/core';
+import type { Environment, Remedies, Settings, ToolTable } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
+import type { Checks } from './check.js';
 import type { RunContext } from './engine/run.js';
 import type { LogOptions, Store } from './store.js';
 import type { HookProtocol } from './hooks/protocol.js';
@@ -12,6 +13,15 @@ export interface Agent {
   provider: string;
   remedies: Remedies;
   store: Store;
+  tools: ToolTable;
+  /** For `doctor`, and loaded only then. */
+  checks?: () => Promise<Checks>;
+  /** Whether a turn's id is the one that the API gave its response. By default it is. */
+  isResponseId?: (id: string) => boolean;
+  /** The package with which an app runs this agent, and how such an app gets its sessions exported. */
+  sdk?: { name: string; advice: string };
+  /** For an agent that sends spans of its own: a pattern for those of their attributes that hold content. */
+  ownTelemetry?: { content: string };
   open(context: SessionContext): SessionParser;
   hook: HookProtocol;
 }

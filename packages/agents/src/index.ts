@@ -5,3 +5,4 @@ export * from './files/log-file.js';
 export * from './store.js';
 export * from './hooks/protocol.js';
 export * from './table.js';
+export type * from './check.js';

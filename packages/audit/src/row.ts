@@ -11,7 +11,7 @@ import {
   type Visibility,
 } from '@thinkspan/core';
 import { asCount, asString } from '@thinkspan/helpers';
-import { AGENT_NAMES } from '@thinkspan/agents';
+import { agentsOf } from '@thinkspan/agents';
 import { subjectOf, type Subject } from '@thinkspan/records';
 import { contentOf, type RowContent } from './row-content.js';
 
@@ -67,13 +67,13 @@ export interface RowOptions {
 
 const LONGEST_VALUE = 200;
 
-/** The coding agent that a row is from, or `apps`. */
-export const agentOf = ({ source }: Pick<Row, 'source'>): string =>
-  AGENT_NAMES.find((name) => name === source) ?? 'apps';
+const agentFor = (source: string | undefined) => agentsOf('all').find(({ name }) => name === source);
 
-/** Gemini CLI, and Codex before 0.153, do not log the id that the API gave a response. */
+/** The coding agent that a row is from, or `apps`. */
+export const agentOf = ({ source }: Pick<Row, 'source'>): string => agentFor(source)?.name ?? 'apps';
+
 export const hasResponseId = ({ source, turnId }: Row): boolean =>
-  turnId !== undefined && source !== 'gemini-cli' && !turnId.startsWith('codex-');
+  turnId !== undefined && (agentFor(source)?.isResponseId?.(turnId) ?? true);
 
 const KINDS = new Map<unknown, Row['kind']>([
   ['chat', 'turn'],
@@ -135,7 +135,7 @@ export function toRow(
   else if (kind === 'tool') {
     // The user's current rules override the span's attribute, which older spans lack.
     const [name = '', mark] = [row.name, attributes[ATTR.TOOL_SENSITIVE]];
-    const byName = judgeName(name, source, settings.sensitiveTools);
+    const byName = judgeName(name, agentFor(source)?.tools, settings.sensitiveTools);
     row.sensitive =
       typeof mark === 'boolean' ? (sensitiveByRule(name, settings.sensitiveTools) ?? mark) : byName === true;
     if (!row.sensitive && byName === undefined) row.unrecognized = true;

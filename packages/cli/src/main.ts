@@ -22,8 +22,8 @@ const PATHS =
   "agents' logs, OTLP/JSON files or sealed bags, or folders of them (default: the folders of --agent)";
 const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
-const agentOption = () =>
-  new Option('--agent <name>', `the coding agent (default: ${DEFAULT_AGENT})`).choices([
+const agentOption = (byDefault: string = DEFAULT_AGENT) =>
+  new Option('--agent <name>', `the coding agent (default: ${byDefault})`).choices([
     ...AGENT_NAMES,
     'all',
   ]);
@@ -33,7 +33,7 @@ const examples = (...commands: string[]) =>
 
 const program = new Command('thinkspan')
   .description(
-    "Shows how much of a model's reasoning your records really hold: for your own apps, Claude Code, Codex and Gemini CLI.",
+    "Shows how much of a model's reasoning your records really hold: for your own apps and your coding agents.",
   )
   .version(SCOPE.version)
   .addHelpText('after', examples('audit', 'doctor', 'hook install --endpoint http://localhost:4318'))
@@ -90,7 +90,7 @@ addFilterOptions(program.command('export'))
   .option('--journal', JOURNAL)
   .addHelpText(
     'after',
-    examples('export --since 7d --project shop', 'export --agent codex --follow', 'export --out spans.jsonl'),
+    examples('export --since 7d --project shop', 'export --agent all --follow', 'export --out spans.jsonl'),
   )
   .action(async (paths: string[], flags: ExportFlags) => {
     process.exitCode = await (await import('./commands/export.js')).exportCommand(paths, flags);
@@ -121,10 +121,7 @@ program
   )
   .addHelpText(
     'after',
-    examples(
-      'verify bags/2026-01-31 --signers allowed_signers',
-      'verify traces.json --logs ~/.claude/projects',
-    ),
+    examples('verify bags/2026-01-31 --signers allowed_signers', 'verify traces.json --logs logs/'),
   )
   .action(async (path: string, flags: VerifyFlags) => {
     process.exitCode = await (await import('./commands/verify.js')).verifyCommand(path, flags);
@@ -172,17 +169,17 @@ hook
   .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
   .addOption(
-    new Option(
-      '--guard <mode>',
-      'in Claude Code, ask about or deny sensitive calls whose reasoning is missing',
-    ).choices(['ask', 'deny']),
+    new Option('--guard <mode>', 'ask about or deny sensitive calls whose reasoning is missing').choices([
+      'ask',
+      'deny',
+    ]),
   )
   .action(async (flags: InstallFlags) => {
     process.exitCode = await (await import('./commands/hook.js')).installCommand(flags);
   });
 hook
   .command('plugin')
-  .description('write a Claude Code plugin, to install the hook for a whole team')
+  .description('write a plugin that installs the hook for a whole team')
   .argument('<dir>', 'the folder to write it to')
   .action(async (folder: string) => {
     (await import('./commands/hook.js')).pluginCommand(folder);
@@ -198,8 +195,11 @@ hook
 program
   .command('doctor')
   .description('check your set-up, and say what to change')
-  .addOption(agentOption())
-  .option('--fix', 'first make Claude Code ask for summaries, and keep transcripts for a year')
+  .addOption(agentOption('each that is on this machine'))
+  .option(
+    '--fix',
+    'first change the settings that are safe to change: ask for summaries, and keep logs for a year',
+  )
   .action(async (flags: DoctorFlags) => {
     process.exitCode = await (await import('./commands/doctor.js')).doctorCommand(flags);
   });

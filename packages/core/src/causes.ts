@@ -98,7 +98,7 @@ export const CAUSES = {
   not_instrumented: {
     visibility: 'unknown',
     when: "The Collector plugin found billed reasoning on another tracer's span.",
-    remedy: 'Import thinkspan/register in that service. For Claude Code, run thinkspan hook install.',
+    remedy: 'Import thinkspan/register in that service. For a coding agent, run thinkspan hook install.',
   },
 } as const satisfies Record<string, CauseEntry>;
 

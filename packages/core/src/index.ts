@@ -13,3 +13,4 @@ export * from './stated-reason.js';
 export type * from './turn.js';
 export * from './version.js';
 export * from './visibility.js';
+export * from './effect.js';

@@ -1,4 +1,5 @@
 import { asName } from '@thinkspan/helpers';
+import type { ToolTable } from './effect.js';
 import { isSensitive, sensitiveByRule } from './sensitive-tools.js';
 import type { Settings } from './settings.js';
 import type { JudgedCall, ToolCall } from './span-attributes.js';
@@ -7,15 +8,15 @@ import { statedChars } from './stated-reason.js';
 /** What a span needs of a call. The arguments are let go here, unless content is captured. */
 export function judgeCall(
   { id, name, namespace, remote, input }: ToolCall,
-  source: string,
   settings: Settings,
+  tools?: ToolTable,
 ): JudgedCall {
   const { sensitiveTools: rules } = settings;
-  const isMcp = source !== 'app' && namespace?.startsWith('mcp__') === true;
+  const isMcp = tools !== undefined && namespace?.startsWith('mcp__') === true;
   // An agent's own tools go by their bare names, whatever namespace the model sees them in.
   const joined = isMcp
     ? `${namespace.replace(/__$/, '')}__${name.replace(/^_+/, '')}`
-    : namespace && source === 'app' && `${namespace}.${name}`;
+    : namespace && !tools && `${namespace}.${name}`;
   const fullName = asName(joined) ?? name;
   return {
     id,
@@ -25,7 +26,7 @@ export function judgeCall(
     sensitive:
       sensitiveByRule(fullName, rules) ??
       sensitiveByRule(name, rules) ??
-      isSensitive(isMcp ? fullName : name, source, rules),
+      isSensitive(isMcp ? fullName : name, tools, rules),
     reasonChars: statedChars(input, settings.reasonFields),
   };
 }

@@ -37,7 +37,7 @@ const OUTSIDE = setOf('url urls web webpage website page http html');
 
 /** The words of the tool itself, without the server or namespace in front of it. */
 function wordsOf(name: string): string[] {
-  // Gemini CLI joins a server's name with one underscore.
+  // Some agents join a server's name with one underscore.
   const own =
     name
       .replace(/^mcp_[^_]+_(?!_)/, '')

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isOff } from '@thinkspan/core';
 import { asObject, asString, parseJson } from '@thinkspan/helpers';
 import { decodeText } from '@thinkspan/helpers/files';
 import satisfies from 'semver/functions/satisfies.js';
 import { peerDependencies } from '../../../package.json';
-import type { Check, Result } from './check.js';
+import { agentsOf, type Check, type Result } from '@thinkspan/agents';
 
 interface Client {
   /** How its calls are seen. `call` needs a line of the app's own, and `never` is out of reach. */
@@ -45,32 +45,34 @@ const CLIENTS: Record<string, Client> = {
     advice: "Pass each client to instrument() from 'thinkspan'.",
   },
   '@langchain/aws': { seen: 'call', advice: "Pass each model's client to instrument() from 'thinkspan'." },
-  '@openai/codex-sdk': { seen: 'call', advice: 'Run: thinkspan hook install --agent codex' },
-  '@anthropic-ai/claude-agent-sdk': {
-    seen: 'call',
-    advice: "Give each query the hooks of exportHooks() from 'thinkspan/claude-code'.",
-  },
   'cohere-ai': OWN_FORMAT,
 };
 
-/** Lists the model clients that an app in this folder can import, each as traced or not. */
+/** Lists the model clients of the app in this folder, each as traced or not. */
 export const checkClients: Check = (env, cwd) => {
-  const results = Object.entries(CLIENTS).flatMap(([name, client]) => {
-    const version = installedVersion(name, cwd);
+  const ofAgents = agentsOf('all').flatMap(({ sdk }): [string, Client][] =>
+    sdk ? [[sdk.name, { seen: 'call', advice: sdk.advice }]] : [],
+  );
+  const declared = dependenciesOf(cwd);
+  return [...Object.entries(CLIENTS), ...ofAgents].flatMap(([name, client]) => {
+    // A package that is only installed can be another package's own, which the app never calls.
+    const isOwn = declared?.includes(name) ?? existsSync(join(cwd, 'node_modules', name));
+    const version = isOwn ? installedVersion(name, cwd) : undefined;
     return version === undefined
       ? []
       : judge(`${name} ${version}`, version, client, isOff(env.THINKSPAN_FETCH));
   });
-  return results.length > 0
-    ? results
-    : [
-        {
-          status: 'note',
-          finding:
-            'No model client that Thinkspan knows is installed in this folder. Only your own apps need one.',
-        },
-      ];
 };
+
+/** What the nearest package.json depends on, if there is one. */
+export function dependenciesOf(folder: string): string[] | undefined {
+  const path = join(folder, 'package.json');
+  if (!existsSync(path)) return dirname(folder) === folder ? undefined : dependenciesOf(dirname(folder));
+  const { dependencies, devDependencies, optionalDependencies } = readManifest(path);
+  return [dependencies, devDependencies, optionalDependencies].flatMap((each) => Object.keys(asObject(each)));
+}
+
+const readManifest = (path: string) => asObject(parseJson(decodeText(readFileSync(path))));
 
 function judge(
   named: string,
@@ -102,5 +104,5 @@ function judge(
 function installedVersion(name: string, cwd: string): string | undefined {
   const folders = createRequire(join(cwd, 'index.js')).resolve.paths(name) ?? [];
   const manifest = folders.map((folder) => join(folder, name, 'package.json')).find(existsSync);
-  return manifest && (asString(asObject(parseJson(decodeText(readFileSync(manifest)))).version) ?? '0.0.0');
+  return manifest && (asString(readManifest(manifest).version) ?? '0.0.0');
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { isOff, type Environment } from '@thinkspan/core';
 import {
   countPartlyTaken,
@@ -11,9 +10,9 @@ import {
   thinkspanHome,
   type Destination,
 } from '@thinkspan/exporter';
-import { asObject, counted, parseJson } from '@thinkspan/helpers';
-import { readIfPresent } from '@thinkspan/helpers/files';
-import type { Check, Result, Status } from './check.js';
+import { counted } from '@thinkspan/helpers';
+import type { Check, Result, Status } from '@thinkspan/agents';
+import { dependenciesOf } from './clients.js';
 
 export async function probe(
   subject: string,
@@ -67,24 +66,20 @@ export const checkJournal: Check = (env) => {
       advice: 'To send them: thinkspan export --journal',
     },
   ];
-  const found = results.filter((result) => result !== false);
-  const advice = `The journal applies where thinkspan/register starts its own pipeline. ${ADD_JOURNAL}`;
-  return found.length > 0 ? found : [{ status: 'ok', finding: 'No spans wait in the journal.', advice }];
+  return results.filter((result) => result !== false);
 };
 
-const ADD_JOURNAL =
-  'An app with its own tracer provider loses spans in an outage, unless it adds JournalSpanProcessor to that.';
 const PROVIDER_PACKAGES =
-  /^(@opentelemetry\/(sdk-(node|trace)|auto-instrumentations)|@vercel\/otel$|@sentry\/(node|nextjs)$)/;
+  /^(@opentelemetry\/(sdk-(node|trace)|auto-instrumentations)|@vercel\/otel$|@langfuse\/otel$|genkit$)/;
 
 /** Says so where this folder's app, or this shell, would not use the journal. */
 export const checkJournalApplies: Check = (env, cwd) => {
-  const { dependencies } = asObject(parseJson(readIfPresent(join(cwd, 'package.json')) ?? ''));
-  const provider = Object.keys(asObject(dependencies)).find((name) => PROVIDER_PACKAGES.test(name));
+  const provider = dependenciesOf(cwd)?.find((name) => PROVIDER_PACKAGES.test(name));
   const notes: (Omit<Result, 'status'> | false)[] = [
     provider !== undefined && {
       finding: `This app depends on ${provider}, so it may have its own tracer provider.`,
-      advice: ADD_JOURNAL,
+      advice:
+        'Spans then go to that provider, which loses them in an outage unless it has JournalSpanProcessor.',
     },
     isOff(env.THINKSPAN_JOURNAL) && {
       finding: 'THINKSPAN_JOURNAL is off, so an outage or a crash loses spans.',

@@ -7,7 +7,7 @@ import { counted } from '@thinkspan/helpers';
 import { hasExited } from '@thinkspan/helpers/files';
 import type { Agent } from '@thinkspan/agents';
 import { LostSessions, PendingSessions, SkippedLines } from '@thinkspan/hook';
-import type { Result } from './check.js';
+import type { Result } from '@thinkspan/agents';
 import { checkPartlyTaken, probe } from './delivery.js';
 import { recentSince } from './recent-logs.js';
 

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, readDestination } from '@thinkspan/exporter';
-import type { Agent } from '@thinkspan/agents';
+import type { Agent, Check, Result } from '@thinkspan/agents';
 import { guardModeOf, homeOf, readVariables, variablesPath } from '@thinkspan/hook';
-import type { Check, Result } from './check.js';
 import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
 import { modifiedAt } from './recent-logs.js';

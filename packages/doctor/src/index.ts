@@ -1,38 +1,45 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Agent, Check, Result } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
+import { namesEndpoint } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
-import type { Agent } from '@thinkspan/agents';
-import type { Check, Result } from './check.js';
-import { checkCleanup, checkSettingsFiles, checkSummarySetting, noteBlindSpots } from './claude-code.js';
-import { checkCodexSummaries } from './codex.js';
+import { checkClients } from './clients.js';
+import { checkEndpoint, checkJournal, checkJournalApplies } from './delivery.js';
 import { checkHook } from './hook.js';
 import { checkRecentLogs } from './recent-logs.js';
-import { checkEndpoint, checkJournal, checkJournalApplies } from './delivery.js';
-import { checkClients } from './clients.js';
 
-export { fixClaudeSettings } from './fix.js';
-export type { Status } from './check.js';
-
-/** The settings that are worth checking, for the agents that have any. */
-const SETTINGS_CHECKS: Record<string, Check[]> = {
-  'claude-code': [checkSettingsFiles, checkSummarySetting, checkCleanup, noteBlindSpots],
-  codex: [checkCodexSummaries],
+const NOTHING_HERE: Result = {
+  status: 'note',
+  finding: 'Found no coding agent on this machine, and no model client in this folder.',
+  advice: "To check an app, run this in the app's folder.",
 };
 
+/** Whether an agent has been used or set up on this machine. */
+export const isPresent = (agent: Agent, env: Environment) =>
+  [...agent.store.roots(env), dirname(agent.hook.settingsPath(env))].some(existsSync);
+
+/** Checks the agents, and the app in `cwd` if there is one. Failures come first. */
 export async function diagnose(agents: Agent[], env: Environment, cwd: string): Promise<Result[]> {
-  const ofAgents = agents.flatMap((format) => [
-    ...(SETTINGS_CHECKS[format.name] ?? []),
-    checkRecentLogs(format),
-    checkHook(format),
-  ]);
   const results: Result[] = [];
-  for (const check of [...ofAgents, checkEndpoint, checkJournal, checkJournalApplies, checkClients]) {
-    try {
-      results.push(...(await check(env, cwd)));
-    } catch (error) {
-      // Several checks read the same settings, and one report of a broken file is enough.
-      const finding = messageOf(error);
-      if (!results.some((result) => result.finding === finding)) results.push({ status: 'fail', finding });
+  const run = async (...checks: Check[]) => {
+    for (const check of checks) {
+      try {
+        results.push(...(await check(env, cwd)));
+      } catch (error) {
+        // Several checks read the same settings, and one report of a broken file is enough.
+        const finding = messageOf(error);
+        if (!results.some((result) => result.finding === finding)) results.push({ status: 'fail', finding });
+      }
     }
-  }
-  return results;
+  };
+  await run(checkClients);
+  const isApp = results.length > 0;
+  if (isApp) await run(checkJournalApplies);
+  else if (agents.length === 0) results.push(NOTHING_HERE);
+  for (const agent of agents)
+    await run(...((await agent.checks?.())?.checks ?? []), checkRecentLogs(agent), checkHook(agent));
+  if (isApp || namesEndpoint(env)) await run(checkEndpoint);
+  await run(checkJournal);
+  return results.sort((left, right) => Number(right.status === 'fail') - Number(left.status === 'fail'));
 }

@@ -5,7 +5,7 @@ import { readSettings, type Environment } from '@thinkspan/core';
 import { counted, type Problem } from '@thinkspan/helpers';
 import { findInputs } from '@thinkspan/records';
 import { type Agent, type Session } from '@thinkspan/agents';
-import type { Check } from './check.js';
+import type { Check } from '@thinkspan/agents';
 
 const RECENT_DAYS = 7;
 

@@ -9,7 +9,7 @@ import { readLines } from '@thinkspan/helpers/files';
 import type { Agent, Session } from '@thinkspan/agents';
 import { destinationFolders, PendingSessions } from '@thinkspan/hook';
 import { SessionExporter } from '@thinkspan/records/export';
-import type { Result } from './check.js';
+import type { Result } from '@thinkspan/agents';
 import type { Exporting } from './hook-runs.js';
 import { recentSessions, recentSince } from './recent-logs.js';
 

@@ -34,10 +34,10 @@ test('a sound set-up is all ok', async () => {
     ...sdk('1.0.0'),
   });
   await install();
-  const lines = Array(8).fill(expect.stringMatching(/^ok/));
+  const lines = Array(7).fill(expect.stringMatching(/^ok/));
   expect(await doctor()).toEqual({
     code: 0,
-    lines: lines.toSpliced(2, 0, expect.stringMatching(/^note .*--bare/)),
+    lines: lines.toSpliced(3, 0, expect.stringMatching(/^note .*--bare/)),
   });
   expect([receiver.requests.length, receiver.spans]).toEqual([2, []]);
 });
@@ -54,23 +54,33 @@ test('each fault is named, with what to change', async () => {
   expect(await doctor()).toEqual({
     code: 1,
     lines: matching(
+      /^FAIL .*0\.40\.0 is not supported/,
+      /^FAIL .*does not take spans/,
+      /^FAIL .*3 undelivered spans.*thinkspan flush/,
       /^note .*does not ask for summaries.*\.claude\/settings\.json/,
       /^note .*after 30 days.*cleanupPeriodDays/,
       /^note .*--bare.*persistSession.*IDE/,
       /^note .*coverage is 0%.*showThinkingSummaries/,
       /^note .*thinkspan hook install/,
-      /^FAIL .*does not take spans/,
-      /^FAIL .*3 undelivered spans.*thinkspan flush/,
-      /^FAIL .*0\.40\.0 is not supported/,
     ),
   });
 });
 
-test('it says when the journal applies, and how an app with its own provider adds it', async () => {
-  const { doctor } = await setUp({ 'package.json': '{"dependencies":{"@opentelemetry/sdk-node":"*"}}' });
-  expect((await doctor()).lines.filter((line) => line.includes('JournalSpanProcessor'))).toEqual(
-    matching(/^ok .*applies where thinkspan\/register/, /^note .*sdk-node/),
-  );
+test("in an app's folder, only the app's own clients and provider are spoken of", async () => {
+  const { doctor } = await setUp({
+    'package.json': '{"dependencies":{"@anthropic-ai/sdk":"*","@opentelemetry/sdk-node":"*"}}',
+    'node_modules/openai/package.json': '{"version":"4.0.0"}',
+    ...sdk('1.0.0'),
+  });
+  expect(await doctor()).toEqual({
+    code: 0,
+    lines: matching(/^ok .*anthropic-ai/, /^note .*sdk-node.*JournalSpanProcessor/, /^ok .*endpoint/),
+  });
+});
+
+test("on an agent user's machine, nothing is said of apps or of other agents", async () => {
+  const { doctor } = await setUp({ 'config/projects/a/b.jsonl': recent('Hm.') });
+  expect((await doctor()).lines.join()).not.toMatch(/JournalSpanProcessor|client|Codex|Gemini/);
 });
 
 test('each model client in the folder is listed, as traced or not', async () => {
@@ -78,7 +88,7 @@ test('each model client in the folder is listed, as traced or not', async () => 
   const { doctor } = await setUp(
     Object.fromEntries(installed.map((name) => [`node_modules/${name}/package.json`, '{"version":"7.0.0"}'])),
   );
-  expect((await doctor()).lines.slice(-3)).toEqual(
+  expect((await doctor()).lines.slice(0, 3)).toEqual(
     matching(
       /^ok +openai 7.0.0 is traced/,
       /^note .*bedrock-runtime .*not traced.*instrument\(\)/,

@@ -20,7 +20,7 @@ export interface CallReasoning {
 /** What the record holds behind a tool call. `toolCall` is the call as the response gave it, in any vendor's shape. */
 export function reasoningOf(toolCall: object): CallReasoning {
   const call = readAnyToolCall(toolCall);
-  const { sensitive, reasonChars } = judgeCall(call, 'app', runtime().recorder.settings);
+  const { sensitive, reasonChars } = judgeCall(call, runtime().recorder.settings);
   const seen = findSeen(call);
   const { visibility, cause } = (seen?.scope.turn.asking ?? unseenTurn()).verdict;
   // A stream's first event has the call without its arguments.

@@ -1,5 +1,6 @@
 // The list of alerts, from which both Grafana's and Prometheus's rules are made.
 
+import { agentsOf } from '@thinkspan/agents';
 import { ORIGINS } from '@thinkspan/audit';
 import {
   ATTR,
@@ -43,7 +44,7 @@ export interface Alert {
   tracesUrl?: string;
 }
 
-/** Teams often share one service name, such as `claude-code`, so shares are worked out for each team. */
+/** Teams often share one service name, such as an agent's, so shares are worked out for each team. */
 const OWNER = ['service_name', 'team'];
 const AND_SAME_OWNER = `\nand on (${OWNER.join(', ')}) `;
 const WHO = [...OWNER, 'model', 'cause', 'api', 'source'];
@@ -98,8 +99,9 @@ function coverageDropped({ window, baseline, minTurns, drop }: Thresholds['cover
 function tooManyUnknown({ window, minTurns, share }: Thresholds['unknown']): string {
   const unknown = (...matchers: string[]) => series(TURNS, 'visibility="unknown"', ANSWERED, ...matchers);
   const byService = (selector: string) => total(selector, { window }, 'service_name');
-  // Claude Code's own spans are unknown, but do not count where Thinkspan reports the same turns.
-  const reportedTwice = `${total(unknown('source="collector"'), { window }, ...WHO)} and on (service_name) ${byService(series(TURNS, 'source="claude-code"'))} > 0`;
+  // An agent's own spans are unknown, but do not count where Thinkspan reports the same turns.
+  const traced = agentsOf('all').flatMap(({ name, ownTelemetry }) => (ownTelemetry ? name : []));
+  const reportedTwice = `${total(unknown('source="collector"'), { window }, ...WHO)} and on (service_name) ${byService(series(TURNS, `source=~"${traced.join('|')}"`))} > 0`;
   const blind = `(${total(unknown(), { window }, ...WHO)} > 0 unless (${reportedTwice}))`;
   const blindByOwner = `sum by (${OWNER.join(', ')}) ${blind}`;
   return [

@@ -140,7 +140,7 @@ export function dashboard({ jaegerUrl, thresholds }: StackSettings): object {
       .unit('percentunit')
       .max(1),
     bars('Turns by visibility', turns, 'visibility').description(
-      "A turn that both Claude Code's own telemetry and Thinkspan report shows a second time, as unknown.",
+      "A turn that both an agent's own telemetry and Thinkspan report shows a second time, as unknown.",
     ),
     table(jaegerUrl, 'Visibility by service and model', 'Turns', turns, 'model', 'visibility'),
     table(

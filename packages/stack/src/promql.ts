@@ -1,9 +1,5 @@
-import {
-  HARMLESS_BUILT_INS,
-  MISSING_VISIBILITIES,
-  READABLE_VISIBILITIES,
-  type Visibility,
-} from '@thinkspan/core';
+import { agentsOf } from '@thinkspan/agents';
+import { MISSING_VISIBILITIES, READABLE_VISIBILITIES, type Visibility } from '@thinkspan/core';
 import { lastCheckpoint } from './checkpoints.js';
 import { minutes } from './duration.js';
 
@@ -50,6 +46,10 @@ export function growth(selector: string, { window, before }: Period): string {
 export function total(selector: string, period: Period, ...by: string[]): string {
   return `sum${by.length > 0 ? ` by (${by.join(', ')}) ` : ''}(${growth(selector, period)})`;
 }
+
+const HARMLESS_BUILT_INS = agentsOf('all').flatMap(({ tools }) =>
+  [...tools.keys()].filter((name) => tools.get(name) === 'read' && !/^send_?(message|input)$/i.test(name)),
+);
 
 /** Sensitive tool calls that ran. Where a span lacks `thinkspan.tool.sensitive`, the pattern `names` decides. */
 export function actions(names: string, matchers: string[], period: Period, ...by: string[]): string {

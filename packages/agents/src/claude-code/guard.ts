@@ -6,6 +6,7 @@ import { CAUSES, classify, isSensitive, type Settings, type TurnRecord } from '@
 import { asObject, asText, attempt } from '@thinkspan/helpers';
 import { findTurn } from './find-turn.js';
 import { remedies } from './remedies.js';
+import { tools } from './tools.js';
 
 export type GuardMode = 'ask' | 'deny';
 
@@ -30,7 +31,7 @@ export async function guardCall(input: unknown, mode: GuardMode, settings: Setti
   const [name, callId, transcript, agentId] = ['tool_name', 'tool_use_id', 'transcript_path', 'agent_id'].map(
     (key) => asText(fields[key]),
   );
-  if (name !== undefined && !isSensitive(name, 'claude-code', settings.sensitiveTools)) return {};
+  if (name !== undefined && !isSensitive(name, tools, settings.sensitiveTools)) return {};
   const hold = (reason: string): GuardOutput => ({
     hookSpecificOutput: {
       hookEventName: 'PreToolUse',

@@ -7,12 +7,13 @@ import {
   type Settings,
   type SpanRecord,
   type Timing,
+  type ToolTable,
 } from '@thinkspan/core';
 
 /** What the runs of one session share. */
 export interface RunContext {
   settings: Settings;
-  format: { name: string; provider: string };
+  format: { name: string; provider: string; tools: ToolTable };
   project: string | undefined;
   /** Where the record that is being read ends. */
   position: LogPosition | undefined;

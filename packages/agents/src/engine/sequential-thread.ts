@@ -65,7 +65,7 @@ export class SequentialThread {
       origin = this.origin,
       line,
     } = details;
-    const call = judgeCall(asked, this.#context.format.name, this.#context.settings);
+    const call = judgeCall(asked, this.#context.settings, this.#context.format.tools);
     return this.pairing.add({ key, parentKey, call, turn, origin, line, askedAt });
   }
 

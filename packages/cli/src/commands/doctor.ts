@@ -1,30 +1,30 @@
-import { diagnose, fixClaudeSettings, type Status } from '@thinkspan/doctor';
+import { diagnose, isPresent } from '@thinkspan/doctor';
 import { printable } from '@thinkspan/helpers';
-import { agentsOf } from '@thinkspan/agents';
+import { agentsOf, type Status } from '@thinkspan/agents';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
-import { otherAgents, type AgentFlag } from '../paths.js';
-import { outputStyle, warn } from '../terminal.js';
+import type { AgentFlag } from '../paths.js';
+import { outputStyle } from '../terminal.js';
 
 export interface DoctorFlags extends AgentFlag {
   fix?: boolean;
 }
 
 export async function doctorCommand(flags: DoctorFlags): Promise<number> {
+  const { env } = process;
+  const isNamed = flags.agent !== undefined && flags.agent !== 'all';
+  const agents = isNamed ? agentsOf(flags.agent) : agentsOf('all').filter((agent) => isPresent(agent, env));
   if (flags.fix) {
-    const changes = agentsOf(flags.agent).some(({ name }) => name === 'claude-code')
-      ? fixClaudeSettings(process.env)
-      : [];
+    const changes = [];
+    for (const agent of agents) changes.push(...((await agent.checks?.())?.fix?.(env) ?? []));
     console.log(
-      `${changes.map(printable).join('\n') || "Nothing was changed. --fix changes only Claude Code's settings, where they need it."}\n`,
+      `${changes.map(printable).join('\n') || 'Nothing was changed: there is no setting that --fix would correct.'}\n`,
     );
   }
   const { columns, colour } = outputStyle();
   const { green, yellow, red } = picocolors.createColors(colour);
   const labels: Record<Status, string> = { ok: green('ok  '), note: yellow('note'), fail: red('FAIL') };
-  const others = otherAgents(flags);
-  if (others) warn(others);
-  const results = await diagnose(agentsOf(flags.agent), process.env, process.cwd());
+  const results = await diagnose(agents, env, process.cwd());
   for (const { status, finding, advice } of results) {
     const text = [finding, advice]
       .flatMap((part) => (part ? wrapAnsi(printable(part), columns - 6) : []))

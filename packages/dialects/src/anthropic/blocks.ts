@@ -1,4 +1,4 @@
-// The pieces of the Messages API that its responses share with Claude Code's transcripts.
+// The pieces of the Messages API that its responses share with agents' logs.
 
 import type { ReasoningBlock, ReasoningRequest, ToolCall } from '@thinkspan/core';
 import { asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';

@@ -1,4 +1,4 @@
-// The items of the Responses API, which its requests and responses share with Codex's logs.
+// The items of the Responses API, which its requests and responses share with agents' logs.
 
 import { textKindOf, type ReasoningRequest, type ToolCall } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';

@@ -34,7 +34,7 @@ export class ToolRegistry {
   add(call: ToolCall, carrier: ToolScope, askedAt: number): ToolSpan {
     const scope = call.plannedIn === undefined ? carrier : this.#scopeOfPlan(call.plannedIn, carrier);
     const known = this.#describe(call, scope);
-    const kept = judgeCall(call, 'app', scope.settings);
+    const kept = judgeCall(call, scope.settings);
     const span = (known.span = new ToolSpan(kept, scope, askedAt, this.#retire.bind(this, known)));
     scope.turn.openCalls++;
     if (!call.remote) scope.turn.argumentsPrint += known.argumentsPrint;

@@ -5,7 +5,7 @@ import { asString } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
 
 const CONTENT = new RegExp(
-  CONTENT_ATTRIBUTES.flatMap(({ pattern, inApps }) => (inApps ? pattern : [])).join('|'),
+  CONTENT_ATTRIBUTES.map(({ pattern }) => pattern).join('|'),
 );
 const QUOTES = new RegExp(QUOTING_SCOPES);
 /** A blob, as a field of the JSON that the AI SDK and OpenInference record. */

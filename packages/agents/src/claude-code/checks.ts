@@ -1,10 +1,14 @@
+import type { Environment } from '@thinkspan/core';
 import { counted, messageOf } from '@thinkspan/helpers';
-import { claudeSetting, requireLoadable, settingsPaths } from '@thinkspan/agents/claude-code/settings';
-import type { Check, Result } from './check.js';
+import type { Check, Result } from '../check.js';
+import { SettingsFile } from '../settings/settings-file.js';
+import { userSettingsPath } from './folders.js';
+import { claudeSetting, requireLoadable, settingsPaths } from './settings.js';
 
 const DEFAULT_CLEANUP_DAYS = 30;
+const YEAR_DAYS = 365;
 
-export const checkSettingsFiles: Check = (env, cwd) =>
+const checkSettingsFiles: Check = (env, cwd) =>
   settingsPaths(env, cwd).flatMap((path): Result[] => {
     try {
       requireLoadable(path);
@@ -14,7 +18,7 @@ export const checkSettingsFiles: Check = (env, cwd) =>
     }
   });
 
-export const noteBlindSpots: Check = () => [
+const noteBlindSpots: Check = () => [
   {
     status: 'note',
     finding:
@@ -22,7 +26,7 @@ export const noteBlindSpots: Check = () => [
   },
 ];
 
-export const checkSummarySetting: Check = (env, cwd) => {
+const checkSummarySetting: Check = (env, cwd) => {
   const { value, path } = claudeSetting('showThinkingSummaries', env, cwd);
   const printMode = 'With claude -p, add --thinking-display summarized.';
   return value === true
@@ -36,7 +40,7 @@ export const checkSummarySetting: Check = (env, cwd) => {
       ];
 };
 
-export const checkCleanup: Check = (env, cwd) => {
+const checkCleanup: Check = (env, cwd) => {
   const { value, path } = claudeSetting('cleanupPeriodDays', env, cwd);
   const days = typeof value === 'number' ? value : DEFAULT_CLEANUP_DAYS;
   const finding = `Claude Code deletes transcripts after ${counted(days, 'day')}.`;
@@ -44,3 +48,21 @@ export const checkCleanup: Check = (env, cwd) => {
     ? [{ status: 'ok', finding }]
     : [{ status: 'note', finding, advice: `To keep them longer, raise "cleanupPeriodDays" in ${path}.` }];
 };
+
+export const checks = [checkSettingsFiles, checkSummarySetting, checkCleanup, noteBlindSpots];
+
+export function fix(env: Environment): string[] {
+  const settings = new SettingsFile(userSettingsPath(env));
+  const values = settings.requireStrict();
+  const keepsLong = typeof values.cleanupPeriodDays === 'number' && values.cleanupPeriodDays >= YEAR_DAYS;
+  const changes = Object.entries({
+    ...(values.showThinkingSummaries !== true && { showThinkingSummaries: true }),
+    ...(!keepsLong && { cleanupPeriodDays: YEAR_DAYS }),
+  });
+  for (const [name, value] of changes) settings.set([name], value);
+  settings.save();
+  return changes.map(([name, value]) => {
+    const before = name in values ? `, which was ${JSON.stringify(values[name])},` : '';
+    return `Set "${name}"${before} to ${String(value)} in ${settings.path}.`;
+  });
+}

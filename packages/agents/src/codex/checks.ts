@@ -1,7 +1,7 @@
-import { readCodexConfig } from '@thinkspan/agents/codex/config';
-import type { Check } from './check.js';
+import type { Check } from '../check.js';
+import { readCodexConfig } from './config.js';
 
-export const checkCodexSummaries: Check = (env) => {
+const checkSummaries: Check = (env) => {
   const { path, values } = readCodexConfig(env);
   const asks = ['auto', 'concise', 'detailed'].includes(String(values.model_reasoning_summary));
   const caveat = 'Current models may still give nothing, or only headings.';
@@ -15,3 +15,5 @@ export const checkCodexSummaries: Check = (env) => {
         },
       ];
 };
+
+export const checks = [checkSummaries];

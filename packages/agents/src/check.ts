@@ -11,3 +11,9 @@ export interface Result {
 
 /** A check only reads. */
 export type Check = (env: Environment, cwd: string) => Result[] | Promise<Result[]>;
+
+export interface Checks {
+  checks: Check[];
+  /** Makes the safe changes to the user's own settings, and returns a sentence for each. */
+  fix?: (env: Environment) => string[];
+}
