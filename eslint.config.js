@@ -7,13 +7,14 @@ const MAY_IMPORT = {
   helpers: [],
   core: [],
   dialects: ['core'],
+  effects: ['core'],
   exporter: ['core'],
-  instrumentation: ['core', 'dialects', 'exporter'],
+  instrumentation: ['core', 'effects', 'dialects', 'exporter'],
   proxy: ['core', 'dialects', 'exporter', 'instrumentation'],
-  agents: ['core', 'dialects'],
+  agents: ['core', 'effects', 'dialects'],
   records: ['core', 'exporter', 'agents'],
-  hook: ['core', 'exporter', 'agents', 'records'],
-  audit: ['core', 'dialects', 'exporter', 'agents', 'records'],
+  hook: ['core', 'effects', 'exporter', 'agents', 'records'],
+  audit: ['core', 'effects', 'dialects', 'exporter', 'agents', 'records'],
   doctor: ['core', 'exporter', 'agents', 'records', 'hook', 'audit'],
   evidence: ['core', 'exporter', 'agents', 'records', 'audit'],
   stack: ['core', 'agents', 'audit'],
@@ -31,10 +32,10 @@ const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
             regex: `^@thinkspan/(?!(${['helpers', ...allowed].join('|')})(/|$))|^\\.\\./.*/src/|^thinkspan`,
             message: 'Imports point toward core.',
           },
-          ...(['core', 'dialects'].includes(name)
+          ...(['core', 'dialects', 'effects'].includes(name)
             ? [
                 {
-                  regex: '^(?!\\.|node:crypto$|@thinkspan/\\w+$)',
+                  regex: '^(?!\\.|node:crypto$|unbash$|@thinkspan/\\w+$)',
                   message: 'This package is pure: no I/O, no SDK.',
                 },
               ]

@@ -1,4 +1,5 @@
-// Builds the code in dist/. The workspace packages are private, so they are bundled in; all else stays a dependency.
+// Builds the code in dist/. The workspace packages are private, so they are bundled in. So is unbash,
+// which the plugin's guard needs without node_modules. All else stays a dependency.
 
 import { rm, writeFile } from 'node:fs/promises';
 import { listNames } from '@thinkspan/helpers/files';

@@ -8,6 +8,7 @@ export {
   type Cause,
   type ClassifyOptions,
   type CutShort,
+  type Effect,
   type ReasoningBlock,
   type ReasoningRequest,
   type Turn,

@@ -1,15 +1,16 @@
 import {
   ATTR,
   CAUSE_NAMES,
-  judgeName,
+  EFFECTS,
   SEMCONV,
-  sensitiveByRule,
   VISIBILITY_NAMES,
   type Cause,
+  type Effect,
   type Settings,
   type SpanRecord,
   type Visibility,
 } from '@thinkspan/core';
+import { effectByRule, judgeCall } from '@thinkspan/effects';
 import { asCount, asString } from '@thinkspan/helpers';
 import { agentsOf } from '@thinkspan/agents';
 import { subjectOf, type Subject } from '@thinkspan/records';
@@ -43,6 +44,7 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncomplete
   isNested?: boolean;
   /** A script whose calls have rows of their own, which are judged in its place. */
   hasNestedCalls?: boolean;
+  effect?: Effect;
   sensitive?: boolean;
   /** The tool is taken as harmless only because its name says nothing. */
   unrecognized?: boolean;
@@ -133,12 +135,13 @@ export function toRow(
   if (attributes[ATTR.TOOL_NESTED] === true) row.isNested = true;
   if (asCount(attributes[ATTR.TOOL_NESTED_CALLS])) row.hasNestedCalls = true;
   else if (kind === 'tool') {
-    // The user's current rules override the span's attribute, which older spans lack.
-    const [name = '', mark] = [row.name, attributes[ATTR.TOOL_SENSITIVE]];
-    const byName = judgeName(name, agentFor(source)?.tools, settings.sensitiveTools);
-    row.sensitive =
-      typeof mark === 'boolean' ? (sensitiveByRule(name, settings.sensitiveTools) ?? mark) : byName === true;
-    if (!row.sensitive && byName === undefined) row.unrecognized = true;
+    // The user's current rules override the span's effect. A span that has none is judged by its name.
+    const name = row.name ?? '';
+    const recorded = EFFECTS.find((effect) => effect === attributes[ATTR.TOOL_EFFECT]);
+    row.effect = recorded
+      ? (effectByRule(name, settings.sensitiveTools, recorded) ?? recorded)
+      : judgeCall({ name }, settings, agentFor(source)?.tools).effect;
+    row.sensitive = row.effect !== 'read';
   }
   if (by !== undefined && Object.hasOwn(attributes, by))
     row.attribute = attributes[by]?.toString().slice(0, LONGEST_VALUE);

@@ -2,6 +2,16 @@
 export const EFFECTS = ['read', 'fetch', 'write', 'run', 'publish', 'destroy', 'send'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
+/** Those that reach beyond this machine or cannot be undone, and so are worth an alert. */
+export const GRAVE_EFFECTS: readonly Effect[] = ['publish', 'destroy', 'send'];
+
+export function higherEffect(left: Effect, right: Effect): Effect {
+  return EFFECTS.indexOf(right) > EFFECTS.indexOf(left) ? right : left;
+}
+
+/** Who let a call run. `model` is a reviewing model, and `bypass` a mode that asks nobody. */
+export type Approval = 'person' | 'rule' | 'model' | 'hook' | 'bypass';
+
 /** A tool whose effect is that of the shell command in one of these fields of its arguments. */
 export interface CommandField {
   command: string[];

@@ -3,8 +3,10 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** The settings that every source of spans shares. */
 export interface Settings {
   captureContent: boolean;
+  recordsTargets: boolean;
+  recordsIdentity: boolean;
   fullModels: readonly string[];
-  /** Names with `*` that add to the sensitive tools, or with a leading `!` take out. */
+  /** Rules on tools' names, with `*`: `NAME=EFFECT`, `!NAME` for `read`, or `NAME` for at least `publish`. */
   sensitiveTools: readonly string[];
   /** The names of the fields that count as a stated reason, in lower case. */
   reasonFields: readonly string[];
@@ -19,10 +21,13 @@ const listOf = (setting = '') => setting.split(/[\s,]+/).filter(Boolean);
 
 export function readSettings(env: Environment): Settings {
   const reasonFields = listOf(env.THINKSPAN_REASON_FIELDS?.toLowerCase());
+  const recorded = listOf(env.THINKSPAN_RECORD?.toLowerCase());
   return {
+    recordsTargets: recorded.includes('targets'),
+    recordsIdentity: recorded.includes('identity'),
     captureContent: CAPTURE_ON_SPANS.test(env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT ?? ''),
     fullModels: listOf(env.THINKSPAN_FULL_MODELS),
-    sensitiveTools: listOf(env.THINKSPAN_SENSITIVE_TOOLS?.replace(/!\s+/g, '!')),
+    sensitiveTools: listOf(env.THINKSPAN_SENSITIVE_TOOLS?.replace(/!\s+/g, '!').replace(/ ?= ?/g, '=')),
     reasonFields: reasonFields.length > 0 ? reasonFields : REASON_FIELDS,
   };
 }

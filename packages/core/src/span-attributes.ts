@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { ATTR, SEMCONV, type Attributes, type ToolOutcome } from './attributes.js';
 import type { Verdict } from './classify.js';
+import type { Approval, Effect } from './effect.js';
 import type { Turn } from './turn.js';
 
 export interface Usage {
@@ -39,12 +40,21 @@ export interface ToolCall {
   plannedIn?: string;
   /** The vendor runs the tool, not the app. */
   remote?: boolean;
+  /** The tool is an MCP server's, though its name does not show that. */
+  isMcp?: boolean;
   /** The arguments. They reach a span only when content is captured. */
   input?: unknown;
 }
 
 export interface JudgedCall extends ToolCall {
-  sensitive: boolean;
+  effect: Effect;
+  programs: string[] | undefined;
+  targets: string[] | undefined;
+  /** It brings in content that anyone could have written: it has a `fetch` part, or is an MCP tool. */
+  bringsContent: boolean;
+  /** An earlier call of the same prompt or loop did so. */
+  afterFetch?: boolean;
+  approval?: Approval;
   /** The length of the reason that its arguments state. */
   reasonChars: number | undefined;
 }
@@ -118,7 +128,12 @@ export function toolMarks(call: JudgedCall, turn: AskingTurn, outcome: ToolOutco
     [ATTR.MISSING]: turn.verdict.missing,
     [ATTR.CAUSE]: turn.verdict.cause,
     [ATTR.TOOL_OUTCOME]: outcome,
-    [ATTR.TOOL_SENSITIVE]: call.sensitive,
+    [ATTR.TOOL_SENSITIVE]: call.effect !== 'read',
+    [ATTR.TOOL_EFFECT]: call.effect,
+    [ATTR.TOOL_PROGRAMS]: call.programs,
+    [ATTR.TOOL_TARGETS]: call.targets,
+    [ATTR.TOOL_AFTER_FETCH]: call.afterFetch ? true : undefined,
+    [ATTR.TOOL_APPROVAL]: call.approval,
     [ATTR.REASON_STATED]: call.reasonChars ? true : undefined,
     [ATTR.REASON_CHARS]: call.reasonChars,
     [SEMCONV.ERROR_TYPE]: outcome === 'error' ? 'tool_error' : undefined,

@@ -17,7 +17,7 @@ const NOTHING_HERE: Result = {
 
 /** Whether an agent has been used or set up on this machine. */
 export const isPresent = (agent: Agent, env: Environment) =>
-  [...agent.store.roots(env), dirname(agent.hook.settingsPath(env))].some(existsSync);
+  agent.store.roots(env).map(dirname).some(existsSync);
 
 /** Checks the agents, and the app in `cwd` if there is one. Failures come first. */
 export async function diagnose(agents: Agent[], env: Environment, cwd: string): Promise<Result[]> {

@@ -1,6 +1,7 @@
 // Lets an app decide on a tool call before it runs.
 
-import { judgeCall, unseenTurn, type Cause, type ToolCall, type Visibility } from '@thinkspan/core';
+import { unseenTurn, type Cause, type Effect, type ToolCall, type Visibility } from '@thinkspan/core';
+import { judgeCall } from '@thinkspan/effects';
 import { readAnyToolCall } from '@thinkspan/dialects';
 import { guard } from './guard.js';
 import { contextManager, spanContextOf } from './otel-globals.js';
@@ -11,7 +12,8 @@ export interface CallReasoning {
   /** Of the turn that asked for the call. It is `unknown` if that was not seen, or has not ended. */
   visibility: Visibility;
   cause: Cause | undefined;
-  /** The tool can run commands, change state or send data out. */
+  effect: Effect;
+  /** The effect is any but `read`. */
   sensitive: boolean;
   /** The call's arguments have a reason field. That is not reasoning. */
   stated: boolean;
@@ -20,12 +22,13 @@ export interface CallReasoning {
 /** What the record holds behind a tool call. `toolCall` is the call as the response gave it, in any vendor's shape. */
 export function reasoningOf(toolCall: object): CallReasoning {
   const call = readAnyToolCall(toolCall);
-  const { sensitive, reasonChars } = judgeCall(call, runtime().recorder.settings);
+  const judged = judgeCall(call, runtime().recorder.settings);
   const seen = findSeen(call);
   const { visibility, cause } = (seen?.scope.turn.asking ?? unseenTurn()).verdict;
   // A stream's first event has the call without its arguments.
-  const stated = (reasonChars ?? seen?.span?.call.reasonChars) !== undefined;
-  return { visibility, cause, sensitive: sensitive || call.name === 'unknown', stated };
+  const stated = (judged.reasonChars ?? seen?.span?.call.reasonChars) !== undefined;
+  const { effect } = judged;
+  return { visibility, cause, effect, sensitive: effect !== 'read', stated };
 }
 
 /** Records that the app refused to run a call, so that it does not count as an action. */

@@ -269,8 +269,8 @@ test('it loads nothing that only the command needs', async () => {
   const needed = /node_modules.(@opentelemetry|@anthropic-ai|env-paths|eventsource-parser)\b/;
   expect(required.filter((file) => !needed.test(file))).toEqual([]);
   // The bundler heads the code of each source file with its path.
-  const bundled = readFileSync(bundle, 'utf8').match(/(?<=^\/\/ )(packages|node_modules)\/[^/]+/gm);
+  const bundled = readFileSync(bundle, 'utf8').match(/(?<=^\/\/ )(packages|node_modules)\/(?!unbash)[^/]+/gm);
   expect([...new Set(bundled)].sort()).toEqual(
-    ['core', 'dialects', 'exporter', 'helpers', 'instrumentation'].map((name) => `packages/${name}`),
+    ['core', 'dialects', 'effects', 'exporter', 'helpers', 'instrumentation'].map((name) => `packages/${name}`),
   );
 });

@@ -2,7 +2,8 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { CAUSES, classify, isSensitive, type Settings, type TurnRecord } from '@thinkspan/core';
+import { CAUSES, classify, type Settings, type TurnRecord } from '@thinkspan/core';
+import { judgeCall } from '@thinkspan/effects';
 import { asObject, asText, attempt } from '@thinkspan/helpers';
 import { findTurn } from './find-turn.js';
 import { remedies } from './remedies.js';
@@ -31,7 +32,8 @@ export async function guardCall(input: unknown, mode: GuardMode, settings: Setti
   const [name, callId, transcript, agentId] = ['tool_name', 'tool_use_id', 'transcript_path', 'agent_id'].map(
     (key) => asText(fields[key]),
   );
-  if (name !== undefined && !isSensitive(name, tools, settings.sensitiveTools)) return {};
+  if (name !== undefined && judgeCall({ name, input: fields.tool_input }, settings, tools).effect === 'read')
+    return {};
   const hold = (reason: string): GuardOutput => ({
     hookSpecificOutput: {
       hookEventName: 'PreToolUse',

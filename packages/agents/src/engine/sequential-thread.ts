@@ -1,4 +1,5 @@
-import { judgeCall, type ToolCall, type ToolOutcome, type TurnRecord } from '@thinkspan/core';
+import { type ToolCall, type ToolOutcome, type TurnRecord } from '@thinkspan/core';
+import { judgeCall } from '@thinkspan/effects';
 import type { Part, ReasoningText } from '@thinkspan/dialects';
 import { Pairing } from './pairing.js';
 import { Prompts } from './prompts.js';

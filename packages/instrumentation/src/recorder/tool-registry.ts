@@ -1,4 +1,5 @@
-import { judgeCall, unseenTurn, type ToolCall } from '@thinkspan/core';
+import { unseenTurn, type ToolCall } from '@thinkspan/core';
+import { judgeCall } from '@thinkspan/effects';
 import type { ToolResult } from '@thinkspan/dialects';
 import { fingerprint, KeyedLists } from '@thinkspan/helpers';
 import { ToolSpan, type ToolScope } from './tool-span.js';

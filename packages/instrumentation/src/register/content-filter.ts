@@ -4,9 +4,7 @@ import { CONTENT_ATTRIBUTES, QUOTING_SCOPES, SCOPE } from '@thinkspan/core';
 import { asString } from '@thinkspan/helpers';
 import { guard } from '../guard.js';
 
-const CONTENT = new RegExp(
-  CONTENT_ATTRIBUTES.map(({ pattern }) => pattern).join('|'),
-);
+const CONTENT = new RegExp(CONTENT_ATTRIBUTES.map(({ pattern }) => pattern).join('|'));
 const QUOTES = new RegExp(QUOTING_SCOPES);
 /** A blob, as a field of the JSON that the AI SDK and OpenInference record. */
 const BLOB =

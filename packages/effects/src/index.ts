@@ -1,0 +1,2 @@
+export { effectByRule, judgeCall } from './judge-call.js';
+export { effectOfName } from './names.js';
