@@ -3,7 +3,7 @@ import { IdSet } from '@thinkspan/helpers';
 import { spanIdOf } from '@thinkspan/agents';
 
 /** Every record of some agents looks as if it could be bettered, so only this many wait. Stores give copies close together. */
-const MAX_WAITING = 20_000;
+const MAX_WAITING = 10_000;
 
 const REASONING_HELD = new Map<unknown, number>([
   ['full', 3],
@@ -35,7 +35,7 @@ export class CopyChooser<Item extends Copy> {
   constructor(onChosen: (item: Item) => void, haveContent: boolean) {
     this.#onChosen = onChosen;
     // A record with content can be many times the size.
-    this.#room = MAX_WAITING / (haveContent ? 20 : 1);
+    this.#room = MAX_WAITING / (haveContent ? 10 : 1);
   }
 
   add(item: Item): void {
