@@ -135,6 +135,8 @@ test("Anthropic's SDK is traced inside a built Next.js app, with Thinkspan's pro
       await eventually(() => receiver.spans.map(describeSpan)).toContain('chat summarized');
       expectLoop(receiver.spans.splice(0), 'encrypted model_default');
     }
-    expect(server.output.stderr).not.toContain('thinkspan');
+    expect(server.output.stderr.match(/^thinkspan: .*/gm) ?? []).toEqual(
+      own ? [expect.stringContaining('spans now go there')] : [],
+    );
   }
 });
