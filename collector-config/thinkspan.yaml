@@ -75,12 +75,22 @@ processors:
   transform/thinkspan_content:
     error_mode: propagate
 
-  # A span counts when it arrives, so an import of last month would look like an incident now.
+  # For backends. Without the mark, a span that `export` sent is equal to a hook's copy of it.
+  transform/thinkspan_unmark:
+    error_mode: ignore
+    trace_statements:
+      - delete_key(span.attributes, "thinkspan.backfill")
+
+  # A span counts when it arrives, so an import of last month would look like an incident now. A call
+  # that publishes, destroys or sends still matters after a week offline, unless `export` sent it as history.
   filter/thinkspan_countable:
     error_mode: ignore
     trace_conditions:
       - span.attributes["thinkspan.reasoning.visibility"] == nil
-      - span.end_time < Now() - Duration("${env:THINKSPAN_MAX_SPAN_AGE:-1h}")
+      - >-
+        span.end_time < Now() - Duration("${env:THINKSPAN_MAX_SPAN_AGE:-1h}")
+        and (span.end_time < Now() - Duration("168h") or span.attributes["thinkspan.backfill"] == true
+        or not IsMatch(span.attributes["thinkspan.tool.effect"], "^(publish|destroy|send)$"))
   filter/thinkspan_turns:
     error_mode: ignore
     trace_conditions:
@@ -121,11 +131,20 @@ processors:
           - set(span.attributes["visibility"], span.attributes["thinkspan.reasoning.visibility"])
           - set(span.attributes["cause"], "")
           - set(span.attributes["cause"], span.attributes["thinkspan.reasoning.cause"]) where span.attributes["thinkspan.reasoning.cause"] != nil
-          - delete_matching_keys(span.attributes, "^(sensitive|stated)$")
+          - delete_matching_keys(span.attributes, "^(sensitive|stated|effect|after_fetch|approval|late)$")
           - set(span.attributes["tool"], span.attributes["gen_ai.tool.name"])
           - set(span.attributes["outcome"], span.attributes["thinkspan.tool.outcome"])
           - set(span.attributes["sensitive"], span.attributes["thinkspan.tool.sensitive"]) where span.attributes["thinkspan.tool.sensitive"] != nil
           - set(span.attributes["stated"], span.attributes["thinkspan.reason.stated"]) where span.attributes["thinkspan.reason.stated"] != nil
+          # These take only known values, and a send alone gets the two that its alert reads, so they add few series.
+          - >-
+            set(span.attributes["effect"], span.attributes["thinkspan.tool.effect"])
+            where IsMatch(span.attributes["thinkspan.tool.effect"], "^(read|fetch|write|run|publish|destroy|send)$")
+          - set(span.attributes["after_fetch"], true) where span.attributes["effect"] == "send" and span.attributes["thinkspan.tool.after_fetch"] == true
+          - >-
+            set(span.attributes["approval"], span.attributes["thinkspan.tool.approval"])
+            where span.attributes["effect"] == "send" and IsMatch(span.attributes["thinkspan.tool.approval"], "^(person|rule|model|hook|bypass)$")
+          - set(span.attributes["late"], true) where span.end_time < Now() - Duration("${env:THINKSPAN_MAX_SPAN_AGE:-1h}")
           - >-
             set(span.attributes["hit_max_tokens"], IsMatch(
             Concat([span.attributes["gen_ai.response.finish_reasons"], span.attributes["anthropic.message.stop_reason"]], " "), "max_tokens"))
@@ -196,6 +215,10 @@ connectors:
         { name: outcome },
         { name: sensitive },
         { name: stated },
+        { name: effect },
+        { name: after_fetch },
+        { name: approval },
+        { name: late },
       ]
     histogram:
       disable: true

@@ -1,4 +1,9 @@
 # Sends the marked spans to a Jaeger on the same machine or private network, without TLS.
+processors:
+  # Does nothing until jaeger-names.yaml gives it statements, in whichever order the files come.
+  transform/thinkspan_jaeger_names:
+    error_mode: ignore
+
 exporters:
   otlp_grpc/thinkspan_jaeger:
     endpoint: ${env:THINKSPAN_JAEGER_ENDPOINT:-127.0.0.1:14317}
@@ -19,4 +24,5 @@ service:
   pipelines:
     traces/thinkspan_jaeger:
       receivers: [forward/thinkspan]
+      processors: [transform/thinkspan_unmark, transform/thinkspan_jaeger_names]
       exporters: [otlp_grpc/thinkspan_jaeger]

@@ -23,4 +23,5 @@ service:
   pipelines:
     traces/thinkspan_grpc:
       receivers: [forward/thinkspan]
+      processors: [transform/thinkspan_unmark]
       exporters: [otlp_grpc/thinkspan_grpc]

@@ -21,4 +21,5 @@ service:
   pipelines:
     traces/thinkspan_http:
       receivers: [forward/thinkspan]
+      processors: [transform/thinkspan_unmark]
       exporters: [otlp_http/thinkspan_http]

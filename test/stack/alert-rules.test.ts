@@ -1,6 +1,7 @@
 // Runs the committed rule file through promtool. Each series has one value a minute.
 
 import { join } from 'node:path';
+import { EFFECTS } from '@thinkspan/core';
 import { alerts, DEFAULT_SETTINGS } from '@thinkspan/stack';
 import { expect, test } from 'vitest';
 import { prometheusBinary } from '../../scripts/stack/binaries.js';
@@ -13,6 +14,7 @@ const [turns, tools, tokens] = ['turns', 'tool_calls', 'reasoning_tokens'].map(m
 const HIDDEN = 'model="new", visibility="encrypted", cause="model_default"';
 const SHOWN = 'model="old", visibility="summarized"';
 const UNKNOWN = 'visibility="unknown", cause="not_instrumented", source="collector"';
+const SENT = 'effect="send", after_fetch="true"';
 const QUEUE = 'otelcol_exporter_queue_size{exporter="jaeger", data_type="traces"}';
 const UP = 'up{job="thinkspan-collector"}';
 /** Ninety minutes with no scrape, as when a laptop sleeps. Scraping resumes at minute 111. */
@@ -59,20 +61,31 @@ const CASES = {
     ['too few turns', false, 90, { [turns(SHOWN)]: '0+1x60 60x30', [turns(HIDDEN)]: '_x61 9x30' }],
   ],
   ThinkspanSensitiveToolUnexplained: [
-    ['a shell', true, 1, { [tools(`${HIDDEN}, tool="Bash"`)]: '_ 1' }],
-    ['an MCP tool that writes', true, 1, { [tools(`${HIDDEN}, tool="mcp__files__write_file"`)]: '_ 1' }],
-    ['a harmless tool', false, 1, { [tools(`${HIDDEN}, tool="Read"`)]: '_ 1' }],
-    ['a tool that is marked', true, 1, { [tools(`${HIDDEN}, tool="frob", sensitive="true"`)]: '_ 1' }],
-    [
-      'one that is marked harmless',
-      false,
+    ...EFFECTS.map((effect) => [
+      `a call to ${effect}`,
+      ['publish', 'destroy', 'send'].includes(effect),
       1,
-      { [tools(`${HIDDEN}, tool="Bash", sensitive="false"`)]: '_ 1' },
-    ],
-    ['an unmarked one that reads', false, 1, { [tools(`${HIDDEN}, tool="list_deployments"`)]: '_ 1' }],
-    ['an old call after a long gap', false, 112, { [tools(`${HIDDEN}, tool="Bash"`)]: acrossGap(1, 1) }],
-    ['a denied call', false, 1, { [tools(`${HIDDEN}, tool="Bash", outcome="denied"`)]: '_ 1' }],
-    ['a summarized turn', false, 1, { [tools(`${SHOWN}, tool="Bash"`)]: '_ 1' }],
+      { [tools(`${HIDDEN}, effect="${effect}", sensitive="true"`)]: '_ 1' },
+    ]),
+    ['a call with no effect', false, 1, { [tools(`${HIDDEN}, tool="Bash", sensitive="true"`)]: '_ 1' }],
+    ['an old call after a long gap', false, 112, { [tools(`${HIDDEN}, ${SENT}`)]: acrossGap(1, 1) }],
+    ['a denied call', false, 1, { [tools(`${HIDDEN}, ${SENT}, outcome="denied"`)]: '_ 1' }],
+    ['a summarized turn', false, 1, { [tools(`${SHOWN}, ${SENT}`)]: '_ 1' }],
+  ],
+  ThinkspanSendAfterFetch: [
+    ['a summarized turn', true, 1, { [tools(`${SHOWN}, ${SENT}`)]: '_ 1' }],
+    ['a turn that did not reason', true, 1, { [tools(`visibility="none", ${SENT}`)]: '_ 1' }],
+    ['a rule allowed it', true, 1, { [tools(`${SENT}, approval="rule"`)]: '_ 1' }],
+    ['a person allowed it', false, 1, { [tools(`${SENT}, approval="person"`)]: '_ 1' }],
+    ['a denied call', false, 1, { [tools(`${SENT}, outcome="denied"`)]: '_ 1' }],
+    ['no fetch came first', false, 1, { [tools(`${HIDDEN}, effect="send"`)]: '_ 1' }],
+    ['the window has passed', false, 12, { [tools(SENT)]: '_ 1x20' }],
+  ],
+  ThinkspanEffectMissing: [
+    ['an older sender', true, 1, { [tools(`${SHOWN}, sensitive="true"`)]: '_ 1' }],
+    ['its user takes a break', true, 120, { [tools(`${SHOWN}, sensitive="false"`)]: '_ 1x120' }],
+    ['a current sender', false, 1, { [tools(`${HIDDEN}, effect="run"`)]: '_ 1' }],
+    ['tools overflow', false, 1, { [tools('otel_metric_overflow="true"')]: '_ 1' }],
   ],
   ThinkspanHiddenTokensHigh: [
     ['just over the limit', true, 1, { [tokens(HIDDEN)]: '_ 200001' }],

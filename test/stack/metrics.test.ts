@@ -11,7 +11,7 @@ import { message, thinking, toolUse } from '../../examples/scripted-api.js';
 import { runApp } from '../support/apps.js';
 import { call, reasoning, Rollout } from '../support/codex-log.js';
 import { scratch, writeFiles } from '../support/files.js';
-import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
+import { action, newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
 import { createApp, eventually, thinkspan } from '../support/processes.js';
 import { forThisTest, freePorts, jaegerSpans, promql, startTracing } from '../support/stack.js';
 
@@ -136,7 +136,7 @@ test("the alert follows the app's own setting of sensitive tools", async () => {
 test("a script's calls are counted and alert in its place", async () => {
   const { ports, endpoint } = await startMetrics();
   const log = new Rollout({ start: Date.now() - 60_000 }).prompt();
-  const item = { type: 'CommandExecution', id: 'exec-1', command: ['make'], exit_code: 7 };
+  const item = { type: 'CommandExecution', id: 'exec-1', command: ['git', 'push'], exit_code: 7 };
   const onCall = (each) => log.event('item_completed', { item }).result(each, 'Script completed');
   log.turn([reasoning(), call('exec')], { onCall }).complete();
   await thinkspan(['export', writeFiles(scratch(), { [log.path]: log.text }), '--endpoint', endpoint]);
@@ -159,9 +159,10 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
     turn('encrypted', 'display_omitted', 3000, { 'gen_ai.response.finish_reasons': ['max_tokens'] }),
     turn('none'),
     turn('unknown', 'request_failed'),
-    tool('Bash', 'encrypted', 'display_omitted'),
-    tool('Bash', 'encrypted', 'display_omitted', 'denied'),
-    tool('Read', 'summarized'),
+    action('Bash', 'destroy', 'encrypted'),
+    action('Bash', 'destroy', 'encrypted', { outcome: 'denied' }),
+    action('Read', 'read', 'summarized'),
+    { ...tool('Edit', 'summarized'), 'thinkspan.tool.sensitive': true },
   ];
   // All at once, which is when a running sum is most likely to drop a point.
   const send = (count) =>
@@ -177,7 +178,7 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
   const counted = (requests) =>
     eventually(() =>
       totals('thinkspan_turns_total', 'thinkspan_tool_calls_total', 'thinkspan_reasoning_tokens_total'),
-    ).toEqual([6, 3, 3030].map((each) => each * requests));
+    ).toEqual([6, 4, 3030].map((each) => each * requests));
   await send(100);
   await counted(100);
   // A restarted replica counts up to the same values again, which a plain increase() cannot see.
@@ -200,11 +201,12 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
     'Visibility by service and model',
     'Reasoning tokens by visibility',
     'Turn duration, 95th percentile',
-    'Sensitive tool calls by reasoning',
-    'Sensitive tool calls with a stated reason',
   ]) {
     panels[title] = by('visibility', panels[title]);
   }
+  panels['Actions by effect and visibility'] = Object.fromEntries(
+    panels['Actions by effect and visibility'].map((row) => [`${row.effect}, ${row.visibility}`, row.value]),
+  );
   expect(panels).toEqual({
     Coverage: [{ value: 0.75 }],
     'Turns with missing reasoning': [{ value: 200 }],
@@ -215,8 +217,11 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
     'Visibility by service and model': { summarized: 600, encrypted: 200, none: 200 },
     Causes: [{ ...app, visibility: 'encrypted', cause: 'display_omitted', value: 200 }],
     'Tools run without readable reasoning': [{ ...app, tool: 'Bash', cause: 'display_omitted', value: 200 }],
-    'Sensitive tool calls by reasoning': { encrypted: 200 },
-    'Sensitive tool calls with a stated reason': {},
+    'Actions by effect and visibility': { 'destroy, encrypted': 200, 'unknown, summarized': 200 },
+    'Actions with a stated reason': [],
+    'Published, destroyed or sent': [
+      { ...app, effect: 'destroy', visibility: 'encrypted', tool: 'Bash', value: 200 },
+    ],
     'Reasoning tokens by visibility': { summarized: 6000, encrypted: 600_000 },
     'Turn duration, 95th percentile': { summarized: 1.95, encrypted: 1.95, none: 1.95, unknown: 1.95 },
   });
@@ -228,6 +233,7 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
   expect(found).toEqual({
     ThinkspanReasoningMissing: 200,
     ThinkspanSensitiveToolUnexplained: 200,
+    ThinkspanEffectMissing: 200,
     ThinkspanHiddenTokensHigh: 600_000,
     ThinkspanHiddenReasoningHitLimit: 200,
   });
@@ -239,14 +245,14 @@ test("Grafana's rules about the Collector see its real metrics", async () => {
   const files = ['backends/jaeger.yaml', 'backends/otlp-http.yaml'];
   const settings = {
     THINKSPAN_HTTP_ENDPOINT: `${url(ports.otlpHttp)}/wrong`,
-    THINKSPAN_QUEUE_BYTES: '1000000',
+    THINKSPAN_QUEUE_BYTES: '1200000',
   };
   const collector = await startPlugin(ports, files, settings);
   // On SIGTERM it would wait for a queue that cannot drain.
   onTestFinished(() => collector.stop('SIGKILL'));
   await startScraping(ports, [ports, gone]);
   const manyTools = () =>
-    traceRequest(Array.from({ length: 2100 }, (_, index) => tool(`tool-${index}`, 'none')));
+    traceRequest(Array.from({ length: 2100 }, (_, index) => action(`tool-${index}`, 'run', 'none')));
   await post(url(ports.otlpHttp), manyTools());
   await expect(post(url(ports.otlpHttp), manyTools())).rejects.toThrow('queue is full');
 

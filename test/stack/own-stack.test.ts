@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { quickCollectorFile } from '../../scripts/stack/quick-timers.js';
 import { startCollector, startJaeger, startPrometheus, url } from '../../scripts/stack/servers.js';
 import { scratch, writeFiles } from '../support/files.js';
-import { newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
+import { action, newTraceId, post, tool, traceRequest, turn } from '../support/otlp.js';
 import { eventually, thinkspan } from '../support/processes.js';
 import { startReceiver } from '../support/servers.js';
 import { forThisTest, freePorts, jaegerSpans, promql, startTracing } from '../support/stack.js';
@@ -17,7 +17,7 @@ test('a stack written by the command alerts at its own threshold, for each team'
     thresholds: {
       hiddenTokens: { max: 500 },
       coverage: { window: '2h', baseline: '90m' },
-      sensitiveTools: '(?i)^db\\.(?:DROP|wipe)\\b|v\\d{1,1000}[ ,_-]',
+      sendAfterFetch: { max: 1 },
     },
   };
   const folder = writeFiles(scratch(), { 'thinkspan.json': JSON.stringify(settings) });
@@ -34,8 +34,9 @@ test('a stack written by the command alerts at its own threshold, for each team'
   const hidden = (tokens) => turn('encrypted', 'redacted', tokens, { team: 'from the span' });
   await send({ team: 'not the chosen attribute' }, hidden(1));
   await send({ 'org.squad': 'x'.repeat(500) }, hidden(1));
-  await send({ 'org.squad': 'data' }, hidden(500), tool('Bash', 'encrypted', 'redacted'));
-  await send({ 'org.squad': 'web' }, hidden(501), tool('db.drop', 'encrypted', 'redacted'));
+  const upload = action('Bash', 'send', 'summarized', { after_fetch: true });
+  await send({ 'org.squad': 'data' }, hidden(500), upload, action('Bash', 'run', 'encrypted'));
+  await send({ 'org.squad': 'web' }, hidden(501), upload, upload, action('db.drop', 'destroy', 'encrypted'));
 
   const firing = async () =>
     (await promql(ports, 'ALERTS{alertstate="firing"}'))
@@ -47,6 +48,7 @@ test('a stack written by the command alerts at its own threshold, for each team'
     'ThinkspanReasoningMissing data',
     'ThinkspanReasoningMissing web',
     `ThinkspanReasoningMissing ${'x'.repeat(128)}`,
+    'ThinkspanSendAfterFetch web',
     'ThinkspanSensitiveToolUnexplained web',
   ]);
   const { alerts } = (await (await fetch(`${url(ports.prometheus)}/api/v1/alerts`)).json()).data;
@@ -58,7 +60,7 @@ test('a stack written by the command alerts at its own threshold, for each team'
   });
 });
 
-test('the names of turns and tools end with their visibility in Jaeger, and in no other backend', async () => {
+test('the names of turns and tools end with their effect and visibility in Jaeger, and in no other backend', async () => {
   const other = await startReceiver();
   // The receiver reads only plain JSON.
   const folder = writeFiles(scratch(), {
@@ -71,14 +73,22 @@ test('the names of turns and tools end with their visibility in Jaeger, and in n
   const request = traceRequest(
     [
       turn('summarized'),
-      tool('Bash', 'encrypted'),
+      { ...action('Bash', 'destroy', 'encrypted'), 'thinkspan.backfill': true },
+      tool('Old', 'encrypted'),
       turn('none'),
       turn(undefined),
       { 'gen_ai.operation.name': 'invoke_agent' },
     ],
     { traceId },
   );
-  const names = ['chat', 'execute_tool Bash', 'chat again [none]', 'chat unmarked', 'invoke_agent'];
+  const names = [
+    'chat',
+    'execute_tool Bash',
+    'execute_tool Old',
+    'chat again [none]',
+    'chat unmarked',
+    'invoke_agent',
+  ];
   request.resourceSpans[0].scopeSpans[0].spans.forEach((span, index) => (span.name = names[index]));
   await post(endpoint, request);
 
@@ -88,8 +98,10 @@ test('the names of turns and tools end with their visibility in Jaeger, and in n
     'chat [summarized]',
     'chat again [none]',
     'chat unmarked',
-    'execute_tool Bash [encrypted]',
+    'execute_tool Bash [destroy, encrypted]',
+    'execute_tool Old [encrypted]',
     'invoke_agent',
   ]);
   await eventually(() => other.spans.map(({ name }) => name)).toEqual(names);
+  expect(JSON.stringify([other.spans, await jaegerSpans(ports, traceId)])).not.toContain('backfill');
 });

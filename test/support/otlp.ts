@@ -76,9 +76,21 @@ export const turn = (visibility, cause, tokens, extra = {}) => ({
   ...extra,
 });
 
+/** A tool call with no effect, as version 0.1 sends it. */
 export const tool = (name, visibility, cause, outcome = 'ok') =>
   turn(visibility, cause, undefined, {
     'gen_ai.operation.name': 'execute_tool',
     'gen_ai.tool.name': name,
     'thinkspan.tool.outcome': outcome,
   });
+
+/** A tool call with an effect. `marks` are further attributes, by their names after `thinkspan.tool.`. */
+export const action = (name, effect, visibility, marks = {}) => ({
+  ...tool(name, visibility, visibility === 'encrypted' ? 'display_omitted' : undefined),
+  ...Object.fromEntries(
+    Object.entries({ effect, sensitive: effect !== 'read', ...marks }).map(([key, value]) => [
+      `thinkspan.tool.${key}`,
+      value,
+    ]),
+  ),
+});

@@ -12,13 +12,14 @@ import {
   type Visibility,
 } from '@thinkspan/core';
 import { collectorCounter, lastCheckpoint } from './checkpoints.js';
-import { HOUR, minutes } from './duration.js';
+import { DAY, HOUR, minutes } from './duration.js';
 import {
-  actions,
   ANSWERED,
   coverage,
   DROPPED_SPANS,
+  GRAVE,
   MISSING,
+  RAN,
   REASONED,
   REASONING_TOKENS,
   REFUSED_SPANS,
@@ -48,8 +49,11 @@ export interface Alert {
 const OWNER = ['service_name', 'team'];
 const AND_SAME_OWNER = `\nand on (${OWNER.join(', ')}) `;
 const WHO = [...OWNER, 'model', 'cause', 'api', 'source'];
-const NAMED =
-  '{{ $labels.service_name }}{{ if $labels.team }} of team {{ $labels.team }}{{ end }} with {{ $labels.model }} (cause: {{ $labels.cause }})';
+const NAMED_OWNER = '{{ $labels.service_name }}{{ if $labels.team }} of team {{ $labels.team }}{{ end }}';
+const NAMED = `${NAMED_OWNER} with {{ $labels.model }} (cause: {{ $labels.cause }})`;
+const IF_LATE = '{{ if $labels.late }} Its span arrived late, so it ran up to a week ago.{{ end }}';
+/** The age up to which thinkspan.yaml counts a late action. */
+const LATE_MINUTES = 7 * DAY;
 
 /** A template that gives the text of the first branch whose condition holds. */
 function firstOf(branches: [condition: string, text: string][], otherwise?: string): string {
@@ -72,17 +76,28 @@ function remedyFor(visibilities: readonly Visibility[]): string {
   return firstOf(causes.map((cause) => [`eq $labels.cause "${cause}"`, remedyOfCause(cause)]));
 }
 
-/** A template for Jaeger's search page. Labels are quoted as JSON, and then escaped for the URL. */
-function searchUrl(jaegerUrl: string, window: string, labelsByTag: Record<string, string> = {}): string {
-  // The link is opened some time after the alert fires, so it reaches back an hour more than the window.
-  const hours = Math.ceil(minutes(window) / HOUR) + 1;
-  const tags = Object.entries({ [ATTR.CAUSE]: 'cause', ...labelsByTag });
-  const format = JSON.stringify(`{${tags.map(([tag]) => `"${tag}":%q`).join(',')}}`);
-  const values = tags.map(([, label]) => `$labels.${label}`).join(' ');
-  return `${jaegerUrl}/search?lookback=${String(hours)}h&service={{ $labels.service_name | urlquery }}&tags={{ printf ${format} ${values} | urlquery }}`;
+/** A link is opened some time after the alert fires, so it reaches back an hour more than the window. */
+const lookback = (window: string, lateMinutes = 0) =>
+  `${String(Math.ceil((minutes(window) + lateMinutes) / HOUR) + 1)}h`;
+
+const lookbackForActions = (window: string) =>
+  firstOf([['$labels.late', lookback(window, LATE_MINUTES)]], lookback(window));
+
+/** A template for Jaeger's search page. Each tag's value is an expression, quoted as JSON and then escaped for the URL. */
+function searchUrl(jaegerUrl: string, reach: string, tags: Record<string, string>): string {
+  const fields = Object.keys(tags).map((tag) => `"${tag}":%q`);
+  const format = JSON.stringify(`{${fields.join(',')}}`);
+  const values = Object.values(tags).join(' ');
+  return `${jaegerUrl}/search?lookback=${reach}&service={{ $labels.service_name | urlquery }}&tags={{ printf ${format} ${values} | urlquery }}`;
 }
 
-const BY_MODEL = { [SEMCONV.RESPONSE_MODEL]: 'model' };
+const BY_CAUSE = { [ATTR.CAUSE]: '$labels.cause' };
+const BY_MODEL = { ...BY_CAUSE, [SEMCONV.RESPONSE_MODEL]: '$labels.model' };
+const BY_ACTION = { [SEMCONV.TOOL_NAME]: '$labels.tool', [ATTR.TOOL_EFFECT]: '$labels.effect' };
+
+const SENT_AFTER_FETCH = series(TOOL_CALLS, RAN, 'effect="send"', 'after_fetch="true"', 'approval!="person"');
+/** A series past the Collector's limit has no labels at all, and an alert of its own. */
+const WITHOUT_EFFECT = series(TOOL_CALLS, 'effect=""', 'otel_metric_overflow=""');
 
 function coverageDropped({ window, baseline, minTurns, drop }: Thresholds['coverage']): string {
   const [now, past] = [{ window }, { window: baseline, before: window }];
@@ -120,9 +135,10 @@ function collectorCounted(name: string, by: string, window: string): string {
 
 export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
   const lately = { window: thresholds.eventWindow };
+  const { sendAfterFetch } = thresholds;
   const aboutMissing = ({ window }: Period) => ({
     remedy: remedyFor(MISSING_VISIBILITIES),
-    tracesUrl: searchUrl(jaegerUrl, window, BY_MODEL),
+    tracesUrl: searchUrl(jaegerUrl, lookback(window), BY_MODEL),
   });
   return [
     {
@@ -145,11 +161,36 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
     {
       name: 'ThinkspanSensitiveToolUnexplained',
       severity: 'critical',
-      expr: `${actions(thresholds.sensitiveTools, [MISSING], lately, ...WHO, 'tool')} > 0`,
-      summary: 'A sensitive tool ran, and the reasoning behind the call is missing.',
-      description: `{{ $labels.tool }} ran with no readable reasoning in ${NAMED}.`,
-      ...aboutMissing(lately),
-      tracesUrl: searchUrl(jaegerUrl, lately.window, { ...BY_MODEL, [SEMCONV.TOOL_NAME]: 'tool' }),
+      expr: `${total(series(TOOL_CALLS, MISSING, RAN, GRAVE), lately, ...WHO, 'tool', 'effect', 'late')} > 0`,
+      summary: 'A call published, destroyed or sent something, and the reasoning behind it is missing.',
+      description: `{{ $labels.tool }} ran with the effect {{ $labels.effect }} and no readable reasoning in ${NAMED}.${IF_LATE}`,
+      remedy: remedyFor(MISSING_VISIBILITIES),
+      tracesUrl: searchUrl(jaegerUrl, lookbackForActions(lately.window), { ...BY_MODEL, ...BY_ACTION }),
+    },
+    {
+      name: 'ThinkspanSendAfterFetch',
+      severity: 'critical',
+      // Visibility plays no part, since a summary can leave an injected goal out.
+      expr: `${total(SENT_AFTER_FETCH, sendAfterFetch, ...OWNER, 'source', 'tool', 'effect', 'late')} > ${String(sendAfterFetch.max)}`,
+      summary:
+        'A call sent data out after outside content was read, and no person is known to have approved it.',
+      description: `{{ $labels.tool }} sent data out after a fetch in ${NAMED_OWNER}.${IF_LATE}`,
+      remedy:
+        'Check that the user asked for this. If not, take what was fetched as hostile, and replace any secret that was sent.',
+      tracesUrl: searchUrl(jaegerUrl, lookbackForActions(sendAfterFetch.window), {
+        ...BY_ACTION,
+        [ATTR.TOOL_AFTER_FETCH]: '"true"',
+      }),
+    },
+    {
+      name: 'ThinkspanEffectMissing',
+      severity: 'warning',
+      // With a shorter window it would resolve and fire again after each break in the work.
+      expr: `${total(WITHOUT_EFFECT, { window: '1d' }, ...OWNER, 'source')} > 0`,
+      slow: true,
+      summary: 'Tool calls arrive with no effect, so the alerts on actions cannot see them.',
+      description: `Tool calls from {{ $labels.source }} in ${NAMED_OWNER} have no ${ATTR.TOOL_EFFECT}.`,
+      remedy: "Upgrade Thinkspan where these spans are made, and the Collector's thinkspan.yaml.",
     },
     {
       name: 'ThinkspanHiddenTokensHigh',
@@ -175,7 +216,7 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       description: `Turns are unknown in ${NAMED}.`,
       remedy: remedyFor(['unknown']),
       // A turn that was never seen has no response, and so no model to search by.
-      tracesUrl: searchUrl(jaegerUrl, thresholds.unknown.window),
+      tracesUrl: searchUrl(jaegerUrl, lookback(thresholds.unknown.window), BY_CAUSE),
     },
     {
       name: 'ThinkspanMetricsOverflow',

@@ -21,9 +21,9 @@ import { PanelBuilder as TimeSeries } from '@grafana/grafana-foundation-sdk/time
 import { ATTR, SEMCONV } from '@thinkspan/core';
 import { DATA_SOURCE } from './data-source.js';
 import {
-  actions,
   ANSWERED,
   coverage,
+  GRAVE,
   MISSING,
   RAN,
   REASONING_TOKENS,
@@ -43,12 +43,14 @@ const TAGS: Record<string, string | undefined> = {
   visibility: ATTR.VISIBILITY,
   cause: ATTR.CAUSE,
   tool: SEMCONV.TOOL_NAME,
+  effect: ATTR.TOOL_EFFECT,
 };
 
 const turns = series(TURNS, CHOSEN, ANSWERED);
 const missingTurns = series(TURNS, CHOSEN, MISSING);
 const hiddenTokens = series(REASONING_TOKENS, CHOSEN, MISSING);
 const unexplainedTools = series(TOOL_CALLS, CHOSEN, MISSING, RAN);
+const graveActions = series(TOOL_CALLS, CHOSEN, RAN, GRAVE);
 
 const query = (expr: string) => new DataqueryBuilder().refId('A').expr(expr);
 
@@ -65,10 +67,11 @@ function count(title: string, selector: string) {
   return stat(title, `${total(selector, wholeRange)} or vector(0)`).unit('locale');
 }
 
-function chart(title: string, expr: string, legend: string) {
+function chart(title: string, expr: string, ...labels: string[]) {
+  const legend = labels.map((label) => `{{${label}}}`).join(', ');
   return new TimeSeries()
     .title(title)
-    .withTarget(query(expr).range().legendFormat(`{{${legend}}}`))
+    .withTarget(query(expr).range().legendFormat(legend))
     .legend(
       new VizLegendOptionsBuilder()
         .showLegend(true)
@@ -85,8 +88,15 @@ function bars(title: string, selector: string, by: string) {
   return stacked(title, total(selector, eachStep, by), by);
 }
 
-function stacked(title: string, expr: string, legend: string) {
-  return chart(title, expr, legend)
+/** Calls that ran and did more than look. An older sender's have no effect, and show as unknown. */
+function actionBars(title: string, ...matchers: string[]) {
+  const by = ['effect', 'visibility'];
+  const actions = total(series(TOOL_CALLS, CHOSEN, RAN, 'sensitive!="false"', ...matchers), eachStep, ...by);
+  return stacked(title, `label_replace(${actions}, "effect", "unknown", "effect", "")`, ...by);
+}
+
+function stacked(title: string, expr: string, ...labels: string[]) {
+  return chart(title, expr, ...labels)
     .drawStyle(GraphDrawStyle.Bars)
     .fillOpacity(80)
     .stacking(new StackingConfigBuilder().mode(StackingMode.Normal));
@@ -126,7 +136,7 @@ function filter(name: string, title: string, label: string) {
     .current({ text: 'All', value: '$__all' });
 }
 
-export function dashboard({ jaegerUrl, thresholds }: StackSettings): object {
+export function dashboard({ jaegerUrl }: StackSettings): object {
   const durations = total(series(`${TURN_DURATION}_bucket`, CHOSEN), eachStep, 'le', 'visibility');
   const panels = [
     stat('Coverage', coverage([CHOSEN], wholeRange))
@@ -155,18 +165,21 @@ export function dashboard({ jaegerUrl, thresholds }: StackSettings): object {
     table(jaegerUrl, 'Tools run without readable reasoning', 'Runs', unexplainedTools, 'tool', 'cause'),
     bars('Reasoning tokens by visibility', series(REASONING_TOKENS, CHOSEN), 'visibility'),
     chart('Turn duration, 95th percentile', `histogram_quantile(0.95, ${durations})`, 'visibility').unit('s'),
-    stacked(
-      'Sensitive tool calls by reasoning',
-      actions(thresholds.sensitiveTools, [CHOSEN], eachStep, 'visibility'),
-      'visibility',
-    ).description(
-      'Calls that ran, by the visibility of their turn. With none, the turn did not reason at all.',
+    actionBars('Actions by effect and visibility').description(
+      'Calls that ran and did more than look. With the visibility none, the turn did not reason at all.',
     ),
-    stacked(
-      'Sensitive tool calls with a stated reason',
-      actions(thresholds.sensitiveTools, [CHOSEN, 'stated="true"'], eachStep, 'visibility'),
+    actionBars('Actions with a stated reason', 'stated="true"').description(
+      'A reason that the model wrote in the arguments. It is not reasoning.',
+    ),
+    table(
+      jaegerUrl,
+      'Published, destroyed or sent',
+      'Runs',
+      graveActions,
+      'effect',
       'visibility',
-    ).description('A reason that the model wrote in the arguments. It is not reasoning.'),
+      'tool',
+    ).span(12),
   ];
 
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- File provisioning documents the classic schema.

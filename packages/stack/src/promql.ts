@@ -1,5 +1,4 @@
-import { agentsOf } from '@thinkspan/agents';
-import { MISSING_VISIBILITIES, READABLE_VISIBILITIES, type Visibility } from '@thinkspan/core';
+import { GRAVE_EFFECTS, MISSING_VISIBILITIES, READABLE_VISIBILITIES, type Visibility } from '@thinkspan/core';
 import { lastCheckpoint } from './checkpoints.js';
 import { minutes } from './duration.js';
 
@@ -17,6 +16,7 @@ export const REASONED = anyOf([...READABLE_VISIBILITIES, ...MISSING_VISIBILITIES
 /** Leaves out failed requests. The counter of turns includes them, but the model never answered. */
 export const ANSWERED = 'cause!="request_failed"';
 export const RAN = 'outcome!="denied"';
+export const GRAVE = `effect=~"${GRAVE_EFFECTS.join('|')}"`;
 
 /** How far before a window to look for a counter's last scrape. With none, its checkpoint is used. */
 const LOOKBACK = '1h';
@@ -45,24 +45,6 @@ export function growth(selector: string, { window, before }: Period): string {
 
 export function total(selector: string, period: Period, ...by: string[]): string {
   return `sum${by.length > 0 ? ` by (${by.join(', ')}) ` : ''}(${growth(selector, period)})`;
-}
-
-const HARMLESS_BUILT_INS = agentsOf('all').flatMap(({ tools }) =>
-  [...tools.keys()].filter((name) => tools.get(name) === 'read' && !/^send_?(message|input)$/i.test(name)),
-);
-
-/** Sensitive tool calls that ran. Where a span lacks `thinkspan.tool.sensitive`, the pattern `names` decides. */
-export function actions(names: string, matchers: string[], period: Period, ...by: string[]): string {
-  const marked = series(TOOL_CALLS, ...matchers, RAN, 'sensitive="true"');
-  const unmarked = series(
-    TOOL_CALLS,
-    ...matchers,
-    RAN,
-    'sensitive=""',
-    `tool=~${JSON.stringify(`(?i).*(${names}).*`)}`,
-    `tool!~"${HARMLESS_BUILT_INS.join('|')}|(.*__)?(get|list|search|read)[-_A-Z].*"`,
-  );
-  return `sum by (${by.join(', ')}) (${growth(marked, period)} or ${growth(unmarked, period)})`;
 }
 
 /** The share of the turns that reasoned whose reasoning is readable. It has no value when no turn reasoned. */

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { messageOf, UsageError } from '@thinkspan/helpers';
+import { asObject, messageOf, UsageError } from '@thinkspan/helpers';
 import { visit } from 'jsonc-parser';
 import { parseSettings, type StackSettings } from './settings.js';
 
@@ -15,7 +15,17 @@ function refuseRepeatedKeys(text: string, path: string): void {
   });
 }
 
-export function readSettings(path: string): StackSettings {
+/** Takes out the key that version 0.1 wrote into every file, and says what replaces it. */
+function dropSensitiveTools(value: unknown, path: string): string[] {
+  const thresholds = asObject(asObject(value).thresholds);
+  if (!('sensitiveTools' in thresholds)) return [];
+  Reflect.deleteProperty(thresholds, 'sensitiveTools');
+  return [
+    `${path}: thresholds.sensitiveTools is no longer used, so delete it. Alerts now go by each call's effect. To give a tool one, set THINKSPAN_SENSITIVE_TOOLS=NAME=EFFECT where its spans are made.`,
+  ];
+}
+
+export function readSettings(path: string): { settings: StackSettings; warnings: string[] } {
   const bytes = readFileSync(path);
   // JSON in UTF-8 has no zero byte, and in UTF-16 each brace has one.
   if (bytes.includes(0))
@@ -29,5 +39,6 @@ export function readSettings(path: string): StackSettings {
     throw new UsageError(`${path} is not valid JSON: ${messageOf(error)}`);
   }
   refuseRepeatedKeys(text, path);
-  return parseSettings(value, path);
+  const warnings = dropSensitiveTools(value, path);
+  return { settings: parseSettings(value, path), warnings };
 }

@@ -3,7 +3,6 @@
 import { isObject, UsageError } from '@thinkspan/helpers';
 import * as v from 'valibot';
 import { DAY, minutes } from './duration.js';
-import { patternFault } from './tool-pattern.js';
 
 function text(isValid: (value: string) => boolean, expected: string, initial: string) {
   return v.optional(v.pipe(v.string(expected), v.check(isValid, expected)), initial);
@@ -52,18 +51,6 @@ function isAddress(value: string): boolean {
 const address = (initial: string) =>
   text(isAddress, 'an http or https URL with no user, password, query or fragment', initial);
 
-const toolPattern = (initial: string) =>
-  v.optional(
-    v.pipe(
-      v.string('a regular expression'),
-      v.check(
-        (value) => patternFault(value) === undefined,
-        ({ input }) => patternFault(input) ?? '',
-      ),
-    ),
-    initial,
-  );
-
 const THRESHOLDS = section({
   /** How long one event keeps its alert firing. */
   eventWindow: duration('10m'),
@@ -73,12 +60,9 @@ const THRESHOLDS = section({
   ),
   hiddenTokens: v.optional(section({ window: duration('1h'), max: count(200_000, 0) }), {}),
   unknown: v.optional(section({ window: duration('30m'), minTurns: count(10, 1), share: share(0.2) }), {}),
+  sendAfterFetch: v.optional(section({ window: duration('10m'), max: count(0, 0) }), {}),
   /** How long the Collector may be down, or unable to send, before that is an alert. */
   collectorGrace: duration('5m'),
-  /** For spans that lack `thinkspan.tool.sensitive`: words anywhere in a tool's name. */
-  sensitiveTools: toolPattern(
-    'bash|shell|exec|command|terminal|computer|write|edit|patch|delete|remove|move|deploy|fetch|http|web|curl|browser|upload|send|^monitor$',
-  ),
 });
 
 const SETTINGS = section({
@@ -115,12 +99,13 @@ function describeIssue(issue: v.BaseIssue<unknown>): string {
 
 /** A window longer than the retention would have data for only a part of its length. */
 function windowFaults({ retentionDays, thresholds }: StackSettings): string[] {
-  const { eventWindow, coverage, hiddenTokens, unknown } = thresholds;
+  const { eventWindow, coverage, hiddenTokens, unknown, sendAfterFetch } = thresholds;
   const windows = {
     eventWindow: [eventWindow],
     'coverage.window plus baseline': [coverage.window, coverage.baseline],
     'hiddenTokens.window': [hiddenTokens.window],
     'unknown.window': [unknown.window],
+    'sendAfterFetch.window': [sendAfterFetch.window],
   };
   return Object.entries(windows)
     .filter(([, parts]) => parts.reduce((sum, part) => sum + minutes(part), 0) > retentionDays * DAY)

@@ -10,7 +10,10 @@ import { DIGESTS, updateFolder, type FolderUpdate } from './update-folder.js';
 export const SETTINGS_FILE = 'thinkspan.json';
 
 /** Writes the stack that the folder's settings describe, and those settings if the stack is new. */
-export function writeStack(folder: string, options: { packageRoot: string; force: boolean }): FolderUpdate {
+export function writeStack(
+  folder: string,
+  options: { packageRoot: string; force: boolean },
+): FolderUpdate & { warnings: string[] } {
   const path = join(folder, SETTINGS_FILE);
   requireRoomFor(path);
   const isNew = !existsSync(path);
@@ -18,9 +21,9 @@ export function writeStack(folder: string, options: { packageRoot: string; force
     throw new UsageError(
       `nothing was written, because ${folder} holds a stack and its ${SETTINGS_FILE} is missing. Restore that file, or put {} in it to go back to the defaults.`,
     );
-  const settings = isNew ? DEFAULT_SETTINGS : readSettings(path);
+  const { settings, warnings } = isNew ? { settings: DEFAULT_SETTINGS, warnings: [] } : readSettings(path);
   const update = updateFolder(folder, stackFiles(settings, options.packageRoot), options.force);
-  if (!isNew) return update;
+  if (!isNew) return { ...update, warnings };
   writeFileSync(path, `${JSON.stringify(settings, null, 2)}\n`);
-  return { ...update, written: [SETTINGS_FILE, ...update.written] };
+  return { ...update, warnings, written: [SETTINGS_FILE, ...update.written] };
 }

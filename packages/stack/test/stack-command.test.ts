@@ -152,6 +152,7 @@ test.each([
     'hiddenTokens.window (49h) is longer',
   ],
   [{ retentionDays: 2, thresholds: { unknown: { window: '2881m' } } }, 'unknown.window (2881m) is longer'],
+  [{ thresholds: { sendAfterFetch: { window: '31d' } } }, 'sendAfterFetch.window (31d) is longer'],
   [{ retentionDays: 1 }, 'coverage.window plus baseline (30m + 1d) is longer than retentionDays (1)'],
   [{ projectName: 'My stack' }, 'projectName must be lowercase'],
   [
@@ -167,37 +168,16 @@ test.each([
   expect(() => parseSettings(settings, 'thinkspan.json')).toThrow(message);
 });
 
-const withPattern = (sensitiveTools) => parseSettings({ thresholds: { sensitiveTools } }, 'thinkspan.json');
-
-test.each([
-  ['bash(', 'a regular expression'],
-  ['(?!read)x', 'no lookaround'],
-  ['(a)\\1', 'escapes only'],
-  ['\\u0062ash', 'escapes only'],
-  ['[\\b]', 'escapes only'],
-  ['[^]', 'no empty brackets'],
-  ['a[]', 'no empty brackets'],
-  ['a{1001}', 'at most 1000'],
-  ['a{1,1001}', 'at most 1000'],
-  ['(a{40}){40,}', 'at most 1000'],
-  ['bash,deploy', 'joined by "|"'],
-  ['bash | deploy', 'joined by "|"'],
-  ['bash||deploy', 'matches every tool'],
-  ['(?i)', 'matches every tool'],
-  ['', 'matches every tool'],
-])('the pattern %j for sensitive tools is refused', (pattern, message) => {
-  expect(() => withPattern(pattern)).toThrow(message);
-});
-
-test.each([
-  '(?i)bash|deploy',
-  '^db\\.(?:drop|wipe)\\b',
-  'v\\d{1,3}[ ,_-]',
-  'a{1000}',
-  'c:\\\\users',
-  'push(_all|)',
-])('the pattern %j for sensitive tools is taken', (pattern) => {
-  expect(withPattern(pattern).thresholds.sensitiveTools).toBe(pattern);
+test('the settings that version 0.1 wrote still open, and the user is told what replaces sensitiveTools', async () => {
+  const text = read(import.meta.dirname, 'fixtures/released-thinkspan.json');
+  const folder = writeFiles(scratch(), { 'thinkspan.json': text });
+  expect(await stack(folder)).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/sensitiveTools is no longer used.*THINKSPAN_SENSITIVE_TOOLS/s),
+  });
+  expect(read(folder, 'thinkspan.json')).toBe(text);
+  expect(read(folder, RULES)).toBe(read(ROOT, RULES));
+  expect((await stack(configure(folder, {}))).stderr).not.toContain('sensitiveTools');
 });
 
 test("each alert's link to Jaeger reaches back past that alert's window", () => {
@@ -206,6 +186,7 @@ test("each alert's link to Jaeger reaches back past that alert's window", () => 
     coverage: { window: '90m' },
     hiddenTokens: { window: '2d' },
     unknown: { window: '5m' },
+    sendAfterFetch: { window: '2h' },
   };
   // The longest window is just as long as the data is kept, which is allowed.
   const links = alerts(parseSettings({ retentionDays: 2, thresholds }, 'thinkspan.json'))
@@ -214,7 +195,8 @@ test("each alert's link to Jaeger reaches back past that alert's window", () => 
   expect(Object.fromEntries(links)).toEqual({
     ThinkspanReasoningMissing: '4h',
     ThinkspanCoverageDropped: '3h',
-    ThinkspanSensitiveToolUnexplained: '4h',
+    ThinkspanSensitiveToolUnexplained: '{{ if $labels.late }}172h{{ else }}4h{{ end }}',
+    ThinkspanSendAfterFetch: '{{ if $labels.late }}171h{{ else }}3h{{ end }}',
     ThinkspanHiddenTokensHigh: '49h',
     ThinkspanHiddenReasoningHitLimit: '4h',
     ThinkspanTooManyUnknown: '2h',

@@ -17,7 +17,8 @@ export function stackCommand(folder: string, { force = false }: StackFlags): num
     throw new UsageError('the name of the folder is empty. For the current folder, use a dot.');
   // This file runs from dist/, which is beside the files that the stack is made from.
   const packageRoot = dirname(import.meta.dirname);
-  const { written, kept, replaced } = writeStack(folder, { packageRoot, force });
+  const { written, kept, replaced, warnings } = writeStack(folder, { packageRoot, force });
+  for (const warning of warnings) warn(warning);
   for (const path of kept) tell(`Kept your changes to ${path}.`);
   for (const { path, copy } of replaced) tell(`Replaced ${path}. Your version is in ${copy}.`);
   if (written.length === 0) tell(`The stack in ${folder} is up to date.`);
