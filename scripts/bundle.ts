@@ -33,9 +33,19 @@ await build({
   entryPoints: {
     ...LIBRARIES,
     register: 'src/register.ts',
-    'thinkspan-guard': 'packages/hook/src/guard-main.ts',
     'thinkspan-hook': 'packages/hook/src/main.ts',
   },
+});
+
+// The plugin has no node_modules, and an agent waits for the guard before each call.
+await build({
+  ...shared,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  external: [],
+  minifyWhitespace: true,
+  legalComments: 'eof',
+  entryPoints: { 'thinkspan-guard': 'packages/hook/src/guard-main.ts' },
 });
 
 // Split, so that each command loads only the dependencies that it uses.

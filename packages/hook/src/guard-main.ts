@@ -1,23 +1,23 @@
-// The program that Claude Code runs before each tool call. Its arguments are the state folder and the mode. The plugin gives none.
+// The program that an agent runs before each tool call, with the hook's input as JSON. The plugin gives it no arguments.
 
 import { readFileSync, writeSync } from 'node:fs';
-import { isOff, readSettings, type Environment } from '@thinkspan/core';
-import { attempt, hasText, parseJson } from '@thinkspan/helpers';
+import { loadGuard } from '@thinkspan/agents/hooks/guard-protocol';
+import { DEFAULT_AGENT } from '@thinkspan/agents/table';
+import type { Environment } from '@thinkspan/core';
+import { attempt, parseJson } from '@thinkspan/helpers';
+import { guardCall } from './guard.js';
+import { pluginGuard, readGuardArguments } from './guard-setting.js';
 import { hookSettingsPath } from './settings-path.js';
-import { guardCall } from '@thinkspan/agents/claude-code/guard';
 
-const [home, mode = process.env.THINKSPAN_GUARD ?? ''] = process.argv.slice(2);
 const readJson = (file: string | number) => attempt(() => parseJson(readFileSync(file, 'utf8')));
 const input = readJson(0);
+const { home, agent, setting: installed } = readGuardArguments(process.argv.slice(2));
+const setting = home === undefined ? pluginGuard(process.env) : installed;
 
-if (hasText(mode) && !isOff(mode)) {
-  const stored = home === undefined ? {} : (readJson(hookSettingsPath(home)) as Environment | undefined);
-  // A mistyped mode must not leave a session unguarded.
-  void guardCall(
-    input,
-    mode.trim().toLowerCase() === 'deny' ? 'deny' : 'ask',
-    readSettings({ ...process.env, ...stored }),
-  ).then((output) => {
-    if (output.hookSpecificOutput) writeSync(1, JSON.stringify(output));
+if (setting) {
+  const stored = home && { ...(readJson(hookSettingsPath(home, agent)) as Environment | undefined), THINKSPAN_HOME: home };
+  void loadGuard(agent ?? DEFAULT_AGENT).then(async (protocol) => {
+    const answer = await guardCall(protocol, input, { ...setting, env: { ...process.env, ...stored } });
+    if (answer) writeSync(1, JSON.stringify(answer));
   });
 }

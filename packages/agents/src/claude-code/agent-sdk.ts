@@ -1,6 +1,9 @@
-import { readSettings } from '@thinkspan/core';
+import type { Effect } from '@thinkspan/core';
+import { GUARD_FLOORS, guardCall } from '@thinkspan/hook/guard';
 import { launchWorker } from '@thinkspan/hook/launch';
-import { guardCall, type GuardMode, type GuardOutput } from './guard.js';
+import type { GuardMode } from '../hooks/guard-protocol.js';
+import type { PreToolUseOutput } from '../hooks/pre-tool-use.js';
+import { guard as protocol } from './guard.js';
 
 /** The fields of a hook's input that the export reads. */
 interface HookInput {
@@ -11,8 +14,10 @@ interface HookInput {
 type Matchers<Output> = { hooks: ((input: HookInput) => Promise<Output>)[] }[];
 
 export interface ExportHooksOptions {
-  /** Asks for, or refuses, a sensitive tool call whose reasoning is missing. */
+  /** Asks for, or refuses, a call whose reasoning is missing, a `send` after a fetch, and a retry of either. */
   guard?: GuardMode;
+  /** The lowest effect that the guard holds. By default, it is any but `read`. */
+  guardFrom?: Exclude<Effect, 'read'>;
 }
 
 export interface ExportHooks {
@@ -20,14 +25,14 @@ export interface ExportHooks {
   StopFailure: Matchers<Record<string, never>>;
   Stop: Matchers<Record<string, never>>;
   SessionEnd: Matchers<Record<string, never>>;
-  PreToolUse?: Matchers<GuardOutput>;
+  PreToolUse?: Matchers<PreToolUseOutput>;
 }
 
 /**
  * The `hooks` option of an Agent SDK `query()` that exports its session as it runs. The
  * destination comes from this process's `OTEL_*` variables.
  */
-export function exportHooks({ guard }: ExportHooksOptions = {}): ExportHooks {
+export function exportHooks({ guard, guardFrom }: ExportHooksOptions = {}): ExportHooks {
   const hook = ({ transcript_path, hook_event_name }: HookInput) => {
     const input = JSON.stringify({ transcript_path, hook_event_name });
     if (process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() !== 'true')
@@ -40,11 +45,11 @@ export function exportHooks({ guard }: ExportHooksOptions = {}): ExportHooks {
     StopFailure: [{ hooks: [hook] }],
     SessionEnd: [{ hooks: [hook] }],
   };
-  if (guard === undefined) return hooks;
-  // A mistyped mode must not leave an app unguarded.
-  if (!['ask', 'deny'].includes(guard)) throw new TypeError("guard must be 'ask' or 'deny'.");
-  return {
-    ...hooks,
-    PreToolUse: [{ hooks: [(input) => guardCall(input, guard, readSettings(process.env))] }],
-  };
+  if (guard === undefined && guardFrom === undefined) return hooks;
+  // A mistyped option must not leave an app unguarded.
+  if (!guard || !['ask', 'deny'].includes(guard)) throw new TypeError("guard must be 'ask' or 'deny'.");
+  if (guardFrom !== undefined && !GUARD_FLOORS.includes(guardFrom))
+    throw new TypeError(`guardFrom must be one of ${GUARD_FLOORS.join(', ')}.`);
+  const options = { mode: guard, floor: guardFrom, env: process.env };
+  return { ...hooks, PreToolUse: [{ hooks: [async (input) => (await guardCall(protocol, input, options)) ?? {}] }] };
 }

@@ -1,54 +1,16 @@
-// Finds the turn behind a tool call from the end of a transcript, so that the file's size does not matter.
-
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Settings, TurnRecord } from '@thinkspan/core';
-import { asObject, hasText, parseJson } from '@thinkspan/helpers';
+import { asObject, parseJson } from '@thinkspan/helpers';
+import { searchTail } from '../files/log-tail.js';
 import { Attempts } from './attempts.js';
 import { readEntry } from './entry.js';
 import { looksUnique } from './ids.js';
 import { OpenTurn } from './open-turn.js';
 
-/** How many bytes to look at, in turn. Other calls' results can stand between a turn and the file's end. */
-const WINDOWS = [2 ** 17, 2 ** 21, 2 ** 25];
-
-/** The turn of a call that has no result yet, if its line is on disk. `tries` limits how far back to look for that. */
-export function findTurn(
-  path: string,
-  callId: string,
-  settings: Settings,
-  tries: number,
-): TurnRecord | undefined {
-  for (const [index, size] of WINDOWS.entries()) {
-    const { tail, isWhole } = readTail(path, size);
-    const found = tail.includes(callId) ? turnIn(wholeLines(tail, isWhole), callId, settings) : undefined;
-    // The first turn in a window may have begun before it.
-    if (found && (isWhole || !found.isFirst)) return found.turn;
-    if (isWhole || (!found && index + 1 >= tries)) break;
-  }
-  return undefined;
-}
-
-function readTail(path: string, size: number): { tail: Buffer; isWhole: boolean } {
-  const file = openSync(path, 'r');
-  try {
-    const end = fstatSync(file).size;
-    const tail = Buffer.allocUnsafe(Math.min(size, end));
-    return {
-      tail: tail.subarray(0, readSync(file, tail, { position: end - tail.length })),
-      isWhole: end <= size,
-    };
-  } finally {
-    closeSync(file);
-  }
-}
-
-/** A window can begin within a line, and the last may be half written. */
-function wholeLines(tail: Buffer, isWhole: boolean): string[] {
-  return new TextDecoder()
-    .decode(tail)
-    .split('\n')
-    .slice(isWhole ? 0 : 1, -1)
-    .filter(hasText);
+/** The turn of a call that has no result yet, if its line is on disk. */
+export function findTurn(path: string, callId: string, settings: Settings, reach: number): TurnRecord | undefined {
+  return searchTail(path, reach, (lines) =>
+    lines.some((line) => line.includes(callId)) ? turnIn(lines, callId, settings) : undefined,
+  );
 }
 
 function turnIn(

@@ -8,6 +8,7 @@ export const hook: HookProtocol = {
   ...jsonHooks({
     path: (env) => join(codexHome(env), 'hooks.json'),
     events: { Stop: 'answer', SessionEnd: 'end' },
+    guardEvent: 'PreToolUse',
   }),
   obstacle: async (env, _cwd, hooks: JsonHook[]) =>
     (await import('./trust.js')).whyHooksAreSkipped(env, hooks),

@@ -28,7 +28,7 @@ export function whyHooksAreSkipped(env: Environment, hooks: JsonHook[]): Obstacl
     ? undefined
     : {
         finding: 'Codex skips it until you trust it',
-        advice: "Start codex, open /hooks, and trust and enable both of Thinkspan's hooks.",
+        advice: "Start codex, open /hooks, and trust and enable each of Thinkspan's hooks.",
       };
 }
 

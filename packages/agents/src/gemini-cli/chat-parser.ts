@@ -9,7 +9,7 @@ import {
   type PlacedTurn,
 } from '../engine/sequential-thread.js';
 import { timeOf } from '../engine/timing.js';
-import { summaryOf, textOf, toTurn } from './message.js';
+import { isPrompt, summaryOf, textOf, toTurn } from './message.js';
 import { outcomeOf, responseOf } from './outcome.js';
 import { chatOf, projectOf } from './sessions.js';
 
@@ -103,14 +103,10 @@ class ChatParser implements FileParser {
     if (isObject(this.#undecided?.message.tokens)) this.#decide();
   }
 
-  #readUser({ content }: JsonObject, key: string, at: number): void {
+  #readUser(message: JsonObject, key: string, at: number): void {
     this.#inputAt = at;
-    const text = textOf(content);
-    if (
-      asArray(content).some((part) => asObject(part).functionResponse) ||
-      text.startsWith('<session_context>')
-    )
-      return;
+    if (!isPrompt(message)) return;
+    const text = textOf(message.content);
     this.isBusy = true;
     this.#lastTurn = undefined;
     this.#spans.prompts.prompted(key, at);

@@ -24,6 +24,15 @@ export function textOf(content: unknown): string {
   );
 }
 
+/** Results, and the context that Gemini CLI gives the model, are in the user's name too. */
+export function isPrompt({ type, content }: JsonObject): boolean {
+  return (
+    type === 'user' &&
+    !asArray(content).some((part) => asObject(part).functionResponse) &&
+    !textOf(content).startsWith('<session_context>')
+  );
+}
+
 /** The thoughts of a response are the sections of one summary. */
 export function summaryOf({ thoughts }: JsonObject, keepText: boolean): ReasoningText | undefined {
   const sections = asArray(thoughts).flatMap((thought) => {
