@@ -43,7 +43,7 @@ await build({
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   external: [],
-  minifyWhitespace: true,
+  minify: true,
   legalComments: 'eof',
   entryPoints: { 'thinkspan-guard': 'packages/hook/src/guard-main.ts' },
 });

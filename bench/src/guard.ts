@@ -4,7 +4,12 @@ import { compare, run } from './measure.js';
 import { CLI, environment, newFolder } from './setting.js';
 import { writeTranscripts } from './transcripts.js';
 
-const CALL = { type: 'tool_use', id: 'toolu_guarded', name: 'Bash', input: { command: 'ls' } };
+const CALL = {
+  type: 'tool_use',
+  id: 'toolu_guarded',
+  name: 'Bash',
+  input: { command: 'git push origin main' },
+};
 
 export async function guard(): Promise<void> {
   const config = newFolder();
@@ -22,8 +27,13 @@ export async function guard(): Promise<void> {
   const { hooks } = JSON.parse(readFileSync(join(config, 'settings.json'), 'utf8')) as {
     hooks: { PreToolUse: [{ hooks: [{ command: string; args: string[] }] }] };
   };
-  const timed = (args: string[], tool: string, expected: RegExp) => async () => {
-    const input = JSON.stringify({ tool_name: tool, tool_use_id: CALL.id, transcript_path: transcript });
+  const timed = (args: string[], tool: string, command: string, expected: RegExp) => async () => {
+    const input = JSON.stringify({
+      tool_name: tool,
+      tool_input: { command },
+      tool_use_id: CALL.id,
+      transcript_path: transcript,
+    });
     const { wallMs, stdout } = await run(process.execPath, args, env, input);
     if (!expected.test(stdout)) throw new Error(`Expected ${String(expected)} in: ${stdout}`);
     return wallMs;
@@ -33,9 +43,10 @@ export async function guard(): Promise<void> {
     title: 'ms until the guard returns, with a transcript of 100 MB',
     rounds: 25,
     contenders: {
-      'node -e 0': timed(['-e', '0'], 'Read', /^$/),
-      'a harmless tool': timed(args, 'Read', /^$/),
-      'a sensitive tool': timed(args, 'Bash', /encrypted/),
+      'node -e 0': timed(['-e', '0'], 'Read', '', /^$/),
+      'a harmless tool': timed(args, 'Read', '', /^$/),
+      'a command that only looks': timed(args, 'Bash', 'git diff | head', /^$/),
+      'a sensitive tool': timed(args, 'Bash', CALL.input.command, /encrypted/),
     },
   });
 }

@@ -1,9 +1,10 @@
-// The real Claude Code, with the guard installed.
+// The real agents, with the guard installed.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../../examples/scripted-api.js';
+import { gemini, geminiEnvironment } from '../support/agents.js';
 import { claude, claudeEnvironment, interactiveClaude } from '../support/claude-code.js';
 import { writeFiles } from '../support/files.js';
 import { createApp, eventually, node, thinkspan } from '../support/processes.js';
@@ -97,4 +98,27 @@ test('the Agent SDK with exportHooks({ guard }) runs only explained commands', a
     await node(['app.mjs'], { cwd: app, env: { ...env, OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url } }),
   ).toMatchObject({ code: 0 });
   await expectOnlyExplainedRan(env);
+});
+
+test('in Gemini CLI, ask refuses, and only explained commands that are no retry run', async () => {
+  const shell = (reasoning, command) => ({
+    reasoning,
+    calls: [{ name: 'run_shell_command', input: { command } }],
+  });
+  const summary = '**Planning**\nThe file is needed.';
+  const turns = (role) => [
+    shell('', `touch ${role}-withheld`),
+    shell(summary, `touch ${role}-withheld`),
+    shell(summary, `touch ${role}-explained`),
+  ];
+  const delegate = {
+    reasoning: '',
+    calls: [{ name: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'SUBTASK' } }],
+  };
+  const tools = { allowed: ['run_shell_command(touch)', 'invoke_agent'] };
+  const env = await geminiEnvironment([...turns('main'), delegate], { tools }, turns('sub'));
+  const flags = ['--agent', 'gemini-cli', '--guard', 'ask', '--endpoint', (await startReceiver()).url];
+  expect((await thinkspan(['hook', 'install', ...flags], { env })).stdout).toContain('cannot ask');
+  expect(await gemini(env, 'Begin.')).toMatchObject({ code: 0 });
+  expect(made(env)).toEqual(['main-explained', 'sub-explained']);
 });

@@ -34,16 +34,15 @@ const CODEX_CALLS = [
 /** Runs a command and a subagent. As the real API does, it summarises only when asked. */
 function codexScript({ model, input, reasoning: asked }, response, calls) {
   const isSubagent = input.some(({ recipient }) => recipient === '/root/child');
-  const call = isSubagent
-    ? undefined
-    : calls[input.filter(({ type }) => type?.endsWith('_output')).length];
-  const reasoning = asked?.summary === 'detailed' ? 'Thinking of hello.' : '';
+  const call = isSubagent ? undefined : calls[input.filter(({ type }) => type?.endsWith('_output')).length];
+  const { summary, ...fields } = call ?? {};
+  const reasoning = summary ?? (asked?.summary === 'detailed' ? 'Thinking of hello.' : '');
   const whole = toResponse({
     model,
     reasoning: call || isSubagent ? reasoning : undefined,
     text: call ? undefined : 'Done with hello.',
   });
-  if (call) whole.output.push({ type: 'function_call', call_id: newId('call'), ...call });
+  if (call) whole.output.push({ type: 'function_call', call_id: newId('call'), ...fields });
   return send(response, [
     ...whole.output.map((item) => ({ type: 'response.output_item.done', item })),
     { type: 'response.completed', response: whole },
@@ -106,36 +105,44 @@ export function trust(env, { key, currentHash }) {
 
 /** Runs a command with only a signature, and then a subagent with a summary. */
 const GEMINI_TURNS = [
-    { reasoning: '', calls: [{ name: 'run_shell_command', input: { command: 'echo hello' } }] },
-    {
-      reasoning: '**Delegating**\nThinking of hello.',
-      calls: [{ name: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'SUBTASK' } }],
-    },
+  { reasoning: '', calls: [{ name: 'run_shell_command', input: { command: 'echo hello' } }] },
+  {
+    reasoning: '**Delegating**\nThinking of hello.',
+    calls: [{ name: 'invoke_agent', input: { agent_name: 'generalist', prompt: 'SUBTASK' } }],
+  },
 ];
 
-function geminiScript(turns) {
- const main = [...turns];
+function geminiScript(turns, subagentTurns) {
+  const sub = [...subagentTurns];
+  const main = [...turns];
   return anyVendor(({ contents }) =>
     JSON.stringify(contents[0]).includes('SUBTASK')
-      ? { reasoning: '', calls: [{ name: 'complete_task', input: { result: { response: 'Child done.' } } }] }
+      ? (sub.shift() ?? {
+          reasoning: '',
+          calls: [{ name: 'complete_task', input: { result: { response: 'Child done.' } } }],
+        })
       : (main.shift() ?? { text: 'Done with hello.' }),
   );
 }
 
-export async function geminiEnvironment(turns: object[] = GEMINI_TURNS, more = {}) {
+export async function geminiEnvironment(
+  turns: object[] = GEMINI_TURNS,
+  more = {},
+  subagentTurns: object[] = [],
+) {
   const settings = {
     security: { auth: { selectedType: 'gemini-api-key' } },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
     tools: { allowed: ['run_shell_command(echo)', 'invoke_agent'] },
- ...more,
+    ...more,
   };
   const env = newHome({ 'gemini/.gemini/settings.json': JSON.stringify(settings) });
   return {
     ...env,
     GEMINI_CLI_HOME: join(env.HOME, 'gemini'),
     GEMINI_API_KEY: 'dummy-key',
-    GOOGLE_GEMINI_BASE_URL: (await startApi(geminiScript(turns))).url,
+    GOOGLE_GEMINI_BASE_URL: (await startApi(geminiScript(turns, subagentTurns))).url,
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
   };
 }

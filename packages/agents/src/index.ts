@@ -1,4 +1,5 @@
 export * from './agent.js';
+export * from './default-agent.js';
 export * from './engine/run.js';
 export * from './engine/timing.js';
 export * from './files/log-file.js';

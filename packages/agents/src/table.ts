@@ -2,6 +2,7 @@ import { claudeCode } from './claude-code/index.js';
 import { codex } from './codex/index.js';
 import { geminiCli } from './gemini-cli/index.js';
 import type { Agent } from './agent.js';
+import { DEFAULT_AGENT } from './default-agent.js';
 import type { Session } from './store.js';
 
 export const AGENTS = { 'claude-code': claudeCode, codex, 'gemini-cli': geminiCli } satisfies Record<
@@ -11,7 +12,6 @@ export const AGENTS = { 'claude-code': claudeCode, codex, 'gemini-cli': geminiCl
 
 export type AgentName = keyof typeof AGENTS;
 export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
-export const DEFAULT_AGENT: AgentName = 'claude-code';
 
 /** The formats that `--agent` picks. */
 export function agentsOf(agent: AgentName | 'all' = DEFAULT_AGENT): Agent[] {

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { GUARD_FLOORS } from '@thinkspan/hook/guard-setting';
 import { REPORTS } from '@thinkspan/audit';
 import { SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
@@ -23,10 +24,7 @@ const PATHS =
 const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
 const agentOption = (byDefault: string = DEFAULT_AGENT) =>
-  new Option('--agent <name>', `the coding agent (default: ${byDefault})`).choices([
-    ...AGENT_NAMES,
-    'all',
-  ]);
+  new Option('--agent <name>', `the coding agent (default: ${byDefault})`).choices([...AGENT_NAMES, 'all']);
 
 const examples = (...commands: string[]) =>
   `\nExamples:\n${commands.map((each) => `  thinkspan ${each}`).join('\n')}`;
@@ -169,10 +167,13 @@ hook
   .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
   .addOption(
-    new Option('--guard <mode>', 'ask about or deny sensitive calls whose reasoning is missing').choices([
-      'ask',
-      'deny',
-    ]),
+    new Option(
+      '--guard <mode>',
+      'ask about or deny calls whose reasoning is missing, and a send after a fetch',
+    ).choices(['ask', 'deny', 'off']),
+  )
+  .addOption(
+    new Option('--guard-from <effect>', 'the lowest effect that the guard holds').choices(GUARD_FLOORS),
   )
   .action(async (flags: InstallFlags) => {
     process.exitCode = await (await import('./commands/hook.js')).installCommand(flags);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, readDestination } from '@thinkspan/exporter';
 import type { Agent, Check, Result } from '@thinkspan/agents';
-import { guardModeOf, homeOf, readVariables, variablesPath } from '@thinkspan/hook';
+import { describeSetting, installedGuard, homeOf, readVariables, variablesPath } from '@thinkspan/hook';
 import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
 import { modifiedAt } from './recent-logs.js';
@@ -71,7 +71,7 @@ async function checkInstalled(format: Agent, env: Environment, cwd: string): Pro
       finding: `${named} does not run at ${absent.join(', ')}, so spans wait for the end of each answer.`,
       advice: installAdvice(format),
     });
-  const guard = guardModeOf(hooks);
-  if (guard) results.push({ status: 'ok', finding: `The guard is on, set to ${guard}.` });
+  const guard = installedGuard(hooks);
+  if (guard) results.push({ status: 'ok', finding: `The guard is on, set to ${describeSetting(guard)}.` });
   return { results, exporting };
 }

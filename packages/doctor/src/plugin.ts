@@ -1,9 +1,15 @@
-import { isOff, type Environment } from '@thinkspan/core';
+import { type Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { hasText, messageOf } from '@thinkspan/helpers';
 import { readIfPresent } from '@thinkspan/helpers/files';
 import type { Agent } from '@thinkspan/agents';
-import { pluginFirstRunPath, pluginProblemPath, pluginSettings } from '@thinkspan/hook';
+import {
+  describeSetting,
+  pluginGuard,
+  pluginFirstRunPath,
+  pluginProblemPath,
+  pluginSettings,
+} from '@thinkspan/hook';
 import { checkDelivery, type HookFindings } from './hook-runs.js';
 import { modifiedAt } from './recent-logs.js';
 
@@ -53,11 +59,11 @@ export async function checkPlugin(format: Agent, shell: Environment, cwd: string
       finding: 'The plugin is enabled, but there is no sign that it has run on this machine.',
       advice: `Start a session and check again. It needs node on the PATH, and ${plugin.loadedCheck}.`,
     };
-  const guard = env.THINKSPAN_GUARD?.trim().toLowerCase();
-  if (firstRunAt && guard && !isOff(guard))
+  const guard = pluginGuard(env);
+  if (firstRunAt && guard)
     results.push({
       status: 'ok',
-      finding: `The plugin's guard is on, set to ${guard === 'deny' ? 'deny' : 'ask'}.`,
+      finding: `The plugin's guard is on, set to ${describeSetting(guard)}.`,
     });
   return { results, exporting };
 }

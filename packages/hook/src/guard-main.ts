@@ -2,7 +2,7 @@
 
 import { readFileSync, writeSync } from 'node:fs';
 import { loadGuard } from '@thinkspan/agents/hooks/guard-protocol';
-import { DEFAULT_AGENT } from '@thinkspan/agents/table';
+import { DEFAULT_AGENT } from '@thinkspan/agents/default-agent';
 import type { Environment } from '@thinkspan/core';
 import { attempt, parseJson } from '@thinkspan/helpers';
 import { guardCall } from './guard.js';
@@ -15,7 +15,10 @@ const { home, agent, setting: installed } = readGuardArguments(process.argv.slic
 const setting = home === undefined ? pluginGuard(process.env) : installed;
 
 if (setting) {
-  const stored = home && { ...(readJson(hookSettingsPath(home, agent)) as Environment | undefined), THINKSPAN_HOME: home };
+  const stored = home && {
+    ...(readJson(hookSettingsPath(home, agent)) as Environment | undefined),
+    THINKSPAN_HOME: home,
+  };
   void loadGuard(agent ?? DEFAULT_AGENT).then(async (protocol) => {
     const answer = await guardCall(protocol, input, { ...setting, env: { ...process.env, ...stored } });
     if (answer) writeSync(1, JSON.stringify(answer));

@@ -45,11 +45,19 @@ export class HeldCall {
 }
 
 /** What a retry shares with the call. A grave command can be reworded, so its programs and targets stand for it. */
-function essenceOf({ name, input }: ToolCall, { effect, programs, targets = [] }: JudgedCall, tools: ToolTable): unknown {
+function essenceOf(
+  { name, input }: ToolCall,
+  { effect, programs, targets = [] }: JudgedCall,
+  tools: ToolTable,
+): unknown {
   if (programs && GRAVE_EFFECTS.includes(effect)) return [effect, programs.toSorted(), targets.toSorted()];
   if (!isObject(input)) return [name, input];
   const tool = tools.get(name);
   if (typeof tool === 'object')
-    return tool.command.flatMap((field) => input[field] ?? []).join(' ').trim().split(/\s+/);
+    return tool.command
+      .flatMap((field) => input[field] ?? [])
+      .join(' ')
+      .trim()
+      .split(/\s+/);
   return [name, Object.fromEntries(Object.entries(input).filter(([field]) => !INCIDENTAL.test(field)))];
 }

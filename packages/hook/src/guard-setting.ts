@@ -1,8 +1,9 @@
 // How an installed command, or the plugin's variables, set the guard.
 
+import type { InstalledHook } from '@thinkspan/agents';
 import type { GuardMode } from '@thinkspan/agents/hooks/guard-protocol';
 import { EFFECTS, isOff, type Effect, type Environment } from '@thinkspan/core';
-import { hasText } from '@thinkspan/helpers';
+import { hasText, UsageError } from '@thinkspan/helpers';
 
 export interface GuardSetting {
   mode: GuardMode;
@@ -31,5 +32,31 @@ export function guardArguments(home: string, { mode, floor }: GuardSetting, agen
 
 export function readGuardArguments([home, mode, ...rest]: string[]) {
   const flag = rest.find((word) => word.startsWith(FLOOR_FLAG));
-  return { home, agent: rest.find((word) => word !== flag), setting: toSetting(mode, flag?.slice(FLOOR_FLAG.length)) };
+  return {
+    home,
+    agent: rest.find((word) => word !== flag),
+    setting: toSetting(mode, flag?.slice(FLOOR_FLAG.length)),
+  };
 }
+
+export const installedGuard = (hooks: InstalledHook[]) =>
+  readGuardArguments(hooks.find(({ role }) => role === 'guard')?.words.slice(2) ?? []).setting;
+
+export interface GuardFlags {
+  guard?: GuardMode | 'off';
+  guardFrom?: Effect;
+}
+
+/** What the flags do not name stays as it is installed. */
+export function chooseGuard(
+  { guard, guardFrom }: GuardFlags,
+  installed: GuardSetting | undefined,
+): GuardSetting | undefined {
+  const setting = toSetting(guard ?? installed?.mode, guardFrom ?? installed?.floor);
+  if (guardFrom && !setting)
+    throw new UsageError('--guard-from needs a guard. Add --guard ask or --guard deny.');
+  return setting;
+}
+
+export const describeSetting = ({ mode, floor }: GuardSetting) =>
+  floor ? `${mode}, from the effect ${floor} up` : mode;

@@ -18,8 +18,6 @@ import { asObject, messageOf } from '@thinkspan/helpers';
 import { HeldCall } from './guard-memory.js';
 import type { GuardSetting } from './guard-setting.js';
 
-export { GUARD_FLOORS } from './guard-setting.js';
-
 export interface GuardOptions extends GuardSetting {
   env: Environment;
 }
@@ -123,7 +121,11 @@ async function faultOfHistory(
     : undefined;
 }
 
-async function awaitTurn(log: CallLog, settings: Settings, waitMs = WAIT_MS): Promise<TurnRecord | undefined> {
+async function awaitTurn(
+  log: CallLog,
+  settings: Settings,
+  waitMs = WAIT_MS,
+): Promise<TurnRecord | undefined> {
   const deadline = performance.now() + waitMs;
   for (let polls = 0; ; polls++) {
     const isLast = performance.now() >= deadline;

@@ -1,3 +1,4 @@
+export * from './guard-setting.js';
 export * from './install.js';
 export * from './pending.js';
 export * from './plugin.js';

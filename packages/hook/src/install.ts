@@ -5,6 +5,13 @@ import type { Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { attempt } from '@thinkspan/helpers';
 import {
+  chooseGuard,
+  guardArguments,
+  installedGuard,
+  type GuardFlags,
+  type GuardSetting,
+} from './guard-setting.js';
+import {
   mergeVariables,
   nameInCommand,
   readVariables,
@@ -15,7 +22,7 @@ import {
 export interface Installation {
   settingsPath: string;
   hooks: InstalledHook[];
-  guard: string | undefined;
+  guard: GuardSetting | undefined;
   variables: Environment;
   /** The names of credentials that were stored for another endpoint. */
   dropped: string[];
@@ -23,14 +30,13 @@ export interface Installation {
 
 /** The state folder that an installed command names. */
 export const homeOf = (hook: InstalledHook | undefined) => hook?.words[2];
-export const guardModeOf = (hooks: InstalledHook[]) => hooks.find(({ role }) => role === 'guard')?.words[3];
 
-/** `folder` holds the built package. A guard that is installed stays, in its mode unless another is given. */
+/** `folder` holds the built package. A guard that is installed stays as it is, but for what the flags name. */
 export async function installHook(
   agent: Agent,
   env: Environment,
   folder: string,
-  options: { endpoint?: string; guard?: string },
+  options: GuardFlags & { endpoint?: string },
 ): Promise<Installation> {
   const settings = await agent.hook.openSettings(env);
   settings.requireLoadable();
@@ -42,11 +48,11 @@ export async function installHook(
   readDestination(variables);
 
   const node = lastingNodePath(env);
-  const guard = agent.hook.guardEvent && (options.guard ?? guardModeOf(before));
+  const guard = agent.hook.guardEvent ? chooseGuard(options, installedGuard(before)) : undefined;
   settings.write({
     export: [node, join(folder, HOOK_PROGRAMS.export), home, ...nameInCommand(agent)],
     guard: guard
-      ? [node, join(folder, HOOK_PROGRAMS.guard), home, guard, ...nameInCommand(agent)]
+      ? [node, join(folder, HOOK_PROGRAMS.guard), ...guardArguments(home, guard, nameInCommand(agent))]
       : undefined,
   });
   writePrivateJson(variablesPath(agent, home), variables);

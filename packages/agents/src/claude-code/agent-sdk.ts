@@ -1,5 +1,6 @@
 import type { Effect } from '@thinkspan/core';
-import { GUARD_FLOORS, guardCall } from '@thinkspan/hook/guard';
+import { guardCall } from '@thinkspan/hook/guard';
+import { GUARD_FLOORS } from '@thinkspan/hook/guard-setting';
 import { launchWorker } from '@thinkspan/hook/launch';
 import type { GuardMode } from '../hooks/guard-protocol.js';
 import type { PreToolUseOutput } from '../hooks/pre-tool-use.js';
@@ -51,5 +52,8 @@ export function exportHooks({ guard, guardFrom }: ExportHooksOptions = {}): Expo
   if (guardFrom !== undefined && !GUARD_FLOORS.includes(guardFrom))
     throw new TypeError(`guardFrom must be one of ${GUARD_FLOORS.join(', ')}.`);
   const options = { mode: guard, floor: guardFrom, env: process.env };
-  return { ...hooks, PreToolUse: [{ hooks: [async (input) => (await guardCall(protocol, input, options)) ?? {}] }] };
+  return {
+    ...hooks,
+    PreToolUse: [{ hooks: [async (input) => (await guardCall(protocol, input, options)) ?? {}] }],
+  };
 }

@@ -7,7 +7,12 @@ import { looksUnique } from './ids.js';
 import { OpenTurn } from './open-turn.js';
 
 /** The turn of a call that has no result yet, if its line is on disk. */
-export function findTurn(path: string, callId: string, settings: Settings, reach: number): TurnRecord | undefined {
+export function findTurn(
+  path: string,
+  callId: string,
+  settings: Settings,
+  reach: number,
+): TurnRecord | undefined {
   return searchTail(path, reach, (lines) =>
     lines.some((line) => line.includes(callId)) ? turnIn(lines, callId, settings) : undefined,
   );

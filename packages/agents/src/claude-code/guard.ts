@@ -16,11 +16,14 @@ export const guard: GuardProtocol<PreToolUseOutput> = {
   canAsk: true,
   answer: answerPreToolUse,
   readInput(input) {
-    const [name, id, transcript, agentId] = ['tool_name', 'tool_use_id', 'transcript_path', 'agent_id'].map((key) => asText(input[key]));
+    const [name, id, transcript, agentId] = ['tool_name', 'tool_use_id', 'transcript_path', 'agent_id'].map(
+      (key) => asText(input[key]),
+    );
     const call = name ? { id, name, input: input.tool_input } : undefined;
     if (!id || !transcript) return { call, log: undefined };
     // A subagent's hook is given the main transcript.
-    const ownFile = () => agentId && subagentsOf(transcript).find((path) => basename(path) === `agent-${agentId}.jsonl`);
+    const ownFile = () =>
+      agentId && subagentsOf(transcript).find((path) => basename(path) === `agent-${agentId}.jsonl`);
     return {
       call,
       log: {

@@ -23,7 +23,9 @@ export function findTurn(
 ): TurnRecord | undefined {
   return searchTail(path, reach, (lines) => {
     const { open, first } = readOpenCalls(lines, model, settings);
-    const found = call.id?.startsWith('exec-') ? scriptOf(call, open) : open.findLast(({ item }) => item.call_id === call.id);
+    const found = call.id?.startsWith('exec-')
+      ? scriptOf(call, open)
+      : open.findLast(({ item }) => item.call_id === call.id);
     return found && { turn: found.turn, isFirst: found.turn === first };
   });
 }
@@ -52,15 +54,20 @@ function readOpenCalls(lines: string[], model: string | undefined, { fullModels 
     if (item.type === 'thread_settings_applied')
       request = readReasoningRequest({ summary: asObject(item.thread_settings).reasoning_summary });
     if (isResult) open = afterResult(open, item);
-    if (type === 'token_usage_record' && turn) turn.reasoningTokens = asCount(asObject(item.usage).reasoning_output_tokens);
-    if (isResult || type === 'token_usage_record' || item.type === 'task_started') [turn, sawBroken] = [undefined, false];
+    if (type === 'token_usage_record' && turn)
+      turn.reasoningTokens = asCount(asObject(item.usage).reasoning_output_tokens);
+    if (isResult || type === 'token_usage_record' || item.type === 'task_started')
+      [turn, sawBroken] = [undefined, false];
     if (type !== 'response_item' || !isModelOutput(item)) continue;
 
     turn ??= { model, request, blocks: [], usage: {}, mayOmitReasoning: true };
     first ??= turn;
     turn.malformed = sawBroken;
     if (item.type === 'reasoning')
-      turn.blocks = [...turn.blocks, fillReasoning(new ReasoningText(false), item, model, fullModels).toBlock()];
+      turn.blocks = [
+        ...turn.blocks,
+        fillReasoning(new ReasoningText(false), item, model, fullModels).toBlock(),
+      ];
     else turn.hasOtherOutput = true;
     if (item.call_id) open.push({ item, turn });
   }

@@ -12,7 +12,13 @@ export const guard: GuardProtocol = {
   canAsk: false,
   answer: answerPreToolUse,
   readInput(input) {
-    const [name, id, rollout, session, model] = ['tool_name', 'tool_use_id', 'transcript_path', 'session_id', 'model'].map((key) => asText(input[key]));
+    const [name, id, rollout, session, model] = [
+      'tool_name',
+      'tool_use_id',
+      'transcript_path',
+      'session_id',
+      'model',
+    ].map((key) => asText(input[key]));
     const call = name ? { id, name, input: input.tool_input } : undefined;
     if (!call || !rollout) return { call, log: undefined };
     return {

@@ -15,7 +15,9 @@ export function readPrompt(rollout: string): Prompt {
   return {
     id: String(prompt.timestamp),
     calls: () =>
-      [records, ...subagentsSince(store.sessionOf(main).subagents, prompt).map(withoutReplay)].flatMap(callsIn),
+      [records, ...subagentsSince(store.sessionOf(main).subagents, prompt).map(withoutReplay)].flatMap(
+        callsIn,
+      ),
   };
 }
 

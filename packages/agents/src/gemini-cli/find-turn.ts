@@ -16,11 +16,16 @@ interface Candidate {
 export function findTurn(chats: string[], call: ToolCall, reach: number): TurnRecord | undefined {
   return chats
     .flatMap((path) => searchTail(path, reach, (lines) => candidateIn(lines, call)) ?? [])
-    .sort((left, right) => Number(left.hasSameArguments) - Number(right.hasSameArguments) || left.at - right.at)
+    .sort(
+      (left, right) => Number(left.hasSameArguments) - Number(right.hasSameArguments) || left.at - right.at,
+    )
     .at(-1)?.turn;
 }
 
-function candidateIn(lines: string[], { name, input }: ToolCall): { turn: Candidate; isFirst: boolean } | undefined {
+function candidateIn(
+  lines: string[],
+  { name, input }: ToolCall,
+): { turn: Candidate; isFirst: boolean } | undefined {
   const responses = new Map<unknown, JsonObject>();
   let followsPrompt = false;
   for (const message of lines.map((line) => asObject(parseJson(line)))) {
@@ -35,7 +40,9 @@ function candidateIn(lines: string[], { name, input }: ToolCall): { turn: Candid
     .filter((entry) => entry.name === name && !outcomeOf(entry));
   if (waiting.length === 0) return undefined;
   // A message with nothing but calls is a part of the response before it.
-  const whole = [...responses.values()].findLast(({ tokens, content }) => isObject(tokens) || hasText(textOf(content)));
+  const whole = [...responses.values()].findLast(
+    ({ tokens, content }) => isObject(tokens) || hasText(textOf(content)),
+  );
   const message = whole ?? last;
   return {
     turn: {

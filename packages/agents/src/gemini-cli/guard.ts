@@ -16,12 +16,15 @@ export const guard: GuardProtocol = {
   canAsk: false,
   answer: (decision, reason) => ({ decision, reason }),
   readInput(input) {
-    const [name, chat, session] = ['tool_name', 'transcript_path', 'session_id'].map((key) => asText(input[key]));
+    const [name, chat, session] = ['tool_name', 'transcript_path', 'session_id'].map((key) =>
+      asText(input[key]),
+    );
     const call = name ? { name, input: input.tool_input } : undefined;
     if (!call || !chat) return { call, log: undefined };
     // A subagent's hook is given the main chat.
     const folder = join(dirname(chat), basename(session ?? chat));
-    const subagents = () => listNames(folder).flatMap((file) => (file.endsWith('.jsonl') ? join(folder, file) : []));
+    const subagents = () =>
+      listNames(folder).flatMap((file) => (file.endsWith('.jsonl') ? join(folder, file) : []));
     return {
       call,
       log: {
@@ -36,12 +39,18 @@ export const guard: GuardProtocol = {
 function readPrompt(chat: string, subagents: string[]): Prompt {
   const records = recordsSince(chat, isPrompt);
   const [prompt = {}] = records;
-  return { id: String(prompt.id), calls: () => [records, ...subagentsSince(subagents, prompt)].flatMap(callsIn) };
+  return {
+    id: String(prompt.id),
+    calls: () => [records, ...subagentsSince(subagents, prompt)].flatMap(callsIn),
+  };
 }
 
 function callsIn(records: JsonObject[]): LoggedCall[] {
   const lastForms = new Map(records.map((message) => [message.id, message]));
   return [...lastForms.values()]
     .flatMap(({ toolCalls }) => asArray(toolCalls).map(asObject))
-    .map((entry) => ({ call: { name: asName(entry.name) ?? 'unknown', input: entry.args }, outcome: outcomeOf(entry) }));
+    .map((entry) => ({
+      call: { name: asName(entry.name) ?? 'unknown', input: entry.args },
+      outcome: outcomeOf(entry),
+    }));
 }

@@ -9,7 +9,11 @@ import { geminiFolder } from './sessions.js';
 const settingsPath = (env: Environment) => join(geminiFolder(env), 'settings.json');
 
 export const hook: HookProtocol = {
-  ...jsonHooks({ path: settingsPath, events: { AfterAgent: 'answer', SessionEnd: 'end' }, guardEvent: 'BeforeTool' }),
+  ...jsonHooks({
+    path: settingsPath,
+    events: { AfterAgent: 'answer', SessionEnd: 'end' },
+    guardEvent: 'BeforeTool',
+  }),
   async obstacle(env, cwd, hooks: JsonHook[]) {
     const { SettingsFile } = await import('../settings/settings-file.js');
     const path = [join(cwd, '.gemini/settings.json'), settingsPath(env)].find((each) => {

@@ -1,4 +1,12 @@
-import type { Effect, Remedies, Settings, ToolCall, ToolOutcome, ToolTable, TurnRecord } from '@thinkspan/core';
+import type {
+  Effect,
+  Remedies,
+  Settings,
+  ToolCall,
+  ToolOutcome,
+  ToolTable,
+  TurnRecord,
+} from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 
 export type GuardMode = 'ask' | 'deny';

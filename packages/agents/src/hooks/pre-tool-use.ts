@@ -11,5 +11,9 @@ export interface PreToolUseOutput {
 
 /** How several agents' `PreToolUse` hooks hold a call. */
 export const answerPreToolUse = (mode: GuardMode, reason: string): PreToolUseOutput => ({
-  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: mode, permissionDecisionReason: reason },
+  hookSpecificOutput: {
+    hookEventName: 'PreToolUse',
+    permissionDecision: mode,
+    permissionDecisionReason: reason,
+  },
 });

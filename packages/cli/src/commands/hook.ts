@@ -1,13 +1,20 @@
 import { agentsOf, type Agent } from '@thinkspan/agents';
+import { loadGuard } from '@thinkspan/agents/hooks/guard-protocol';
 import { publicUrl, readDestination, Sender } from '@thinkspan/exporter';
-import { printable, UsageError } from '@thinkspan/helpers';
-import { describeVariables, installHook, uninstallHook, writePlugin } from '@thinkspan/hook';
+import { printable } from '@thinkspan/helpers';
+import {
+  describeVariables,
+  installHook,
+  uninstallHook,
+  writePlugin,
+  type GuardFlags,
+  type GuardSetting,
+} from '@thinkspan/hook';
 import type { AgentFlag } from '../paths.js';
 import { warn } from '../terminal.js';
 
-export interface InstallFlags extends AgentFlag {
+export interface InstallFlags extends AgentFlag, GuardFlags {
   endpoint?: string;
-  guard?: string;
 }
 
 const { env } = process;
@@ -16,11 +23,6 @@ const say = (text: string) => {
 };
 
 export async function installCommand(flags: InstallFlags): Promise<number> {
-  const canGuard = ({ hook }: Agent) => hook.guardEvent !== undefined;
-  if (flags.guard && !agentsOf(flags.agent).some(canGuard)) {
-    const titles = agentsOf('all').flatMap((agent) => (canGuard(agent) ? agent.title : []));
-    throw new UsageError(`--guard works only with ${titles.join(', ')}.`);
-  }
   for (const agent of agentsOf(flags.agent)) {
     const { settingsPath, hooks, guard, variables, dropped } = await installHook(
       agent,
@@ -45,16 +47,24 @@ export async function installCommand(flags: InstallFlags): Promise<number> {
     const failure = await new Sender(destination, { env: variables }).probe();
     if (failure !== undefined)
       warn(`${url} does not take spans now: ${failure}. They wait in the journal until it does.`);
-    if (guard && !obstacle) await describeGuard(agent, guard);
-    else if (flags.guard && !guard) say(`${agent.title} has no guard.`);
+    if (guard) await describeGuard(agent, guard, obstacle === undefined);
+    else if (flags.guard ?? flags.guardFrom)
+      say(`${agent.title} has no guard${agent.hook.guardEvent ? ' now' : ''}.`);
   }
   return 0;
 }
 
-async function describeGuard({ hook }: Agent, mode: string): Promise<void> {
+async function describeGuard(
+  { name, title, hook }: Agent,
+  { mode, floor }: GuardSetting,
+  runs: boolean,
+): Promise<void> {
+  const asks = mode === 'ask' && (await loadGuard(name)).canAsk;
+  const calls = floor ? `a call from the effect ${floor} up` : 'any call but a read';
   say(
-    `The guard ${mode === 'ask' ? 'asks you before' : 'refuses'} a sensitive tool call whose reasoning is missing. It is no sandbox. To remove it: thinkspan hook uninstall`,
+    `${runs ? 'The' : 'Once it runs, the'} guard ${asks ? 'asks you before' : 'refuses'} ${calls} whose reasoning is missing, a send after a fetch, and a retry of either. It is no sandbox. To remove it: thinkspan hook install --agent ${name} --guard off`,
   );
+  if (mode === 'ask' && !asks) say(`The guard cannot ask in ${title}, so it refuses.`);
   const { warning, tip } = (await hook.guardCautions?.(env, process.cwd())) ?? {};
   if (warning) warn(warning);
   if (tip) say(tip);
