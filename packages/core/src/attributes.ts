@@ -28,6 +28,7 @@ export const ATTR = {
   REASON_STATED: 'thinkspan.reason.stated',
   REASON_CHARS: 'thinkspan.reason.chars',
   CONTENT_TRUNCATED: 'thinkspan.content.truncated',
+  BACKFILL: 'thinkspan.backfill',
   TIMING: 'thinkspan.timing',
   SOURCE: 'thinkspan.source',
   API: 'thinkspan.api',

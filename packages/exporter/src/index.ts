@@ -4,6 +4,7 @@ export {
   exportStateFolder,
   UndeliveredError,
 } from './export/backend-target.js';
+export { markingBackfill } from './export/backfill.js';
 export { FileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
 export { journalRoot, thinkspanHome } from './home.js';

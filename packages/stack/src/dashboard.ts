@@ -179,7 +179,7 @@ export function dashboard({ jaegerUrl }: StackSettings): object {
       'effect',
       'visibility',
       'tool',
-    ).span(12),
+    ).span(24),
   ];
 
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- File provisioning documents the classic schema.

@@ -6,6 +6,7 @@ import {
   FileTarget,
   journalRoot,
   MeantFor,
+  markingBackfill,
   publicUrl,
   readDestination,
   SpanExport,
@@ -58,7 +59,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     const progress = () => {
       showProgress(`${formatCount(done)} of ${total} read, ${counted(output.written, 'span')} exported`);
     };
-    const output = new SpanExport(target, progress);
+    const output = new SpanExport(markingBackfill(target, Date.now()), progress);
     let closing = '';
     let delivered = true;
     try {
