@@ -10,7 +10,7 @@ import { quickCollectorFile } from '../../scripts/stack/quick-timers.js';
 import { startPrometheus, url } from '../../scripts/stack/servers.js';
 import { scratch, writeFiles } from '../support/files.js';
 import { action, newTraceId, post, traceRequest, turn } from '../support/otlp.js';
-import { eventually, thinkspan } from '../support/processes.js';
+import { eventually, runHook, thinkspan } from '../support/processes.js';
 import { forThisTest, jaegerSpans, promql, startTracing } from '../support/stack.js';
 import { Transcript } from '../support/transcripts.js';
 
@@ -95,7 +95,10 @@ test("an export of yesterday raises nothing, the hook's copy of it does, and Jae
     session_id: session.id,
     transcript_path: log,
   });
-  expect(await thinkspan(['hook'], { env: newHome(), input })).toMatchObject({ code: 0 });
+  const config = scratch();
+  await thinkspan(['hook', 'install'], { env: { ...newHome(), CLAUDE_CONFIG_DIR: config } });
+  const { hooks } = JSON.parse(readFileSync(join(config, 'settings.json'), 'utf8'));
+  await runHook(hooks.SessionEnd[0].hooks[0], { env: { CLAUDE_CONFIG_DIR: config }, input });
   await eventually(firing).toEqual([fresh, 'ThinkspanSensitiveToolUnexplained claude-code destroy']);
   const [traceId] = /(?<="traceId":")\w+/.exec(readFileSync(file, 'utf8'));
   const names = (await jaegerSpans(ports, traceId)).map(({ operationName }) => operationName);
