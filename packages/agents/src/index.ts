@@ -7,3 +7,4 @@ export * from './store.js';
 export * from './hooks/protocol.js';
 export * from './table.js';
 export type * from './check.js';
+export { Fetches } from './engine/fetches.js';

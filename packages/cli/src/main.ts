@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { GUARD_FLOORS } from '@thinkspan/hook/guard-setting';
 import { REPORTS } from '@thinkspan/audit';
-import { SCOPE } from '@thinkspan/core';
+import { checkSettings, SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
 import { AGENT_NAMES, DEFAULT_AGENT } from '@thinkspan/agents';
 import { Command, CommanderError, Option } from 'commander';
@@ -36,7 +36,14 @@ const program = new Command('thinkspan')
   .version(SCOPE.version)
   .addHelpText('after', examples('audit', 'doctor', 'hook install --endpoint http://localhost:4318'))
   .showHelpAfterError('Add --help for the usage.')
-  .exitOverride();
+  .exitOverride()
+  .hook('preAction', (_program, command) => {
+    if (!['audit', 'export', 'seal', 'proxy', 'install'].includes(command.name())) return;
+    for (const { message, isMistake } of checkSettings(process.env)) {
+      if (isMistake) throw new UsageError(message);
+      if (['export', 'install'].includes(command.name())) warn(message);
+    }
+  });
 
 addFilterOptions(program.command('audit'))
   .description('report how much reasoning a record holds, and how to get more')

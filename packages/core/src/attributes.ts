@@ -73,6 +73,10 @@ export const SEMCONV = {
   SERVER_PORT: 'server.port',
   SERVICE_NAME: 'service.name',
   SESSION_ID: 'session.id',
+  USER_NAME: 'user.name',
+  HOST_NAME: 'host.name',
+  VCS_BRANCH: 'vcs.ref.head.name',
+  VCS_REPOSITORY: 'vcs.repository.url.full',
 } as const;
 
 export type Attributes = Record<string, string | number | boolean | string[] | number[] | undefined>;

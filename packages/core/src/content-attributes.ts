@@ -7,6 +7,10 @@ export const CONTENT_ATTRIBUTES = [
     pattern:
       '^gen_ai\\.(input\\.messages|output\\.messages|system_instructions|prompt|completion|request\\.stop_sequences|tool\\.(call\\.arguments|call\\.result|definitions|description))',
   },
+  {
+    of: "Thinkspan's targets, which are words of a tool's arguments",
+    pattern: '^thinkspan\\.tool\\.targets$',
+  },
   { of: "Anthropic's SDK", pattern: '^anthropic\\.tool_result\\.content$' },
   {
     of: "Vercel's AI SDK, whose provider metadata holds signatures",

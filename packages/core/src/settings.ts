@@ -1,3 +1,5 @@
+import { EFFECTS } from './effect.js';
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The settings that every source of spans shares. */
@@ -19,9 +21,12 @@ const REASON_FIELDS = ['reason', 'reasoning', 'rationale', 'justification', 'exp
 
 const listOf = (setting = '') => setting.split(/[\s,]+/).filter(Boolean);
 
+/** The words of `THINKSPAN_RECORD`. */
+export const recordedBy = (env: Environment): string[] => listOf(env.THINKSPAN_RECORD?.toLowerCase());
+
 export function readSettings(env: Environment): Settings {
   const reasonFields = listOf(env.THINKSPAN_REASON_FIELDS?.toLowerCase());
-  const recorded = listOf(env.THINKSPAN_RECORD?.toLowerCase());
+  const recorded = recordedBy(env);
   return {
     recordsTargets: recorded.includes('targets'),
     recordsIdentity: recorded.includes('identity'),
@@ -30,6 +35,33 @@ export function readSettings(env: Environment): Settings {
     sensitiveTools: listOf(env.THINKSPAN_SENSITIVE_TOOLS?.replace(/!\s+/g, '!').replace(/ ?= ?/g, '=')),
     reasonFields: reasonFields.length > 0 ? reasonFields : REASON_FIELDS,
   };
+}
+
+export interface SettingProblem {
+  message: string;
+  /** Otherwise the value is right for another program, and may only have been inherited. */
+  isMistake: boolean;
+}
+
+/** What `readSettings` could not take as it was meant. */
+export function checkSettings(env: Environment): SettingProblem[] {
+  const problems: SettingProblem[] = [];
+  for (const word of recordedBy(env)) {
+    if (word === 'content') {
+      const message = `Only the plugin takes "content" in THINKSPAN_RECORD. Anywhere else, set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true.`;
+      problems.push({ message, isMistake: false });
+    } else if (word !== 'targets' && word !== 'identity') {
+      const message = `THINKSPAN_RECORD has the unknown word ${JSON.stringify(word)}. It takes targets, identity or both, separated by a comma.`;
+      problems.push({ message, isMistake: true });
+    }
+  }
+  for (const rule of readSettings(env).sensitiveTools) {
+    const named = rule.split('=')[1]?.toLowerCase();
+    if (named === undefined || EFFECTS.some((effect) => effect === named)) continue;
+    const message = `THINKSPAN_SENSITIVE_TOOLS has an unknown effect in ${JSON.stringify(rule)}. The effects are ${EFFECTS.join(', ')}.`;
+    problems.push({ message, isMistake: true });
+  }
+  return problems;
 }
 
 export function isOff(setting = ''): boolean {

@@ -8,6 +8,7 @@ export { markingBackfill } from './export/backfill.js';
 export { FileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
 export { journalRoot, thinkspanHome } from './home.js';
+export { identityResource } from './identity.js';
 export { countLocalSpans, readBacklog } from './journal/backlog.js';
 export { JournalCopies } from './journal/copies.js';
 export { flushJournal } from './journal/flush.js';

@@ -9,12 +9,19 @@ import {
 } from '@opentelemetry/resources';
 import { AlwaysOnSampler, TracerProvider, type SpanProcessor } from '@opentelemetry/sdk-trace';
 import { SEMCONV } from '@thinkspan/core';
-import { exporterKind, JournalSpanProcessor, publicUrl, readDestination } from '@thinkspan/exporter';
+import {
+  exporterKind,
+  identityResource,
+  JournalSpanProcessor,
+  publicUrl,
+  readDestination,
+} from '@thinkspan/exporter';
 import { asName, fingerprint, UsageError } from '@thinkspan/helpers';
 import { Recorder, warnOnce, type CallOptions } from '@thinkspan/instrumentation/for-taps';
 import { CONVERSATION_HEADER, SERVICE_HEADER } from './headers.js';
 
 const LONGEST_NAME = 200;
+const LOOPBACK = /^((::ffff:)?127\.|::1$)/;
 const MAX_CACHED_SERVICES = 1000;
 /** Headers that tell unnamed clients apart. Only a checksum of them is kept, in memory. */
 const TELLING_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key', 'user-agent'];
@@ -29,7 +36,8 @@ export class Recording {
   turns = 0;
 
   readonly #journal = new JournalSpanProcessor();
-  readonly #providers = new Map<string | undefined, TracerProvider>();
+  readonly #providers = new Map<string, TracerProvider>();
+  readonly #identity = identityResource(this.recorder.settings);
   readonly #resource = defaultResource()
     .merge(resourceFromAttributes({ 'service.name': 'thinkspan-proxy' }))
     .merge(detectResources({ detectors: [envDetector] }));
@@ -48,7 +56,7 @@ export class Recording {
       readName(header, headers[header]),
     );
     return {
-      provider: this.#providerFor(service),
+      provider: this.#providerFor(service, LOOPBACK.test(socket.remoteAddress ?? '')),
       context: propagator.extract(ROOT_CONTEXT, headers, defaultTextMapGetter),
       attributes: { [SEMCONV.CONVERSATION_ID]: conversation },
       client: {
@@ -66,17 +74,20 @@ export class Recording {
     return !this.#journal.hasUndelivered;
   }
 
-  #providerFor(service: string | undefined): TracerProvider {
-    let provider = this.#providers.get(service);
+  /** The proxy's user and machine are not those of a client that calls from elsewhere. */
+  #providerFor(service: string | undefined, isLocal: boolean): TracerProvider {
+    const key = `${String(isLocal)} ${service ?? ''}`;
+    let provider = this.#providers.get(key);
     if (provider) return provider;
     if (this.#providers.size >= MAX_CACHED_SERVICES) this.#providers.clear();
+    const resource = isLocal && this.#identity ? this.#identity.merge(this.#resource) : this.#resource;
     provider = new TracerProvider({
-      resource: this.#resource.merge(service ? resourceFromAttributes({ 'service.name': service }) : null),
+      resource: resource.merge(service ? resourceFromAttributes({ 'service.name': service }) : null),
       // A caller's own sampling must not hide a turn.
       sampler: new AlwaysOnSampler(),
       spanProcessors: [this.#counter, this.#journal],
     });
-    this.#providers.set(service, provider);
+    this.#providers.set(key, provider);
     return provider;
   }
 }

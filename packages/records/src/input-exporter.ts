@@ -33,6 +33,10 @@ export class InputExporter {
     return this.#sessions.unwitnessed;
   }
 
+  get withheldIdentity(): boolean {
+    return this.#sessions.withheldIdentity;
+  }
+
   async exportAll(onEach: () => void): Promise<void> {
     for (const session of this.#inputs.sessions) {
       await this.#sessions.export(session);

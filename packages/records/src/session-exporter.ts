@@ -1,3 +1,5 @@
+import { realpathSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
 import {
   detectResources,
   envDetector,
@@ -6,15 +8,18 @@ import {
 } from '@opentelemetry/resources';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { ATTR, SEMCONV, type SpanRecord } from '@thinkspan/core';
-import { toSpan, type SpanExport } from '@thinkspan/exporter';
+import { identityResource, toSpan, type SpanExport } from '@thinkspan/exporter';
 import { toRecord } from '@thinkspan/exporter/stored';
-import type { ReadOptions, Session } from '@thinkspan/agents';
+import { storeOf, type ReadOptions, type Session } from '@thinkspan/agents';
+import { attempt } from '@thinkspan/helpers';
 import { CopyChooser, type Copy } from './copies.js';
 import { isTooOld, spanFilter, type Filters } from './filters.js';
 import { SessionReader, sessionIdsOf, type ReadTimes } from './session-reader.js';
 
 export interface SessionExportOptions extends ReadOptions {
   filters?: Filters;
+  /** Every session is known to be this user's, on this machine, wherever its log is. */
+  allAreOwn?: boolean;
 }
 
 /** A copy that the filters leave out has no `make`. It still competes, so that a filter cannot change which copy wins. */
@@ -26,6 +31,8 @@ interface Candidate extends Copy {
 export class SessionExporter {
   /** How many prompts were exported with nothing that vouches for their log. */
   unwitnessed = 0;
+  /** Whether a session went without the identity that was asked for, since it may be someone else's. */
+  withheldIdentity = false;
 
   readonly #output: SpanExport;
   readonly #options: SessionExportOptions;
@@ -65,9 +72,10 @@ export class SessionExporter {
     const running = this.#running.get(session.path)?.reader;
     if (!running && isTooOld(session, this.#options.filters ?? {})) return undefined;
     const reader = running ?? new SessionReader(this.#options);
+    const resource = this.#resourceOf(session);
     let last: SpanRecord | undefined;
     for (const record of reader.read(session, times)) {
-      const isTaken = this.#offer(record, (spanId) => this.#toSpan({ ...record, spanId }, session.agent));
+      const isTaken = this.#offer(record, (spanId) => this.#toSpan({ ...record, spanId }, resource));
       if (isTaken && record.end >= (last?.end ?? -Infinity)) last = record;
       if (this.#chosen.length > 0) await this.#send();
     }
@@ -102,23 +110,36 @@ export class SessionExporter {
       if (make && this.#output.wants(spanId) && this.#output.add(make(spanId))) await this.#output.flush();
   }
 
-  #toSpan(record: SpanRecord, agent: string): ReadableSpan {
+  #toSpan(record: SpanRecord, resource: Resource): ReadableSpan {
     if (record.attributes[SEMCONV.OPERATION] === 'invoke_agent') {
       const witness = record.logPosition?.file.witness(record.logPosition.end);
       if (witness) Object.assign(record.attributes, witness);
       else this.unwitnessed++;
     }
-    return toSpan(record, this.#resourceOf(agent));
+    return toSpan(record, resource);
   }
 
-  /** Nothing of this process or machine, so that a span sent twice is the same span. */
-  #resourceOf(agent: string): Resource {
+  /** Nothing of this process, so that a span sent twice is the same span. */
+  #resourceOf(session: Session): Resource {
+    const { settings, allAreOwn = false } = this.#options;
+    const isNamed = settings.recordsIdentity && (allAreOwn || isInOwnStore(session));
+    this.withheldIdentity ||= settings.recordsIdentity && !isNamed;
+    const key = `${session.agent} ${String(isNamed)}`;
     const resource =
-      this.#resources.get(agent) ??
-      resourceFromAttributes({ [SEMCONV.SERVICE_NAME]: agent }).merge(
-        detectResources({ detectors: [envDetector] }),
-      );
-    this.#resources.set(agent, resource);
+      this.#resources.get(key) ??
+      resourceFromAttributes({ [SEMCONV.SERVICE_NAME]: session.agent })
+        .merge(isNamed ? identityResource(settings) : null)
+        .merge(detectResources({ detectors: [envDetector] }));
+    this.#resources.set(key, resource);
     return resource;
   }
+}
+
+/** No log names its user or machine. One that is not where this user's agent writes may be anyone's. */
+function isInOwnStore(session: Session): boolean {
+  const real = (path: string) => attempt(() => realpathSync(path)) ?? path;
+  return storeOf(session)
+    .roots(process.env)
+    .map((root) => relative(real(root), real(session.path)))
+    .some((way) => !isAbsolute(way) && way.split(sep)[0] !== '..');
 }

@@ -1,6 +1,7 @@
 import type { SpanRecord } from '@thinkspan/core';
 import {
   agentNamed,
+  Fetches,
   storeOf,
   type LogReader,
   type FileParser,
@@ -59,7 +60,18 @@ export class SessionReader {
   }
 
   /** After a file was rewritten, it gives the spans of the whole session again. Their ids tell which are new. */
-  *read(
+  *read(session: Session, times?: ReadTimes): Generator<SpanRecord, void> {
+    // A call can follow a fetch that is in a file which is read after its own.
+    const held: SpanRecord[] = [];
+    for (const span of this.#readFiles(session, times)) {
+      if (session.subagents.length > 0 && this.#context?.fetches.mayMark(span)) held.push(span);
+      else yield span;
+    }
+    for (const span of held) this.#context?.fetches.review(span);
+    yield* held;
+  }
+
+  *#readFiles(
     session: Session,
     { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity, isLive, isAlive = false }: ReadTimes = {},
   ): Generator<SpanRecord, void> {
@@ -126,6 +138,7 @@ export class SessionReader {
       sessionIds,
       project: undefined,
       position: undefined,
+      fetches: new Fetches(),
       emit: (span) => this.#ready.push(span),
     };
     return format.open(this.#context);

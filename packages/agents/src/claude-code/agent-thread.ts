@@ -3,10 +3,11 @@ import { readMessage, readPart, readToolResult } from '@thinkspan/dialects/anthr
 import type { IdSet } from '@thinkspan/helpers';
 import type { SessionContext } from '../agent.js';
 import type { Actor } from '../engine/run.js';
-import { SequentialThread } from '../engine/sequential-thread.js';
+import { ThreadSpans } from '../engine/thread-spans.js';
 import { lacksUsage, type PlacedTurn } from '../engine/span-facts.js';
 import { QUIET_MS } from '../engine/timing.js';
 import type { AgentLinks } from './agent-links.js';
+import { approvalOf } from './approval.js';
 import { Attempts } from './attempts.js';
 import type { Answer, CallResult, Entry, Event, Launch } from './entry.js';
 import { canNameCall, canNameTurn, looksUnique } from './ids.js';
@@ -18,6 +19,8 @@ export interface ClaudeSession {
   links: AgentLinks;
   /** The lines, responses and calls that were read, since a file can repeat any of them. */
   seen: IdSet;
+  /** The permission mode at each prompt's first call, by trace. A subagent's log may name none. */
+  modes: Map<string, string>;
 }
 
 interface GatheredTurn {
@@ -34,8 +37,10 @@ const MAX_INTERLEAVED = 3;
  * which is what makes exporting a growing file the same as exporting it once.
  */
 export class AgentThread {
+  permissionMode: string | undefined;
+
   readonly #session: ClaudeSession;
-  readonly #spans: SequentialThread;
+  readonly #spans: ThreadSpans;
   readonly #attempts = new Attempts();
   #open: GatheredTurn[] = [];
   #latest: GatheredTurn | undefined;
@@ -44,7 +49,7 @@ export class AgentThread {
 
   constructor(agent: Actor, session: ClaudeSession) {
     this.#session = session;
-    this.#spans = new SequentialThread(agent, session.context);
+    this.#spans = new ThreadSpans(agent, session.context);
   }
 
   /** Whether a response is awaited, or not yet emitted. */
@@ -180,11 +185,14 @@ export class AgentThread {
       isFirstUse && canNameCall(id)
         ? `tool ${id}`
         : `tool ${id} ${entry.uuid ?? turn.placed.key} ${String(turn.lines.callsSeen(call))}`;
-    this.#session.links.called(call, key, turn.placed.run);
+    const { links, modes } = this.#session;
+    const { run } = turn.placed;
+    links.called(call, key, run);
+    if (this.permissionMode && !modes.has(run.traceId)) modes.set(run.traceId, this.permissionMode);
     this.#spans.addCall(turn.placed, call, at, { key, origin: entry, line: lineOf(id, entry, at) });
   }
 
-  #readResult({ callId, outcome, content }: CallResult, at: number, launch?: Launch): void {
+  #readResult({ callId, outcome, decision = {}, content }: CallResult, at: number, launch?: Launch): void {
     this.#spans.pairing.pair(callId, (placed) => {
       const { run } = placed.turn;
       run.extendTo();
@@ -192,6 +200,10 @@ export class AgentThread {
         this.#session.links.answered(placed.call, placed.key, launch.agentId, run);
         if (launch.inBackground) run.awaitedAgents.add(launch.agentId);
       }
+      placed.call.approval = approvalOf(
+        decision,
+        this.permissionMode ?? this.#session.modes.get(run.traceId),
+      );
       this.#spans.answer(placed, outcome, content, at);
     });
   }

@@ -34,6 +34,7 @@ export interface ApiRequest {
 export interface CallResult {
   callId?: string;
   outcome: ToolOutcome;
+  decision?: JsonObject;
   content: unknown;
 }
 
@@ -77,6 +78,8 @@ export interface Entry {
   parentCallId: string | undefined;
   version: string | undefined;
   cwd: string | undefined;
+  branch: string | undefined;
+  permissionMode: string | undefined;
 }
 
 export function readEntry(record: JsonObject): Entry {
@@ -94,6 +97,8 @@ export function readEntry(record: JsonObject): Entry {
     parentCallId,
     version: asString(record.version),
     cwd: asString(record.cwd),
+    branch: asName(record.gitBranch),
+    permissionMode: asName(record.permissionMode),
   };
 }
 
@@ -182,7 +187,8 @@ function readCallResult(block: JsonObject, record: JsonObject): CallResult | und
   const result = readToolResult(block);
   if (!result) return undefined;
   const { callId, failed = false, content } = result;
-  return { callId, outcome: outcomeOf(record, failed, asString(toBlocks(content)[0]?.text) ?? ''), content };
+  const outcome = outcomeOf(record, failed, asString(toBlocks(content)[0]?.text) ?? '');
+  return { callId, outcome, decision: asObject(record.permissionDecision), content };
 }
 
 function readNotification(text: string): Event | undefined {

@@ -15,7 +15,7 @@ export class TranscriptsParser implements SessionParser {
   readonly #expected = new Map<string, AgentFacts>();
 
   constructor(context: SessionContext) {
-    this.#session = { context, links: new AgentLinks(), seen: new IdSet() };
+    this.#session = { context, links: new AgentLinks(), seen: new IdSet(), modes: new Map() };
   }
 
   expect(subagents: string[]): void {
@@ -64,6 +64,7 @@ class TranscriptParser implements FileParser {
     this.lastAt = entry.at ?? this.lastAt;
     if (cwd !== undefined) this.#context.project ??= projectName(cwd);
     const thread = this.#inline && entry.isSidechain ? this.#inline.threadOf(entry) : this.#own;
+    thread.permissionMode = entry.permissionMode ?? thread.permissionMode;
     if (!event) return;
     const at = this.lastAt ?? (this.#firstTime ??= firstTime(this.#path));
     if (!this.#isReadElsewhere(entry)) thread.read(entry, event, at);

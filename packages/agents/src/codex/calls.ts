@@ -1,6 +1,6 @@
 import type { ToolCall, ToolOutcome } from '@thinkspan/core';
 import { asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
-import type { PlacedCall, PlacedTurn, SequentialThread } from '../engine/sequential-thread.js';
+import type { PlacedCall, PlacedTurn, ThreadSpans } from '../engine/thread-spans.js';
 import { deniedCall, readExecution, type Execution } from './execution.js';
 import { denialOfScript, outcomeOf, runningCellOf } from './outcome.js';
 
@@ -18,12 +18,12 @@ const MAX_SCRIPTS = 64;
 
 /** Gives each call its outcome, and each `exec` script the calls that it made. */
 export class Calls {
-  readonly #spans: SequentialThread;
+  readonly #spans: ThreadSpans;
   readonly #scripts: Script[] = [];
   readonly #recorded = new WeakMap<PlacedCall, ToolOutcome | undefined>();
   readonly #awaitedCells = new WeakMap<PlacedCall, string>();
 
-  constructor(spans: SequentialThread) {
+  constructor(spans: ThreadSpans) {
     this.#spans = spans;
   }
 

@@ -3,7 +3,7 @@ import { ReasoningText, type Part } from '@thinkspan/dialects';
 import { fillReasoning, readParts } from '@thinkspan/dialects/openai-responses';
 import { asCount, type JsonObject } from '@thinkspan/helpers';
 import { spanIdOf } from '../engine/run.js';
-import type { PlacedTurn } from '../engine/sequential-thread.js';
+import type { PlacedTurn } from '../engine/thread-spans.js';
 
 export const isModelOutput = ({ role, type }: JsonObject): boolean =>
   role === 'assistant' || type === 'reasoning' || String(type).endsWith('_call');

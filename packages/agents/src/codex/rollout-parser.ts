@@ -5,7 +5,7 @@ import { asName, asObject, asString, IdSet, isObject, type JsonObject } from '@t
 import type { FileParser, SessionContext, SessionParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
 import type { Actor, Parent } from '../engine/run.js';
-import { parentFor, SequentialThread } from '../engine/sequential-thread.js';
+import { parentFor, ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { Calls } from './calls.js';
 import { Replay } from './replay.js';
@@ -41,7 +41,7 @@ class RolloutParser implements FileParser {
   readonly #threadId: string;
   readonly #context: SessionContext;
   readonly #parents: Map<string, Parent>;
-  readonly #spans: SequentialThread;
+  readonly #spans: ThreadSpans;
   readonly #responseIds = new IdSet();
   readonly #calls: Calls;
   readonly #counts = new UsageCounts();
@@ -67,7 +67,7 @@ class RolloutParser implements FileParser {
     this.#threadId = thread.id;
     this.#context = context;
     this.#parents = parents;
-    this.#spans = new SequentialThread(agent, context);
+    this.#spans = new ThreadSpans(agent, context);
     this.#calls = new Calls(this.#spans);
     this.#spans.origin = { sessionId: agent.parent?.sessionId ?? thread.parentId ?? thread.id };
   }
@@ -92,7 +92,7 @@ class RolloutParser implements FileParser {
     else if (record.type === 'event_msg') this.#readEvent(payload, at);
     else if (record.type === 'token_usage_record') this.#readUsageRecord(payload, at);
     else if (record.type === 'turn_context' || record.type === 'compacted') this.#close();
-    if (record.type === 'turn_context') this.#model = asName(payload.model) ?? this.#model;
+    if (record.type === 'turn_context') this.#readTurnContext(payload);
     if (record.type === 'compacted') this.#spans.compacted(this.#keyAt(at), at);
   }
 
@@ -104,11 +104,20 @@ class RolloutParser implements FileParser {
 
   #readMeta(meta: JsonObject): void {
     this.#replay = new Replay(meta);
-    this.#spans.origin.version = asName(meta.cli_version);
+    const { origin } = this.#spans;
+    origin.version = asName(meta.cli_version);
+    origin.branch = asName(asObject(meta.git).branch);
+    origin.remote = asString(asObject(meta.git).repository_url);
     // A fork's first count can be its parent's, so none is used where the version is sure to write usage records.
     const minorVersion = Number(/^0\.(\d+)/.exec(String(meta.cli_version))?.[1]);
     this.#hasUsageRecords = Boolean(meta.history_base) && minorVersion > 153;
     if (typeof meta.cwd === 'string') this.#context.project ??= projectName(meta.cwd);
+  }
+
+  #readTurnContext({ model, approval_policy: policy }: JsonObject): void {
+    this.#model = asName(model) ?? this.#model;
+    // Under any other policy, the log does not say which calls were asked about, or who answered.
+    this.#spans.approval = policy === 'never' ? 'bypass' : undefined;
   }
 
   #readItem(item: JsonObject, at: number): void {

@@ -9,6 +9,8 @@ import {
   type Timing,
   type ToolTable,
 } from '@thinkspan/core';
+import type { Fetches } from './fetches.js';
+import { repositoryUrl } from './repository-url.js';
 
 /** What the runs of one session share. */
 export interface RunContext {
@@ -17,6 +19,7 @@ export interface RunContext {
   project: string | undefined;
   /** Where the record that is being read ends. */
   position: LogPosition | undefined;
+  fetches: Fetches;
   emit(span: SpanRecord): void;
 }
 
@@ -24,6 +27,9 @@ export interface RunContext {
 export interface Origin {
   sessionId?: string;
   version?: string;
+  branch?: string;
+  /** The repository's remote, as the log has it. */
+  remote?: string;
   /** The record was copied into this log from that session's. */
   isCopy?: boolean;
 }
@@ -62,11 +68,11 @@ export function spanIdOf(key: string): string {
 /** One agent's work on one prompt: an `invoke_agent` span, and the spans under it. */
 export class Run {
   readonly traceId: string;
+  readonly spanId: string;
   /** Background agents that have yet to report, which keep the run going past a final answer. */
   readonly awaitedAgents = new Set<string>();
 
   readonly #key: string;
-  readonly #spanId: string;
   readonly #agent: Actor;
   readonly #context: RunContext;
   readonly #content: Attributes | undefined;
@@ -78,7 +84,7 @@ export class Run {
 
   constructor(key: string, start: number, agent: Actor, context: RunContext, content?: Attributes) {
     this.#key = `run ${key}`;
-    this.#spanId = spanIdOf(this.#key);
+    this.spanId = spanIdOf(this.#key);
     this.traceId = agent.parent?.traceId ?? hash('sha256', `trace ${key}`).slice(0, 32);
     this.#start = this.#end = start;
     this.#agent = agent;
@@ -91,12 +97,13 @@ export class Run {
     this.#lastLine = position;
   }
 
-  emit(child: SpanFacts): void {
-    const span = this.#span(child, child.parentKey ? spanIdOf(child.parentKey) : this.#spanId);
+  emit(child: SpanFacts): SpanRecord {
+    const span = this.#span(child, child.parentKey ? spanIdOf(child.parentKey) : this.spanId);
     this.#firstChild ??= child;
     this.#start = Math.min(this.#start, span.start);
     this.#end = Math.max(this.#end, span.end);
     this.#context.emit(span);
+    return span;
   }
 
   /**
@@ -108,12 +115,16 @@ export class Run {
     this.#closed = true;
     const { origin, isIncompleteCopy } = this.#firstChild;
     const { id, parent, type = id ? 'subagent' : this.#context.format.name } = this.#agent;
-    const attributes = {
+    const attributes: Attributes = {
       [SEMCONV.OPERATION]: 'invoke_agent',
       [SEMCONV.AGENT_NAME]: type,
       [SEMCONV.AGENT_ID]: id,
       ...this.#content,
     };
+    if (!parent && this.#context.settings.recordsIdentity) {
+      attributes[SEMCONV.VCS_BRANCH] = origin.branch;
+      attributes[SEMCONV.VCS_REPOSITORY] = repositoryUrl(origin.remote);
+    }
     const facts: SpanFacts = {
       timing: 'inferred',
       key: this.#key,

@@ -108,6 +108,8 @@ export function toolFacts(placed: PlacedCall, turn: AskingTurn, settings: Settin
   const outcome = result?.outcome ?? 'unanswered';
   const start = startedAt ?? askedAt;
   const attributes = Object.assign(toolMarks(call, turn, outcome), toolCallAttributes(call));
+  // Nobody let a denied call run, and nobody is asked about one that the vendor runs.
+  if (outcome === 'denied' || call.remote) attributes[ATTR.TOOL_APPROVAL] = undefined;
   if (parentKey) attributes[ATTR.TOOL_NESTED] = true;
   if (nestedCalls) attributes[ATTR.TOOL_NESTED_CALLS] = nestedCalls;
   if (settings.captureContent) Object.assign(attributes, toolContent(call.input, result?.content));

@@ -2,12 +2,7 @@ import { statedCharsInAnswer, type LogPosition } from '@thinkspan/core';
 import { asArray, asName, asObject, hasText, IdSet, isObject, type JsonObject } from '@thinkspan/helpers';
 import type { FileParser, SessionContext, SessionParser } from '../agent.js';
 import type { Actor } from '../engine/run.js';
-import {
-  parentFor,
-  SequentialThread,
-  type PlacedCall,
-  type PlacedTurn,
-} from '../engine/sequential-thread.js';
+import { parentFor, ThreadSpans, type PlacedCall, type PlacedTurn } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { isPrompt, summaryOf, textOf, toTurn } from './message.js';
 import { outcomeOf, responseOf } from './outcome.js';
@@ -43,7 +38,7 @@ class ChatParser implements FileParser {
 
   readonly #context: SessionContext;
   readonly #subagents: Map<string, Actor>;
-  readonly #spans: SequentialThread;
+  readonly #spans: ThreadSpans;
   readonly #seen = new IdSet();
   readonly #recent = new Map<string, { turn: PlacedTurn; calls: PlacedCall[] }>();
   /** A response with no usage yet. If none comes, and it only calls tools, it is a part of the response before. */
@@ -55,7 +50,7 @@ class ChatParser implements FileParser {
   constructor(sessionId: string, agent: Actor, context: SessionContext, subagents: Map<string, Actor>) {
     this.#context = context;
     this.#subagents = subagents;
-    this.#spans = new SequentialThread(agent, context);
+    this.#spans = new ThreadSpans(agent, context);
     this.#spans.origin = { sessionId };
   }
 

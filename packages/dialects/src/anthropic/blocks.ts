@@ -42,6 +42,7 @@ export function readToolCall({ type, id, name, input, caller }: JsonObject): Too
   if (typeof type !== 'string' || !type.endsWith('tool_use') || type.startsWith('incomplete_'))
     return undefined;
   const call = toolCall(id, name, input, type !== 'tool_use');
+  if (type === 'mcp_tool_use') call.isMcp = true;
   call.plannedIn = asName(asObject(caller).tool_id);
   return call;
 }

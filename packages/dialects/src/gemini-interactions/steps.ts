@@ -24,7 +24,9 @@ export function readParts(step: JsonObject): Part[] {
   if (type === 'thought') return [reasoningPart(joinTexts(step.summary), step.signature)];
   if (type.endsWith('_call')) {
     const name = step.name ?? type.slice(0, -'_call'.length);
-    return [{ type: 'call', call: toolCall(step.id, name, step.arguments, type !== 'function_call') }];
+    const call = toolCall(step.id, name, step.arguments, type !== 'function_call');
+    if (type.startsWith('mcp_')) call.isMcp = true;
+    return [{ type: 'call', call }];
   }
   if (type.endsWith('_result')) {
     const result = {

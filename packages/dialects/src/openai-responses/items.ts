@@ -57,6 +57,7 @@ export function readToolCall(item: JsonObject): ToolCall | undefined {
     remote,
   );
   call.namespace = asName(item.namespace);
+  if (type === 'mcp_call' || call.namespace?.startsWith('mcp__')) call.isMcp = true;
   call.plannedIn = asName(item.approval_request_id ?? asObject(item.caller).caller_id);
   return call;
 }

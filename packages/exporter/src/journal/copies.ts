@@ -4,9 +4,10 @@ import {
   envDetector,
   resourceFromAttributes,
 } from '@opentelemetry/resources';
-import { isOff, SEMCONV, type SpanRecord } from '@thinkspan/core';
+import { isOff, readSettings, SEMCONV, type SpanRecord } from '@thinkspan/core';
 import { asName, asObject, messageOf } from '@thinkspan/helpers';
 import { journalRoot, thinkspanHome } from '../home.js';
+import { identityResource } from '../identity.js';
 import { encodeLine } from '../otlp/encode.js';
 import { toSpan } from '../otlp/records.js';
 import { exporterKind } from '../otlp/settings.js';
@@ -19,7 +20,9 @@ import { SegmentWriter } from './writer.js';
 /** Writes the turns and tool calls that no journal has taken: those of an app's own provider, and those that a sampler dropped. */
 export class JournalCopies {
   readonly #fromEnvironment = detectResources({ detectors: [envDetector] });
-  #resource = defaultResource().merge(this.#fromEnvironment);
+  #resource = defaultResource()
+    .merge(identityResource(readSettings(process.env)))
+    .merge(this.#fromEnvironment);
   #delivering: JournalSpanProcessor | undefined;
   #writer: SegmentWriter | undefined;
   #warned = false;

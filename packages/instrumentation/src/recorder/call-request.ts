@@ -34,6 +34,8 @@ export interface KeptRequest extends Pick<RequestFacts, 'model' | 'reasoning' | 
   span: SpanStart;
   /** The root of the loop that the request continues. */
   loop: SpanContext | undefined;
+  /** A call of that loop has brought content in. */
+  afterFetch: boolean;
   opening: Opening | undefined;
   historyLength: number;
   content: Attributes | undefined;

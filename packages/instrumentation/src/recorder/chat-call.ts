@@ -204,7 +204,7 @@ export class ChatCall implements Waiting {
   }
 
   #toolScope(): ToolScope {
-    const { span, loop, settings, opening, historyLength, dialect } = this.#request;
+    const { span, loop, afterFetch, settings, opening, historyLength, dialect } = this.#request;
     const { context: chat, parent } = this.#hold();
     return (this.#scope ??= {
       output: span.output,
@@ -222,6 +222,7 @@ export class ChatCall implements Waiting {
         argumentsPrint: 0,
         signatures: [],
         openCalls: 0,
+        afterFetch,
       },
     });
   }

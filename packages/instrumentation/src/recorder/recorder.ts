@@ -1,5 +1,12 @@
 import type { TracerProvider } from '@opentelemetry/api';
-import { readSettings, SCOPE, unseenTurn, type Environment, type Settings } from '@thinkspan/core';
+import {
+  checkSettings,
+  readSettings,
+  SCOPE,
+  unseenTurn,
+  type Environment,
+  type Settings,
+} from '@thinkspan/core';
 import { History, requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
 import { guard, warnOnce } from '../guard.js';
 import { contextManager, currentProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
@@ -37,6 +44,7 @@ export class Recorder {
     const seconds = Number(env.THINKSPAN_MAX_WAIT_SECONDS);
     const maxWaitMs = (seconds > 0 ? seconds : DEFAULT_MAX_WAIT_SECONDS) * 1000;
     this.settings = readSettings(env);
+    for (const { message } of checkSettings(env)) warnOnce(message, message);
     this.deadlines = new Deadlines(maxWaitMs);
     this.openCalls = new Deadlines(maxWaitMs, () =>
       this.settings.captureContent ? MAX_UNREAD_CALLS / 10 : MAX_UNREAD_CALLS,
@@ -86,6 +94,7 @@ export class Recorder {
         time: options.startTime ?? Date.now(),
       },
       loop: continued?.loop,
+      afterFetch: continued?.afterFetch === true || continued?.hasFetch === true,
       opening: continued ? continued.opening : { index: last, print: followUp.history.printOfEntry(last) },
       historyLength: facts.history.length,
       content: settings.captureContent && last >= 0 ? guard(() => requestContent(dialect, facts)) : undefined,

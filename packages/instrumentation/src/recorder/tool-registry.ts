@@ -36,6 +36,11 @@ export class ToolRegistry {
     const scope = call.plannedIn === undefined ? carrier : this.#scopeOfPlan(call.plannedIn, carrier);
     const known = this.#describe(call, scope);
     const kept = judgeCall(call, scope.settings);
+    kept.afterFetch = carrier.turn.afterFetch;
+    // The next request can be traced to either turn.
+    if (kept.bringsContent || kept.afterFetch) scope.turn.hasFetch = carrier.turn.hasFetch = true;
+    // The rest of the response is written with the result of a server's tool at hand.
+    if (kept.bringsContent && call.remote) carrier.turn.afterFetch = true;
     const span = (known.span = new ToolSpan(kept, scope, askedAt, this.#retire.bind(this, known)));
     scope.turn.openCalls++;
     if (!call.remote) scope.turn.argumentsPrint += known.argumentsPrint;

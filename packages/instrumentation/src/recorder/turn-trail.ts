@@ -28,6 +28,10 @@ export interface TurnTrail {
   argumentsPrint: number;
   signatures: number[];
   openCalls: number;
+  /** The model has seen content that a call of this loop brought in. */
+  afterFetch?: boolean;
+  /** It will have by the next turn. */
+  hasFetch?: boolean;
   /** Set when the turn ends. */
   asking?: AskingTurn;
 }

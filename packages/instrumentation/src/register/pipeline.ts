@@ -1,6 +1,7 @@
-import { envDetector } from '@opentelemetry/resources';
+import { defaultResource, envDetector } from '@opentelemetry/resources';
 import { NodeSDK } from '@opentelemetry/sdk-node';
-import { exporterKind, JournalSpanProcessor } from '@thinkspan/exporter';
+import { readSettings } from '@thinkspan/core';
+import { exporterKind, identityResource, JournalSpanProcessor } from '@thinkspan/exporter';
 import { flushProvider, withoutRegistering, type Registry } from '../otel-globals.js';
 import { filterContent } from './content-filter.js';
 
@@ -16,6 +17,7 @@ export function startPipeline(capturesContent: () => boolean): Pipeline {
   const sdk = new NodeSDK({
     // Given none, the SDK builds the processors that the variables name.
     spanProcessors: journaled ? [new JournalSpanProcessor()] : undefined,
+    resource: defaultResource().merge(identityResource(readSettings(process.env))),
     metricReaders: [],
     logRecordProcessors: [],
     // The default detectors record the command line, which can hold a prompt or a key.

@@ -1,4 +1,4 @@
-import { type ToolCall, type ToolOutcome, type TurnRecord } from '@thinkspan/core';
+import { type Approval, type ToolCall, type ToolOutcome, type TurnRecord } from '@thinkspan/core';
 import { judgeCall } from '@thinkspan/effects';
 import type { Part, ReasoningText } from '@thinkspan/dialects';
 import { Pairing } from './pairing.js';
@@ -21,11 +21,13 @@ type TurnDetails = Partial<Pick<PlacedTurn, 'run' | 'attempt' | 'origin' | 'line
 type CallDetails = Partial<Pick<PlacedCall, 'key' | 'parentKey' | 'origin' | 'line'>>;
 
 /** Makes the spans of one agent's turns, calls, failures and compactions, whichever log they come from. */
-export class SequentialThread {
+export class ThreadSpans {
   readonly prompts: Prompts;
   readonly pairing = new Pairing();
   /** The origin of every record that does not give its own. */
   origin: Origin = {};
+  /** Who allows every call from here on, where a mode settles that. */
+  approval: Approval | undefined;
 
   readonly #context: RunContext;
   readonly #openTurns = new Set<PlacedTurn>();
@@ -67,7 +69,10 @@ export class SequentialThread {
       line,
     } = details;
     const call = judgeCall(asked, this.#context.settings, this.#context.format.tools);
-    return this.pairing.add({ key, parentKey, call, turn, origin, line, askedAt });
+    call.approval = this.approval;
+    const placed = { key, parentKey, call, turn, origin, line, askedAt };
+    this.#context.fetches.asked(placed);
+    return this.pairing.add(placed);
   }
 
   /** A call that a script made. It has the script's turn, and its span goes under the script's. */
@@ -91,6 +96,7 @@ export class SequentialThread {
     if (call.result || !this.pairing.calls.has(call)) return;
     call.result = { outcome, content: this.#context.settings.captureContent ? content : undefined };
     call.answeredAt = at;
+    this.#context.fetches.answered(call, outcome, at);
     this.#emitCall(call);
   }
 
@@ -156,7 +162,8 @@ export class SequentialThread {
     const { run, asking } = call.turn;
     if (!asking) return;
     this.pairing.calls.delete(call);
-    run.emit(toolFacts(call, asking, this.#context.settings));
+    const { fetches, settings } = this.#context;
+    fetches.emitted(call, run.emit(toolFacts(call, asking, settings)));
   }
 }
 
