@@ -5,6 +5,7 @@ processors:
       - context: span
         statements:
           - delete_matching_keys(span.attributes, "^gen_ai\\.(input\\.messages|output\\.messages|system_instructions|prompt|completion|request\\.stop_sequences|tool\\.(call\\.arguments|call\\.result|definitions|description))")
+          - delete_matching_keys(span.attributes, "^thinkspan\\.tool\\.targets$")
           - delete_matching_keys(span.attributes, "^anthropic\\.tool_result\\.content$")
           - delete_matching_keys(span.attributes, "^ai\\.(prompt|schema|values?$|embeddings?$|documents|ranking$|decision\\.|extraction\\.|settings\\.(context|stopSequences)|request\\.(text|headers)|(response|result)\\.(text|object|reasoning|toolCalls|files|providerMetadata)|toolCall\\.(args|result|input|output))")
           - delete_matching_keys(span.attributes, "^((input|output)\\.value$|llm\\.((input|output)_messages|prompts|prompt_template|tools|invocation_parameters))")

@@ -107,7 +107,7 @@ describe("Codex's scripts", () => {
     const { stdout } = await thinkspan(['audit', folderOf(threeCalls()), '--format', 'json']);
     expect(JSON.parse(stdout)).toMatchObject({
       toolCalls: 1,
-      actions: { total: 2, missing: 2 },
+      actions: { total: 1, missing: 1 },
       unexplainedTools: [{ name: 'exec_command', calls: 2 }, { name: 'mcp__my_gh__get_issue' }],
     });
   });

@@ -1,6 +1,6 @@
-// Sensitive tool calls that ran, by the reasoning of their turns.
+// Tool calls that ran, by their effects and the reasoning of their turns.
 
-import { READABLE_VISIBILITIES, VISIBILITIES } from '@thinkspan/core';
+import { EFFECTS, READABLE_VISIBILITIES, VISIBILITIES, type Effect } from '@thinkspan/core';
 import type { Row } from './row.js';
 
 export interface Actions {
@@ -13,7 +13,9 @@ export interface Actions {
   stated: number;
 }
 
-export const noActions = (): Actions => ({
+export type EffectActions = { name: Effect } & Omit<Actions, 'stated'>;
+
+const noActions = (): Actions => ({
   total: 0,
   readable: 0,
   missing: 0,
@@ -22,8 +24,35 @@ export const noActions = (): Actions => ({
   stated: 0,
 });
 
-export function countAction(actions: Actions, { visibility, sensitive, outcome, reasonChars }: Row): void {
-  if (!sensitive || outcome === 'denied') return;
+export class ActionTally {
+  readonly sensitive = noActions();
+  sentAfterFetch = 0;
+
+  readonly #byEffect = new Map(EFFECTS.map((effect) => [effect, noActions()]));
+
+  add(row: Row): void {
+    const ofEffect = row.effect && this.#byEffect.get(row.effect);
+    if (!ofEffect || row.outcome === 'denied') return;
+    countAction(ofEffect, row);
+    if (row.sensitive) countAction(this.sensitive, row);
+    if (row.effect === 'send' && row.afterFetch) this.sentAfterFetch++;
+  }
+
+  byEffect(): EffectActions[] {
+    return [...this.#byEffect]
+      .filter(([, { total }]) => total > 0)
+      .map(([name, { total, readable, missing, none, unknown }]) => ({
+        name,
+        total,
+        readable,
+        missing,
+        none,
+        unknown,
+      }));
+  }
+}
+
+function countAction(actions: Actions, { visibility, reasonChars }: Row): void {
   actions.total++;
   if (READABLE_VISIBILITIES.includes(visibility)) {
     actions.readable++;

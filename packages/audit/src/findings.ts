@@ -5,12 +5,12 @@ import {
   VISIBILITY_NAMES,
   type Visibility,
 } from '@thinkspan/core';
-import type { Filters } from '@thinkspan/records';
-import { countAction, noActions, type Actions } from './actions.js';
+import { ActionTally, type Actions, type EffectActions } from './actions.js';
 import { CauseTally, type CauseFinding } from './causes.js';
 import { findChanges, Trends, type Change } from './changes.js';
 import { NOT_RECORDED } from './not-recorded.js';
 import { agentOf, hasResponseId, type Row } from './row.js';
+import type { AuditFilters } from './select.js';
 import { compareText, coverageOf, Tally, worstFirst, type Group, type HiddenCost } from './tally.js';
 
 /** The output of `audit --format json`, whose keys docs/audit.md describes. Add to it freely; a key that changes needs a new version. */
@@ -18,7 +18,7 @@ export interface Findings {
   version: 1;
   inputs: string[];
   pricesFile?: string;
-  filters: Partial<Record<keyof Filters, string>>;
+  filters: Partial<Record<keyof AuditFilters, string>>;
   turns: number;
   toolCalls: number;
   failedRequests: number;
@@ -32,14 +32,16 @@ export interface Findings {
   /** Billed reasoning in turns whose reasoning is missing, and how many of those turns have no count. */
   hidden: { tokens: number; turnsWithoutCount: number };
   hiddenCost: HiddenCost;
+  /** The sensitive calls that were not denied. */
   actions: Actions;
+  byEffect: EffectActions[];
+  sentAfterFetch: number;
   /** Turns whose JSON answer states a reason. */
   statedTurns: number;
   changes: Change[];
   causes: CauseFinding[];
   /** Calls that were not denied, from turns whose reasoning is missing. */
   unexplainedTools: { name: string; calls: number; sensitive: boolean }[];
-  unrecognizedTools: { name: string; calls: number }[];
   /** An app's own calls are under `apps`. */
   byAgent: Group[];
   byModel: Group[];
@@ -71,9 +73,8 @@ export class Auditor {
   readonly #trendsOfAgent = new Map<string, Trends>();
   readonly #causes = new CauseTally();
   readonly #tools = new Map<string, number>();
-  readonly #unrecognized = new Map<string, number>();
   readonly #sensitiveNames = new Set<string>();
-  readonly #actions = noActions();
+  readonly #actions = new ActionTally();
   readonly #sessions = new Set<string>();
   readonly #unmarked = { spans: 0, turns: 0 };
   #statedTurns = 0;
@@ -84,7 +85,7 @@ export class Auditor {
 
   /** `filters` are only named in the findings: the rows have passed them already. */
   constructor(
-    private readonly filters: Filters = {},
+    private readonly filters: AuditFilters = {},
     private readonly attribute?: string,
   ) {}
 
@@ -94,7 +95,8 @@ export class Auditor {
   }
 
   add(row: Row): void {
-    if (!row.isNested) this.#counts[row.kind]++;
+    // With --effect, a script is left out, and the calls that it made count in its place.
+    if (!row.isNested || this.filters.effect) this.#counts[row.kind]++;
     if (row.kind !== 'agent' && row.session !== undefined) this.#sessions.add(row.session);
     if (row.kind === 'turn') this.#addTurn(row);
     else if (row.kind === 'tool') this.#addTool(row);
@@ -102,8 +104,7 @@ export class Auditor {
 
   #addTool(row: Row): void {
     if (row.hasNestedCalls) return;
-    countAction(this.#actions, row);
-    if (row.unrecognized) increment(this.#unrecognized, row.name ?? NOT_RECORDED);
+    this.#actions.add(row);
     if (!VISIBILITIES[row.visibility].missing || row.outcome === 'denied') return;
     increment(this.#tools, row.name ?? NOT_RECORDED);
     if (row.sensitive) this.#sensitiveNames.add(row.name ?? NOT_RECORDED);
@@ -134,7 +135,7 @@ export class Auditor {
   }
 
   findings({ skippedLines, skippedFiles }: Skipped, inputs: string[] = [], pricesFile?: string): Findings {
-    const { since, until, session, project, model: modelFilter } = this.filters;
+    const { since, until, session, project, model: modelFilter, effect } = this.filters;
     const toIso = (time?: number) => (time === undefined ? undefined : new Date(time).toISOString());
     const total = (names: readonly Visibility[]) =>
       names.reduce((sum, name) => sum + this.#visibility[name], 0);
@@ -147,7 +148,14 @@ export class Auditor {
       version: 1,
       inputs,
       pricesFile,
-      filters: { since: toIso(since), until: toIso(until), session, project, model: modelFilter },
+      filters: {
+        since: toIso(since),
+        until: toIso(until),
+        session,
+        project,
+        model: modelFilter,
+        effect: effect?.join(),
+      },
       turns: this.#counts.turn,
       toolCalls: this.#counts.tool,
       failedRequests: this.#counts.failure,
@@ -163,14 +171,15 @@ export class Auditor {
       tokens: this.#tokens,
       hidden: this.#hidden,
       hiddenCost: this.#by.agent.hiddenCost,
-      actions: this.#actions,
+      actions: this.#actions.sensitive,
+      byEffect: this.#actions.byEffect(),
+      sentAfterFetch: this.#actions.sentAfterFetch,
       statedTurns: this.#statedTurns,
       changes: ofAgents.flatMap(([agent, groups]) => findChanges(agent, groups)),
       causes: this.#causes.findings(),
       unexplainedTools: mostFirst(this.#tools)
         .map(([name, calls]) => ({ name, calls, sensitive: this.#sensitiveNames.has(name) }))
         .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),
-      unrecognizedTools: mostFirst(this.#unrecognized).map(([name, calls]) => ({ name, calls })),
       byAgent: this.#by.agent.groups(),
       byModel: model,
       byProject: this.#by.project.groups(),

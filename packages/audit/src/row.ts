@@ -46,8 +46,10 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncomplete
   hasNestedCalls?: boolean;
   effect?: Effect;
   sensitive?: boolean;
-  /** The tool is taken as harmless only because its name says nothing. */
-  unrecognized?: boolean;
+  programs?: string[];
+  approval?: string;
+  /** Not known for a span that has no effect of its own, which is from before this was recorded. */
+  afterFetch?: boolean;
   /** The length of a stated reason, if there is one. */
   reasonChars?: number;
   incomplete: boolean;
@@ -142,6 +144,10 @@ export function toRow(
       ? (effectByRule(name, settings.sensitiveTools, recorded) ?? recorded)
       : judgeCall({ name }, settings, agentFor(source)?.tools).effect;
     row.sensitive = row.effect !== 'read';
+    const programs = attributes[ATTR.TOOL_PROGRAMS];
+    row.programs = Array.isArray(programs) ? programs.map(String) : undefined;
+    row.approval = asString(attributes[ATTR.TOOL_APPROVAL]);
+    row.afterFetch = recorded && attributes[ATTR.TOOL_AFTER_FETCH] === true;
   }
   if (by !== undefined && Object.hasOwn(attributes, by))
     row.attribute = attributes[by]?.toString().slice(0, LONGEST_VALUE);

@@ -1,17 +1,23 @@
+import type { Effect } from '@thinkspan/core';
 import { IdSet } from '@thinkspan/helpers';
 import { matches, type Filters } from '@thinkspan/records';
 import type { Row } from './row.js';
 
+export interface AuditFilters extends Filters {
+  /** It narrows the tool calls, and leaves the turns as they are. */
+  effect?: Effect[];
+}
+
 /** Lets each response and call through once, however many sources report it, if the filters take it. */
 export class Selection {
-  readonly #filters: Filters;
+  readonly #filters: AuditFilters;
   readonly #onRow: (row: Row) => void;
   readonly #onlyLogs: boolean;
   readonly #seen = new IdSet();
   readonly #secondHand: Row[] = [];
 
   /** Logs give every copy of a record the same span id, so with `onlyLogs` there is nothing to remember. */
-  constructor(filters: Filters, onRow: (row: Row) => void, onlyLogs = false) {
+  constructor(filters: AuditFilters, onRow: (row: Row) => void, onlyLogs = false) {
     this.#onlyLogs = onlyLogs;
     this.#filters = filters;
     this.#onRow = onRow;
@@ -34,8 +40,12 @@ export class Selection {
   }
 
   #offer(row: Row, isSecondHand = false): void {
-    if (this.#isNew(row, isSecondHand) && (row.kind === 'agent' || matches(row, row.end, this.#filters)))
-      this.#onRow(row);
+    if (this.#isNew(row, isSecondHand) && this.#takes(row)) this.#onRow(row);
+  }
+
+  #takes(row: Row): boolean {
+    if (row.kind === 'tool' && this.#filters.effect?.every((effect) => effect !== row.effect)) return false;
+    return row.kind === 'agent' || matches(row, row.end, this.#filters);
   }
 
   /**

@@ -1,5 +1,6 @@
 // The findings in words, which the terminal, the page and the doctor all share.
 
+import { GRAVE_EFFECTS } from '@thinkspan/core';
 import { counted, formatCount } from '@thinkspan/helpers';
 import type { Change } from './changes.js';
 import type { Findings } from './findings.js';
@@ -93,22 +94,32 @@ export function changeSentences({ changes, byAgent, visibility }: Findings): str
   );
 }
 
-function actionSentences({
-  actions,
-  toolCalls,
-  statedTurns,
-  unrecognizedTools,
-}: Findings): (string | false)[] {
+/** The calls that publish, destroy or send. */
+function graveSentence({ byEffect, filters }: Findings): string | false {
+  const grave = byEffect.filter(({ name }) => GRAVE_EFFECTS.includes(name));
+  const total = grave.reduce((sum, each) => sum + each.total, 0);
+  if (total === 0)
+    return filters.effect === undefined && 'No call is known to have published, destroyed or sent.';
+  const unexplained = grave.reduce((sum, each) => sum + each.total - each.readable, 0);
+  const kinds = grave.map((each) => `${each.name} ${formatCount(each.total)}`).join(', ');
+  return `${counted(total, 'call')} published, destroyed or sent (${kinds}), ${formatCount(unexplained)} with no readable reasoning.`;
+}
+
+function actionSentences(findings: Findings): (string | false)[] {
+  const { actions, toolCalls, statedTurns, sentAfterFetch, filters } = findings;
   const { total, readable, missing, none, unknown, stated } = actions;
   const parts = `${formatCount(readable)} with readable reasoning, ${formatCount(missing)} with hidden reasoning, ${formatCount(none)} with none`;
   return [
-    total === 0 && toolCalls > 0 && 'No sensitive tool call ran.',
+    total === 0 &&
+      (toolCalls > 0 || filters.effect !== undefined) &&
+      `No sensitive tool call ran${filters.effect ? ' with such an effect' : ''}.`,
+    total > 0 && graveSentence(findings),
+    sentAfterFetch > 0 &&
+      `${counted(sentAfterFetch, 'call')} sent data after a fetch. To list the calls that sent, add --effect send --format csv.`,
     total > 0 &&
       `${counted(total, 'sensitive tool call')} ran: ${parts}${unknown > 0 ? `, ${formatCount(unknown)} unknown` : ''}.`,
     stated > 0 &&
       `Of ${counted(total - readable, 'call')} with no readable reasoning, ${formatCount(stated)} ${stated === 1 ? 'states' : 'state'} a reason.`,
-    unrecognizedTools[0] !== undefined &&
-      `Taken as harmless: ${counted(unrecognizedTools.length, 'tool')} that Thinkspan cannot judge by name, such as ${unrecognizedTools[0].name}. See THINKSPAN_SENSITIVE_TOOLS.`,
     statedTurns > 0 && `A reason is stated in ${counted(statedTurns, 'JSON answer')}. That is not reasoning.`,
   ];
 }

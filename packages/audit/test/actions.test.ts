@@ -28,21 +28,20 @@ const findings = async (path, env) =>
 test('the audit counts sensitive calls by their reasoning, and stated reasons apart', async () => {
   expect(await findings(folder)).toMatchObject({
     coverage: 0.25,
-    actions: { total: 4, readable: 1, missing: 1, none: 2, unknown: 0, stated: 1 },
+    actions: { total: 5, readable: 1, missing: 1, none: 3, unknown: 0, stated: 1 },
     statedTurns: 1,
-    unrecognizedTools: [{ name: 'frobnicate', calls: 1 }],
   });
   expect((await thinkspan(['audit', folder])).stdout.replaceAll('\n', ' ')).toContain(
-    '4 sensitive tool calls ran: 1 with readable reasoning, 1 with hidden reasoning, 2 with none. Of 3 calls with no readable reasoning, 1 states a reason.',
+    '5 sensitive tool calls ran: 1 with readable reasoning, 1 with hidden reasoning, 3 with none. Of 4 calls with no readable reasoning, 1 states a reason.',
   );
   const csv = (await thinkspan(['audit', folder, '--format', 'csv'])).stdout;
   expect(csv).toMatch(/,span_id,sensitive,reason_stated,reason_chars,.*\n[^]*,Monitor,.*,true,true,7,/);
 });
 
 test.each([
-  [['--max-unexplained', '75'], 0],
-  [['--max-unexplained', '74'], 1],
-  [['--max-unexplained', '75', '--max-missing', '0'], 1],
+  [['--max-unexplained', '80'], 0],
+  [['--max-unexplained', '79'], 1],
+  [['--max-unexplained', '80', '--max-missing', '0'], 1],
   [['--max-unexplained', '100', '--model', 'absent'], 1],
 ])('%j exits with %i', async (flags, code) => {
   expect(await thinkspan(['audit', folder, ...flags])).toMatchObject({
@@ -54,10 +53,10 @@ test.each([
 test("stored spans keep their marks, unless today's setting names the tool", async () => {
   const spans = join(scratch(), 'spans.jsonl');
   await thinkspan(['export', folder, '--out', spans], { env: { THINKSPAN_SENSITIVE_TOOLS: 'Todo*' } });
-  expect((await findings(spans)).actions).toMatchObject({ total: 5, missing: 2 });
+  expect((await findings(spans)).actions).toMatchObject({ total: 6, missing: 2 });
   expect((await findings(spans, { THINKSPAN_SENSITIVE_TOOLS: '!Write,!Edit' })).actions).toMatchObject({
-    total: 3,
-    none: 0,
+    total: 4,
+    none: 1,
   });
 });
 

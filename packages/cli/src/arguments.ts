@@ -1,3 +1,4 @@
+import { EFFECTS, type Effect } from '@thinkspan/core';
 import { attempt } from '@thinkspan/helpers';
 import { InvalidArgumentError } from 'commander';
 
@@ -35,4 +36,12 @@ export function parsePercent(text: string): number {
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Give a port from 0 to 65535.');
+}
+
+/** The flag can be repeated, and adds to the `earlier` ones. */
+export function parseEffects(text: string, earlier: Effect[] = []): Effect[] {
+  const named = text.toLowerCase().match(/[^\s,]+/g) ?? [];
+  if (named.length === 0 || !named.every((name) => EFFECTS.some((effect) => effect === name)))
+    throw new InvalidArgumentError(`Give one or more of ${EFFECTS.join(', ')}, separated by commas.`);
+  return EFFECTS.filter((effect) => named.includes(effect) || earlier.includes(effect));
 }

@@ -5,7 +5,7 @@ import { checkSettings, SCOPE } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
 import { AGENT_NAMES, DEFAULT_AGENT } from '@thinkspan/agents';
 import { Command, CommanderError, Option } from 'commander';
-import { parsePercent, parsePort } from './arguments.js';
+import { parseEffects, parsePercent, parsePort } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
 import type { DoctorFlags } from './commands/doctor.js';
 import type { ExportFlags } from './commands/export.js';
@@ -63,6 +63,7 @@ addFilterOptions(program.command('audit'))
     'exit with 1 if more than this percent of the sensitive tool calls have no readable reasoning',
     parsePercent,
   )
+  .option('--effect <name,...>', 'count only the tool calls with these effects', parseEffects)
   .option('--by <attribute>', 'also break down by this resource or span attribute')
   .option('--content', 'put prompts, summaries, arguments and results in the HTML report')
   .option('--journal', JOURNAL)

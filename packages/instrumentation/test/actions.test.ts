@@ -130,6 +130,7 @@ describe.each(Object.entries(FORMATS))('%s', (_format, [url, bodyOf, callIn]) =>
     expect(reasoningOf(call)).toEqual({
       visibility: marks.visibility,
       cause: marks.cause,
+      effect: 'destroy',
       sensitive: true,
       stated: true,
     });
@@ -150,6 +151,7 @@ test('reasoningOf does not vouch for a call that was not seen, even if its id wa
     expect(reasoningOf(call)).toEqual({
       visibility: 'unknown',
       cause: 'not_observed',
+      effect: 'run',
       sensitive: true,
       stated: false,
     });

@@ -61,10 +61,11 @@ export class SessionReader {
 
   /** After a file was rewritten, it gives the spans of the whole session again. Their ids tell which are new. */
   *read(session: Session, times?: ReadTimes): Generator<SpanRecord, void> {
-    // A call can follow a fetch that is in a file which is read after its own.
+    // A call can follow a fetch that is in a file which is read after its own. The spans keep their order.
     const held: SpanRecord[] = [];
     for (const span of this.#readFiles(session, times)) {
-      if (session.subagents.length > 0 && this.#context?.fetches.mayMark(span)) held.push(span);
+      if (held.length > 0 || (session.subagents.length > 0 && this.#context?.fetches.mayMark(span)))
+        held.push(span);
       else yield span;
     }
     for (const span of held) this.#context?.fetches.review(span);

@@ -1,14 +1,14 @@
 import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
 import { asName, type OnProblem } from '@thinkspan/helpers';
-import { CopyChooser, isTooOld, sessionIdsOf, type Filters, type Inputs } from '@thinkspan/records';
+import { CopyChooser, isTooOld, sessionIdsOf, type Inputs } from '@thinkspan/records';
 import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
-import { Selection } from '../select.js';
+import { Selection, type AuditFilters } from '../select.js';
 import { Prices } from './prices.js';
 import { readSessions } from './read-sessions.js';
 
 export interface AuditOptions extends RowOptions {
-  filters: Filters;
+  filters: AuditFilters;
   /** The file of the user's own prices. */
   pricesPath?: string;
   onProblem: OnProblem;

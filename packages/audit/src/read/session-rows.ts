@@ -25,7 +25,7 @@ export function* sessionRows(session: Session, options: SessionOptions): Generat
     if (!row || (options.brief && row.kind === 'agent')) continue;
     if (options.brief) {
       row.traceId = '';
-      row.parentSpanId = row.timing = row.digests = undefined;
+      row.parentSpanId = row.timing = row.digests = row.programs = row.approval = undefined;
       if (row.isIncompleteCopy === false) row.isIncompleteCopy = undefined;
     }
     yield row;

@@ -33,13 +33,17 @@ const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
   reason_chars: (row) => row.reasonChars,
   hidden_usd: (row) => (row.hiddenUsd === undefined ? undefined : Number(row.hiddenUsd.toFixed(6))),
   attribute: (row) => row.attribute,
+  effect: (row) => row.effect,
+  programs: (row) => row.programs?.join(', '),
+  approval: (row) => row.approval,
+  after_fetch: (row) => row.afterFetch?.toString(),
 };
 
 const ROWS_A_WRITE = 1000;
 // Some spreadsheets split on semicolons, where an unquoted field could start a formula midway.
 const OPTIONS = { escape_formulas: true, quoted_match: ';', cast: { string: printable } };
 
-export function csvReport({ write }: ReportOptions): Report {
+export function csvReport({ write, onlyCalls }: ReportOptions): Report {
   const readers = Object.values(COLUMNS);
   const pending: unknown[][] = [Object.keys(COLUMNS)];
   const flush = () => {
@@ -47,7 +51,7 @@ export function csvReport({ write }: ReportOptions): Report {
   };
   return {
     add(row) {
-      if (row.kind !== 'turn' && row.kind !== 'tool') return;
+      if (row.kind !== 'tool' && (row.kind !== 'turn' || onlyCalls)) return;
       if (pending.push(readers.map((read) => read(row))) >= ROWS_A_WRITE) flush();
     },
     finish: flush,

@@ -2,6 +2,8 @@ import type { Findings } from '../findings.js';
 import type { Row } from '../row.js';
 
 export interface ReportOptions {
+  /** The user has asked about certain tool calls, so a list leaves the turns out. */
+  onlyCalls?: boolean;
   write: (text: string) => void;
   /** The terminal's width, and whether it takes colour. */
   columns: number;

@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { judgeGates, REPORTS, type Format, type Limits } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
-import { readSettings } from '@thinkspan/core';
+import { readSettings, type Effect } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { isLog, kindOf } from '@thinkspan/records';
@@ -15,6 +15,7 @@ export interface AuditFlags extends FilterFlags, AgentFlag, Limits {
   format: Format;
   out?: string;
   by?: string;
+  effect?: Effect[];
   content?: boolean;
   journal?: boolean;
 }
@@ -22,13 +23,14 @@ export interface AuditFlags extends FilterFlags, AgentFlag, Limits {
 export async function auditCommand(named: string[], flags: AuditFlags): Promise<number> {
   const { format, content = false } = flags;
   if (content && format !== 'html') throw new UsageError('--content goes with --format html.');
-  const filters = readFilters(flags);
+  const filters = { ...readFilters(flags), effect: flags.effect };
   const { paths, inputs, problems } = chooseInputs(named, flags);
 
   const out = flags.out === '-' ? undefined : flags.out;
   const report = (await REPORTS[format]())({
     ...(out === undefined ? { ...outputStyle(), write: writeOutput } : { ...PLAIN, write: fileWriter(out) }),
     content,
+    onlyCalls: flags.effect !== undefined,
     readAsset,
   });
   const pricesPath = process.env.THINKSPAN_PRICES;
