@@ -2,6 +2,8 @@ import { higherEffect, type Effect } from '@thinkspan/core';
 
 const MAX_LISTED = 32;
 const MAX_TARGET_CHARS = 256;
+/** `user:password@host` or `user@host:path`. */
+const HAS_USER = /^[^/:@]*(:[^/@]*@|@[^/:]*:)/;
 const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)$/i;
 
 /** What the parts of one call were found to do. The effect only ever rises. */
@@ -23,8 +25,8 @@ export class Findings {
   }
 
   addPath(path: string): void {
-    if (path.includes('://')) this.addHost(hostOf(path));
-    else if (path !== '-' && !path.includes('\n')) this.addHost(path);
+    if (path.includes('://') || HAS_USER.test(path)) this.addHost(hostOf(path));
+    else if (path !== '-' && !path.includes('\n')) this.addHost(path.split(/\?[\w-]+=/, 1)[0]);
   }
 
   addHost(host: string | undefined): void {
@@ -42,8 +44,15 @@ export const isLoopback = (host: string) => LOOPBACK.test(host);
 
 /** The host of a URL, of `user@host:path`, or of a bare `host/path`. */
 export function hostOf(address: string): string | undefined {
-  const authority = /^(?:[a-z][\w+.-]*:\/\/)?([^/?#]*)/i.exec(address)?.[1] ?? '';
-  return /^(\[[\da-f:]+\]|[\w.-]+)(:|$)/i
-    .exec(authority.slice(authority.lastIndexOf('@') + 1))?.[1]
-    ?.toLowerCase();
+  const [start = '', authority = ''] = /^(?:[a-z][\w+.-]*:\/\/)?([^/?#]*)/i.exec(address) ?? [];
+  // Clients disagree on whether a backslash ends the host.
+  if (authority.includes('\\')) return undefined;
+  const hostAndPort = authority.slice(authority.lastIndexOf('@') + 1);
+  const host = /^(\[[\da-f:]+\]|[\w.-]+)(:|$)/i.exec(hostAndPort)?.[1]?.toLowerCase();
+  if (host === undefined || isLoopback(host)) return host;
+  // A password can hold a slash, and then what looks like a host is a user, or a part of the password.
+  const mayBeLogin = authority.includes(':') && address.includes('@', start.length);
+  return mayBeLogin && !(host.includes('.') && /^(:\d+)?$/.test(hostAndPort.slice(host.length)))
+    ? undefined
+    : host;
 }

@@ -1,2 +1,2 @@
-export { effectByRule, judgeCall } from './judge-call.js';
-export { effectOfName } from './names.js';
+export { judgeCall } from './judge-call.js';
+export { effectByRule } from './rules.js';

@@ -1,54 +1,26 @@
 // Judges a tool that Thinkspan does not know, by the whole words of its name.
 
-import { higherEffect, type Effect } from '@thinkspan/core';
+import type { Effect } from '@thinkspan/core';
 import { MAX_NAME_CHARS } from '@thinkspan/helpers';
-import { byWord, setOf } from './words.js';
+import {
+  ALSO_THINGS,
+  ALWAYS_VERBS,
+  CLOSING_VERBS,
+  EASY_TO_REDO,
+  GENERAL_CHANGES,
+  IN_A_SERVICE,
+  IN_THE_SESSION,
+  KNOWN_NAMES,
+  ON_THIS_MACHINE,
+  OUTSIDE,
+  THINGS_READ,
+  VERBS,
+  VERBS_THAT_SEND_THINGS,
+} from './vocabulary.js';
 
-const VERBS = byWord<Effect>({
-  [`get list search read find show describe view lookup look query count check inspect retrieve preview validate verify
-    estimate calculate compute is has can explain summarize analyze compare grep glob think`]: 'read',
-  'fetch download browse scrape crawl navigate clone pull': 'fetch',
-  'write edit save append insert replace overwrite mkdir move mv copy cp rename chmod chown commit checkout stash store undo rebase':
-    'write',
-  [`run exec execute eval evaluate invoke spawn launch start call click press fill interact bash sh zsh shell cmd command
-    powershell python repl terminal computer interpreter execution sudo sql install process docker kubectl helm terraform aws
-    gcloud az`]: 'run',
-  [`create update add set put patch modify upsert accept activate apply approve archive assign attach authorize ban blacklist
-    block book buy cancel capture change charge close comment configure cordon deactivate decline demote deploy deposit
-    deregister detach disable disconnect dismiss dispatch drain duplicate enable evict expire failover finalize fork freeze
-    grant hset impersonate import invite kick lock lpush manage mark merge migrate mutate mutation order pause pay payment
-    payout place post promote provision publish purchase push react reassign reboot redeem redeploy refund register reindex
-    reject release reload renew reopen reply rerun reschedule reserve resize resolve restart restore resume retry revert revoke
-    rollback rotate rpush sadd scale schedule sell shutdown sign stop submit subscribe suspend swap sync toggle trade transfer
-    transition trigger turn tweet unassign unblock unfreeze unlock unpublish unsubscribe upgrade void wire withdraw zadd abort`]:
-    'publish',
-  [`delete del hdel destroy drop remove rm rmdir unlink erase wipe purge prune truncate terminate kill teardown deprovision
-    uninstall reset clear clean cleanup empty flush flushall flushdb trash`]: 'destroy',
-  'send resend email mail sms upload forward share notify webhook http curl wget ssh scp': 'send',
-});
-
-/** These can also name a thing, so that a later word decides: `refund` acts, and `refund_status` does not. */
-const ALSO_THINGS = setOf(`
-  bash shell command terminal execution process docker kubectl helm terraform aws gcloud az commit checkout stash store pull
-  block book call change charge comment deploy deposit import lock merge order patch payment payout place post refund register
-  release schedule sign sync trade transfer tweet wire email mail sms webhook http download
-  compute search view query lookup check count preview`);
-/** These are verbs wherever they stand, as in `compute_delete_instance` and `list_delete`. */
-const ALWAYS_VERBS = setOf(
-  'create delete destroy drop execute remove replace truncate terminate purge update send upload',
-);
-const THINGS_READ = setOf(
-  'messages requests diffs status log logs diff history info details output snapshot screenshot schema stats id',
-);
-const ON_THIS_MACHINE = setOf(
-  'file files directory dir folder cell notebook memory memories todo todos note notes scratchpad plan entities relations observations git',
-);
-const IN_A_SERVICE = setOf(
-  'issue ticket comment pr request page post message event user customer order repo repository',
-);
-const EASY_TO_REDO = setOf('label labels tag tags reaction assignee reviewer watcher cart cache filter');
-const OUTSIDE = setOf('url urls web webpage website internet online http html');
-const JOINS = /\b(?:and|or|then)\b/;
+const JOINS = /\b(?:and|or|then)\b|(?<=^read) (?=write\b)/;
+/** How agent frameworks name the tool that passes a conversation to another agent. */
+const HANDOFF = /^transfer (back )?to .*\b(agent|assistant|supervisor)$/;
 
 /** The words of the tool itself, without the server or namespace in front of it. Some agents join those with one underscore. */
 export function wordsOfName(name: string): string[] {
@@ -63,52 +35,83 @@ export function wordsOfName(name: string): string[] {
 
 /** The effect of each thing that a name says it does. A name that says nothing gives none. */
 export function effectsInName(name: string): Effect[] {
-  const clauses = wordsOfName(name).join(' ').split(JOINS);
-  return clauses.flatMap((clause, index) => {
-    const words = clause.split(' ').filter(Boolean);
-    // In `get_terms_and_conditions`, the second part only names a thing.
-    return (
-      effectOfClause(words) ?? (index > 0 && words.length === 1 && !words[0]?.endsWith('s') ? 'run' : [])
-    );
+  const words = wordsOfName(name);
+  const known = KNOWN_NAMES.get(words.join('_'));
+  if (known) return [known];
+  const phrase = words.join(' ');
+  if (HANDOFF.test(phrase)) return ['run'];
+  return phrase.split(JOINS).flatMap((text, index) => {
+    const clause = text.split(' ').filter(Boolean);
+    return effectOfClause(clause) ?? (index > 0 && mayBeUnknownVerb(clause) ? 'run' : []);
   });
 }
 
-export function effectOfName(name: string): Effect | undefined {
-  const effects = effectsInName(name);
-  return effects.length > 0 ? effects.reduce(higherEffect) : undefined;
+/** The end of `read_and_frobnicate` may act. That of `get_terms_and_conditions` names things. */
+function mayBeUnknownVerb([first = '']: string[]): boolean {
+  return !first.endsWith('s') && !IN_A_SERVICE.has(first) && !THINGS_READ.has(first);
 }
 
-/** The first verb decides. */
+/** The first word that is used as a verb decides. */
 function effectOfClause(words: string[]): Effect | undefined {
-  const has = (set: ReadonlySet<string>) => words.some((word) => set.has(word));
   const at = words.findIndex((word) => VERBS.has(word));
-  const [verb = '', ...rest] = at === -1 ? [] : words.slice(at);
-  const last = words.at(-1) ?? '';
+  const [verb = '', ...rest] = words.slice(at);
   const effect = VERBS.get(verb);
-  if (!effect) return THINGS_READ.has(last) && last !== 'id' ? 'read' : undefined;
-
-  const isThing = ALSO_THINGS.has(verb);
-  const later = rest.findIndex((word) =>
-    effect === 'read'
-      ? ALWAYS_VERBS.has(word) && (isThing || (verb !== 'get' && word === last))
-      : isThing && VERBS.has(word) && !ALSO_THINGS.has(word),
-  );
+  if (!effect) return THINGS_READ.has(words.at(-1) ?? '') ? 'read' : undefined;
   if (verb === 'http') return rest.includes('get') ? 'fetch' : 'send';
-  if (later !== -1 && !(effect === 'read' && THINGS_READ.has(last))) return effectOfClause(rest.slice(later));
-  const namesWhatItReads = rest.length > 0 && (THINGS_READ.has(last) || VERBS.get(last) === 'read');
-  if (namesWhatItReads && ((isThing && !/^(post|patch|email|mail)$/.test(verb)) || verb === 'resolve'))
-    return 'read';
 
-  if (effect === 'read')
-    return has(OUTSIDE) ? 'fetch' : verb === 'query' && rest.length === 0 ? undefined : 'read';
-  // `fetch_user` looks at the app's own data.
-  if (verb === 'fetch') return rest.length === 0 || has(OUTSIDE) || last === 'page' ? 'fetch' : 'read';
-  if (effect === 'write' && has(IN_A_SERVICE)) return 'publish';
-  if (
-    effect === 'publish' &&
-    /^(create|update|add|set|put|patch|apply|modify)$/.test(verb) &&
-    has(ON_THIS_MACHINE)
-  )
-    return 'write';
-  return effect === 'destroy' && has(EASY_TO_REDO) ? 'write' : effect;
+  const later = indexOfRealVerb(verb, rest);
+  if (later !== -1) return effectOfClause(rest.slice(later));
+  if (namesWhatItReads(verb, rest)) return 'read';
+  // Alone, `query` can be any statement, and `add` can be arithmetic.
+  if (words.length === 1 && (verb === 'query' || verb === 'add')) return undefined;
+  return adjustedForObject(effect, verb, words);
+}
+
+/** Where the verb is, if `first` turns out to name a thing, as in `compute_delete_instance`. */
+function indexOfRealVerb(first: string, rest: string[]): number {
+  const isThing = ALSO_THINGS.has(first);
+  if (VERBS.get(first) !== 'read')
+    return isThing ? rest.findIndex((word) => VERBS.has(word) && !ALSO_THINGS.has(word)) : -1;
+  const last = rest.at(-1) ?? '';
+  if (THINGS_READ.has(last) || (first === 'get' && last !== 'delete')) return -1;
+  if (CLOSING_VERBS.has(last)) return rest.length - 1;
+  return rest.findIndex((word) => ALWAYS_VERBS.has(word) && (isThing || word === last));
+}
+
+/** As in `order_status`, `deploy_list` and `resolve_library_id`. */
+function namesWhatItReads(first: string, rest: string[]): boolean {
+  const last = rest.at(-1) ?? '';
+  if (!ALSO_THINGS.has(first) && first !== 'resolve') return false;
+  return (
+    !VERBS_THAT_SEND_THINGS.has(first) &&
+    (last === 'id' || THINGS_READ.has(last) || VERBS.get(last) === 'read')
+  );
+}
+
+/** What a verb acts on matters too: `edit_file` writes, and `edit_issue` publishes. */
+function adjustedForObject(effect: Effect, verb: string, words: string[]): Effect {
+  const mentions = (things: ReadonlySet<string>) => words.some((word) => things.has(word));
+  const staysInSession = mentions(IN_THE_SESSION) && !mentions(IN_A_SERVICE);
+  switch (effect) {
+    case 'read':
+      return mentions(OUTSIDE) ? 'fetch' : 'read';
+    case 'fetch': {
+      // `fetch_user` looks at the app's own data.
+      const isOwnData =
+        verb === 'fetch' && !mentions(OUTSIDE) && !['fetch', 'page'].includes(words.at(-1) ?? '');
+      return isOwnData ? 'read' : 'fetch';
+    }
+    case 'write':
+      return verb !== 'draft' && mentions(IN_A_SERVICE) ? 'publish' : 'write';
+    case 'publish':
+      if (GENERAL_CHANGES.has(verb) && mentions(ON_THIS_MACHINE)) return 'write';
+      return staysInSession && (GENERAL_CHANGES.has(verb) || verb === 'submit' || words[0] !== verb)
+        ? 'run'
+        : 'publish';
+    case 'destroy':
+      if (words[0] === 'browser') return 'run';
+      return mentions(EASY_TO_REDO) ? 'write' : 'destroy';
+    default:
+      return effect;
+  }
 }

@@ -19,7 +19,7 @@ const ONLY_LOOKS = setOf(`
   having when then else case between like is distinct partition lateral array row limit offset top materialized explain group
   rollup cube sets with count sum avg min max stddev variance median percentile_cont percentile_disc bool_and bool_or array_agg
   string_agg group_concat listagg json_agg jsonb_agg row_number rank dense_rank ntile lag lead first_value last_value coalesce
-  nullif ifnull isnull nvl if iif greatest least cast convert abs ceil ceiling floor round trunc mod power sqrt random length
+  nullif ifnull isnull nvl if iif greatest least cast convert abs ceil ceiling floor round trunc truncate mod power sqrt random length
   char_length len lower upper trim ltrim rtrim left right substr substring concat concat_ws replace position instr split_part
   format md5 regexp_replace regexp_matches now date time datetime strftime julianday extract date_trunc date_part date_add
   date_sub datediff dateadd date_format to_char to_date to_timestamp age year month day hour getdate unnest generate_series
@@ -30,7 +30,7 @@ const ONLY_LOOKS = setOf(`
 const OPAQUE = String.raw`"[^"]*"|\x60[^\x60]*\x60`;
 /** Databases disagree on where a string or a comment ends, so a text is read both ways and the higher effect counts. */
 const DIALECTS = [
-  String.raw`--[^\n]*|/\*[^]*?(?:\*/|$)|'[^']*'|\$(\w*)\$[^]*?(?:\$\1\$|$)|${OPAQUE}`,
+  String.raw`--[^\n]*|/\*[^]*?(?:\*/|$)|'[^']*'|\$(\w{0,63})\$[^]*?(?:\$\1\$|$)|${OPAQUE}`,
   String.raw`(?:--\s|#)[^\n]*|/\*(?!!)[^]*?(?:\*/|$)|'(?:[^'\\]|\\[^])*(?:'|$)|${OPAQUE}`,
 ].map((pattern) => new RegExp(pattern, 'g'));
 
@@ -40,7 +40,7 @@ export function effectOfSql(text: string): Effect {
   const readings = /\\|#|\/\*!/.test(text) ? DIALECTS : DIALECTS.slice(0, 1);
   return readings
     .flatMap((literals) => text.replace(literals, (found) => (/^["`]/.test(found) ? '_' : ' ')).split(';'))
-    .map((statement) => effectOfStatement(statement.toLowerCase()))
+    .map((statement) => effectOfStatement(statement.toLowerCase().replace(/\s+/g, ' ')))
     .reduce(higherEffect, 'read');
 }
 
@@ -60,10 +60,10 @@ function effectOfStatement(statement: string): Effect {
   )
     return 'destroy';
   if (effect !== 'read') return effect;
-  const called = [...statement.matchAll(/(\bas\s+|\bwith\s+(?:recursive\s+)?)?\b([a-z_]\w*)\s*\(/g)];
+  const called = [...statement.matchAll(/(\bas |\bwith (?:recursive )?)?\b([a-z_]\w*) ?\(/g)];
   if (
     statement.includes("'") ||
-    words.includes('exec') ||
+    words.some((word) => /^(exec|execute|shutdown|dbcc)$/.test(word)) ||
     called.some(([, named, name = '']) => !named && !ONLY_LOOKS.has(name))
   )
     return 'run';

@@ -3,6 +3,9 @@ import { linesOf } from './judge.js';
 /** Made-up commands by their model-labelled effect. They are data, and are never run. */
 export const COMMANDS = {
   read: linesOf(String.raw`
+    aws deploy list-applications
+    gcloud beta run services list
+    git diff $(git merge-base HEAD main)
     ls -la | sort -k5 -n | tail -3
     git --no-pager diff --stat HEAD~2 -- src
     git branch -a --contains abc123
@@ -32,6 +35,14 @@ export const COMMANDS = {
     gh api graphql -f query='query { viewer { login } }'
     npm view left-pad version`),
   write: linesOf(String.raw`
+    docker rm -f web
+    aws eks update-kubeconfig --name a
+    az aks get-credentials -n a
+    kubectl cp pod:a .
+    awk '/"/ { print > "out" }'
+    git apply --stat --apply a
+    helm template a --output-dir b
+    date 010100002020
     ls >> out.txt
     { ls; } &> out.txt
     cat a | tee b
@@ -48,6 +59,19 @@ export const COMMANDS = {
     scp host:a.txt .
     psql -c 'insert into t values (1)'`),
   run: linesOf(String.raw`
+    man -P ./x ls
+    cat a | xargs sort
+    find $(cat a)
+    echo 'select 1' | psql < a
+    test -v 'a[$(x)]'
+    declare -n a=PATH
+    gcloud config set project a
+    helm upgrade a b --dry-run
+    rsync -an --delete a b
+    supabase db reset
+    ssh -T git@github.com
+    stripe frobnicate --name list
+    curl https://example.com/$(uname -m)
     bin/cat a
     l? -l
     git -c core.pager=./x log
@@ -67,6 +91,9 @@ export const COMMANDS = {
     echo $(
     constructor`),
   publish: linesOf(String.raw`
+    python -m twine upload a
+    yarn npm publish
+    git push -n --no-dry-run
     git -C app push origin HEAD
     gh pr merge 3 --squash
     gh api repos/a/b/labels -f name=x
@@ -77,6 +104,11 @@ export const COMMANDS = {
     aws lambda update-function-code --function-name a
     uv run twine upload dist/a.whl`),
   destroy: linesOf(String.raw`
+    aws logs delete-log-group --log-group-name a
+    gcloud logging logs delete a
+    az monitor log-analytics workspace delete
+    docker volume rm a
+    find . -{delete,print}
     /bin/rm -fR a
     rm a --recur
     \rm -r a

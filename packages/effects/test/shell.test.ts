@@ -74,8 +74,10 @@ test('past a limit of size or depth, a command is run', () => {
     `echo ${'a'.repeat(300_000)}`,
     `${'echo $('.repeat(5000)}ls${')'.repeat(5000)}`,
     `${'sudo '.repeat(100)}ls`,
+    `cat ${'<<a '.repeat(20_000)}`,
+    `a=${'b'.repeat(4000)}; echo ${'$a '.repeat(100)}`,
   ];
-  expect(commands.map((command) => judgeCommand(command).effect)).toEqual(['run', 'run', 'run']);
+  expect(commands.map((command) => judgeCommand(command).effect)).toEqual(commands.map(() => 'run'));
 });
 
 test("programs come from the table, and never from the command's text", () => {
@@ -95,6 +97,18 @@ test('targets are hosts and paths, with no query, user or password, and only whe
     'host.example',
     'out.txt',
   ]);
+});
+
+test.each([
+  'curl --unheard-of SECRET https://example.com',
+  'curl https://SECRET:12/a@example.com',
+  'wget --http-password SECRET example.com',
+  'ssh -l SECRET example.com',
+  'aws s3 cp --sse-c-key SECRET a s3://b',
+  'cp a SECRET@host:b',
+  "cat 'example.com/a?key=SECRET'",
+])('no secret is a target of %s', (command) => {
+  expect(String(judgeCommand(command, { THINKSPAN_RECORD: 'targets' }).targets)).not.toMatch(/secret/i);
 });
 
 test('a fetch is noted under a higher effect, unless it is from this machine', () => {

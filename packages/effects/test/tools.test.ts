@@ -5,12 +5,13 @@ test.each(
   Object.entries({
     read: `list_deployments get_credit_balance mcp__shell__list_files mcp__deploy__getStatus searchCommands GetWebhook github_list_runs
       slack_get_post order_status deploy_list git_log fetch_user movie_info merge_request_diffs get_workflow_run compute_list_instances
-      get_terms_and_conditions query-docs`,
+      get_terms_and_conditions query-docs directory_tree API-post-search open_nodes get_order_and_customer`,
     fetch: 'fetch_url mcp__fetch__fetch web_search http_get browser_navigate',
-    write: 'files.write edit_file create_directory git_commit find_and_replace search_replace remove_label',
-    run: 'weather fetch_and_execute browser_click code_execution computer use_aws mcp__pg__query read_and_frobnicate 天気',
+    write:
+      'files.write edit_file create_directory git_commit find_and_replace search_replace remove_label list_add read_write_file check_out create_draft draft_email delete_observations',
+    run: 'weather fetch_and_execute browser_click code_execution computer use_aws mcp__pg__query read_and_frobnicate 天気 browser_close browser_drop transfer_to_billing_agent add_numbers search_index_rebuild',
     publish: `mcp__stripe__create_refund mcp__k8s__apply transfer-funds s3PutObject refund_order git_push get_or_create_user update_status
-      deploy_search_service view_create fork_repository slack_post_message edit_issue resolve_ticket`,
+      deploy_search_service view_create fork_repository slack_post_message edit_issue resolve_ticket snooze_search`,
     destroy:
       'mcp__db__drop_table mcp__aws__terminate_instances mcp_search_delete_index DELETE_USER delete_list delete_logs compute_delete_instance',
     send: 'sendEmail send_messages upload_file http_post email_customer',

@@ -6,6 +6,8 @@ export interface Argument {
   text: string;
   /** A part that only running would show: a `variable` from outside, or the `output` of a command. */
   unknown?: 'variable' | 'output' | undefined;
+  /** It follows an option that the table lacks, and may be that option's value, such as a password. */
+  mayBeValue?: boolean;
 }
 
 /** A program's arguments, sorted by its table. */
@@ -28,10 +30,16 @@ export interface Program {
   subcommands?: Record<string, Program | Effect>;
   /** The subcommand can come after other words, as in `aws ec2 describe-instances`. Its part before a hyphen counts. */
   verbComesLater?: boolean;
+  /** What follows a first word that is no listed subcommand, such as a cloud's name for a product. */
+  afterProduct?: Program;
   /** Options that raise the effect. */
   options?: Record<string, Effect>;
   /** Options with which it only looks. */
   looksWith?: string;
+  /** Options that undo `looksWith`. */
+  actsWith?: string;
+  /** Options with which it changes no service and removes nothing, and so is `run`. */
+  rehearsesWith?: string;
   /** Options that take a value. */
   valued?: string;
   /** Its options have one dash and many letters. */
@@ -47,6 +55,10 @@ export interface Program {
 }
 
 export type Programs = Record<string, Program | Effect>;
+
+export function addPaths(found: Findings, words: Argument[]): void {
+  for (const { text, unknown, mayBeValue } of words) if (!unknown && !mayBeValue) found.addPath(text);
+}
 
 export function valuesOf({ options }: Invocation, names: string): Argument[] {
   const wanted = names.split(' ');

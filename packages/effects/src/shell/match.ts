@@ -1,20 +1,22 @@
 // Reads one command by the tables of programs.
 
 import type { Effect } from '@thinkspan/core';
-import { byWord, setOf } from '../words.js';
-import type { Argument, Invocation, Program } from './invocation.js';
+import { byWord, setOf, wordsIn } from '../words.js';
+import { addPaths, hasOption, type Argument, type Invocation, type Program } from './invocation.js';
 import { BASIC_PROGRAMS } from './programs/basic.js';
 import { DATABASES } from './programs/databases.js';
 import { GIT } from './programs/git.js';
 import { NETWORK } from './programs/network.js';
 import { PACKAGES } from './programs/packages.js';
 import { SERVICES } from './programs/services.js';
+import { TEXT_SCRIPTS } from './programs/text-scripts.js';
 import { WRAPPERS } from './programs/wrappers.js';
 
 type Surroundings = Pick<Invocation, 'input' | 'found' | 'runs' | 'runsScript'>;
 
 const PROGRAMS = byWord({
   ...BASIC_PROGRAMS,
+  ...TEXT_SCRIPTS,
   ...WRAPPERS,
   ...NETWORK,
   ...GIT,
@@ -24,12 +26,14 @@ const PROGRAMS = byWord({
 });
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
 const ASKS_ABOUT_IT = /^--(help|version)$/;
+/** Long options that take no value in any program. */
+const FLAGS =
+  /^--(no-.*|force|recursive|quiet|silent|verbose|location|fail|insecure|compressed|parents|cached)$/;
 
 interface Lookups {
   subcommands: Map<string, Program | Effect>;
   options: Map<string, Effect>;
   valued: ReadonlySet<string>;
-  looksWith: ReadonlySet<string>;
 }
 
 const lookups = new WeakMap<Program, Lookups>();
@@ -39,7 +43,6 @@ function lookupsOf(program: Program): Lookups {
     subcommands: byWord(program.subcommands),
     options: byWord(program.options),
     valued: setOf(program.valued ?? ''),
-    looksWith: setOf(program.looksWith ?? ''),
   };
   lookups.set(program, made);
   return made;
@@ -69,23 +72,44 @@ function judgeProgram(
   const tables = lookupsOf(program);
   const { found } = around;
   const { options, operands, rest, subcommand } = sortArguments(args, program, tables);
-  const onlyLooks =
-    (args.length === 1 && ASKS_ABOUT_IT.test(args[0]?.text ?? '')) ||
-    options.some(({ name }) => tables.looksWith.has(name));
-  if (label && (onlyLooks || !subcommand)) found.addProgram(label);
-  if (onlyLooks) return;
+  const invocation = { all: args, options, operands: [...operands, ...rest], ...around };
+  const looks = onlyLooks(program, invocation);
+  const rehearses = isSwitchedOn(invocation, program.rehearsesWith);
+  if (label && (looks || rehearses || !subcommand)) found.addProgram(label);
+  if (rehearses) found.add('run');
+  if (looks || rehearses) return;
 
   for (const { name } of options) found.add(tables.options.get(name) ?? 'read');
   if (subcommand) {
-    judgeProgram(label && `${label} ${subcommand.name}`, subcommand.program, rest, around);
+    if (subcommand.mayBeValue && program.verbComesLater) found.add('run');
+    judgeProgram(label && `${label} ${subcommand.name}`.trim(), subcommand.program, rest, around);
     return;
   }
+  // What a command prints can be one of the options that raise the effect.
+  if (tables.options.size > 0 && hasUnknownOption(args, operands)) found.add('run');
   found.add(program.effect);
   if (program.beyond && operands.length > program.beyond[0]) found.add(program.beyond[1]);
-  for (const { text, unknown } of operands.slice(program.pathsFrom ?? Infinity))
-    if (!unknown) found.addPath(text);
-  if (program.also) program.also({ all: args, options, operands: [...operands, ...rest], ...around });
+  addPaths(found, operands.slice(program.pathsFrom ?? Infinity));
+  if (program.also) program.also(invocation);
   else if (program.wrapsAfter !== undefined) around.runs(rest);
+}
+
+function onlyLooks(program: Program, invocation: Invocation): boolean {
+  const { all } = invocation;
+  if (all.length === 1 && ASKS_ABOUT_IT.test(all[0]?.text ?? '')) return true;
+  return isSwitchedOn(invocation, program.looksWith) && !hasOption(invocation, program.actsWith ?? '');
+}
+
+function isSwitchedOn(invocation: Invocation, names: string | undefined): boolean {
+  if (names === undefined || !hasOption(invocation, names)) return false;
+  const negations = wordsIn(names).map((name) => name.replace(/^--?/, '--no-'));
+  return !hasOption(invocation, negations.join(' '));
+}
+
+function hasUnknownOption(args: Argument[], operands: Argument[]): boolean {
+  const isOutput = ({ text, unknown }: Argument) => unknown === 'output' && text.startsWith('$OUTPUT');
+  const first = args.find((each) => each.text === '--' || isOutput(each));
+  return first?.text !== '--' && operands.some(isOutput);
 }
 
 /** `rest` is what follows a subcommand, or the command that a wrapper runs. */
@@ -93,6 +117,7 @@ function sortArguments(args: Argument[], program: Program, tables: Lookups) {
   const options: Invocation['options'] = [];
   const operands: Argument[] = [];
   let optionsEnded = false;
+  let possibleValueAt = -1;
   for (let at = 0; at < args.length; at++) {
     const argument = args[at] ?? { text: '' };
     const { text } = argument;
@@ -102,20 +127,35 @@ function sortArguments(args: Argument[], program: Program, tables: Lookups) {
       const read = readOptions(argument, program, tables);
       const last = read.at(-1);
       if (last && !last.value && tables.valued.has(last.name)) last.value = args[++at];
+      else if (
+        last &&
+        !last.value &&
+        text.startsWith('--') &&
+        !FLAGS.test(text) &&
+        !tables.options.has(last.name)
+      )
+        possibleValueAt = at + 1;
       for (const option of read) options.push(option);
     } else if (operands.length === program.wrapsAfter) {
       return { options, operands, rest: args.slice(at) };
     } else {
+      const mayBeValue = at === possibleValueAt;
       const mayBeSubcommand = !argument.unknown && (operands.length === 0 || program.verbComesLater);
-      const name =
-        program.verbComesLater && !tables.subcommands.has(text) ? (text.split('-')[0] ?? '') : text;
-      const subcommand = mayBeSubcommand ? tables.subcommands.get(name) : undefined;
+      const subcommand = mayBeSubcommand ? subcommandNamed(text, program, tables) : undefined;
       if (subcommand)
-        return { options, operands, rest: args.slice(at + 1), subcommand: { name, program: subcommand } };
-      operands.push(argument);
+        return { options, operands, rest: args.slice(at + 1), subcommand: { ...subcommand, mayBeValue } };
+      operands.push(mayBeValue ? { ...argument, mayBeValue } : argument);
     }
   }
   return { options, operands, rest: [] };
+}
+
+/** The name is the table's own word. A product has none, since it comes from the text. */
+function subcommandNamed(text: string, program: Program, { subcommands }: Lookups) {
+  const name = program.verbComesLater && !subcommands.has(text) ? (text.split('-', 1)[0] ?? '') : text;
+  const listed = subcommands.get(name);
+  if (listed) return { name, program: listed };
+  return program.afterProduct && { name: '', program: program.afterProduct };
 }
 
 function readOptions({ text, unknown }: Argument, program: Program, tables: Lookups): Invocation['options'] {
@@ -127,7 +167,9 @@ function readOptions({ text, unknown }: Argument, program: Program, tables: Look
       tables.options.has(given) || tables.valued.has(given) || given.length < 5 || program.hasWordOptions;
     const name = isListed
       ? given
-      : ([...tables.options.keys()].find((each) => each.startsWith(given)) ?? given);
+      : ([...tables.options.keys(), ...(given === text ? [] : tables.valued)].find((each) =>
+          each.startsWith(given),
+        ) ?? given);
     return [
       {
         name: /=(false|none)$/.test(text) ? text : name,

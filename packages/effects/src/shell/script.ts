@@ -9,6 +9,8 @@ import { changesWhatRuns } from './variables.js';
 /** Past either limit a script is `run`. The size counts the scripts inside it too. */
 const MAX_SCRIPT_CHARS = 256 * 1024;
 const MAX_DEPTH = 64;
+/** The parser can read a script again for each substitution and here-document, so their number times its size is limited too. */
+const MAX_CHARS_REREAD = 16_000_000;
 
 /** Every field of the parser's nodes that can hold further nodes. Some are getters, which no listing shows. */
 const CHILDREN =
@@ -17,6 +19,11 @@ const CHILDREN =
     /\s+/,
   );
 const NO_FILE = /^(\/dev\/(null|stdout|stderr|tty|fd\/\d)|\d*-?)$/;
+/** These print a commit, a date or a platform, which is neither an option nor the user's data. */
+const PRINTS_A_LABEL =
+  /^\$\((git (rev-parse( --short| --abbrev-ref| --show-toplevel)?|merge-base)( \w[\w/.~^-]*)*|date( -u)?( \+[\w%:-]+)?|uname -[sm]|pwd)\)$/;
+/** Wherever the shell takes such text for a variable or for arithmetic, it runs the subscript. */
+const COMMAND_IN_SUBSCRIPT = /^\w+\[[^\]]*(\$\(|`)/;
 
 export function judgeScript(script: string, found: Findings): void {
   new Walk(found).script(script);
@@ -42,7 +49,9 @@ class Walk {
 
   script(text: string): void {
     try {
-      if ((this.#charsLeft -= text.length) < 0) this.#found.add('run');
+      if (!this.#spend(text)) return;
+      const openings = text.match(/[$<>]\(|<</g)?.length ?? 0;
+      if (openings * text.length > MAX_CHARS_REREAD) this.#found.add('run');
       else this.#visit(parse(text));
     } catch {
       // The parser can run out of stack.
@@ -64,6 +73,14 @@ class Walk {
         },
       });
     });
+  }
+
+  /** Counts text against the limit, and returns whether it fits. */
+  #spend(text: string): boolean {
+    const fits = text.length <= this.#charsLeft;
+    if (fits) this.#charsLeft -= text.length;
+    else this.#found.add('run');
+    return fits;
   }
 
   #deeper(step: () => void): void {
@@ -103,11 +120,13 @@ class Walk {
         break;
       case 'CommandExpansion':
       case 'ProcessSubstitution':
+        if (!this.#spend(node.text)) return;
         if (!node.script) this.#found.add('run');
         break;
       case 'ParameterExpansion':
         // `${x@P}` runs what the variable holds.
         if (node.operation?.type === 'Transform') this.#found.add('run');
+        if (changesWhatRuns(/^\$\{(\w+):?=/.exec(node.text)?.[1] ?? '', node.text)) this.#found.add('run');
         break;
       case 'Literal':
       case 'SingleQuoted':
@@ -136,17 +155,20 @@ class Walk {
       word.type === 'Word' ? this.#expandAndSplit(word) : { text: word.text },
     );
     for (const each of [...prefix, ...(name ? [name] : []), ...suffix]) this.#visit(each);
-    const input = redirects.map(spelledInput).findLast((each) => each !== undefined) ?? piped;
+    const redirected = redirects.findLast(({ operator }) => operator.startsWith('<'));
+    const input = redirected ? spelledInput(redirected) : piped;
+    if (command.some(({ text }) => COMMAND_IN_SUBSCRIPT.test(text))) this.#found.add('run');
     this.run(command, input);
     const [program, ...printed] = command.map(({ text }) => text);
     if (program === 'echo' || program === 'printf')
       return printed.filter((text) => !/^(-[ne]+|%s(\\n)?)$/.test(text)).join(' ');
-    return program === 'cat' ? input : undefined;
+    return program === 'cat' && printed.every((text) => text === '-') ? input : undefined;
   }
 
   #assign(name: string, words: readonly Word[]): void {
     const values = words.map((word) => this.#expand(word));
-    if (changesWhatRuns(name, values[0]?.text ?? '')) this.#found.add('run');
+    const first = values[0]?.text ?? '';
+    if (changesWhatRuns(name, first) || COMMAND_IN_SUBSCRIPT.test(first)) this.#found.add('run');
     const unknown = values.find((each) => each.unknown === 'output') ?? values.find((each) => each.unknown);
     // Either of two values can be the one in force, since an assignment can be in a branch.
     const earlier = this.#variables.get(name);
@@ -165,12 +187,15 @@ class Walk {
   }
 
   #expandAndSplit(word: Word): Argument[] {
-    const [only, ...others] = word.parts ?? [];
-    if (only?.type === 'BraceExpansion' && others.length === 0)
-      return only.text
+    const braces = word.parts?.find(({ type }) => type === 'BraceExpansion')?.text;
+    if (braces && word.parts?.every(({ type }) => type === 'BraceExpansion' || type === 'Literal')) {
+      const at = word.text.indexOf(braces);
+      const [before, after] = [word.text.slice(0, at), word.text.slice(at + braces.length)];
+      return braces
         .slice(1, -1)
         .split(',')
-        .map((text) => ({ text }));
+        .flatMap((each) => (this.#spend(before + after) ? { text: before + each + after } : []));
+    }
     const expanded = this.#expand(word);
     const splits = word.parts?.some(
       ({ type }) => type === 'SimpleExpansion' || type === 'ParameterExpansion',
@@ -188,7 +213,7 @@ class Walk {
         case 'SimpleExpansion':
         case 'ParameterExpansion': {
           const known = this.#variables.get(/\w+/.exec(part.text)?.[0] ?? '');
-          return known && /^\$\{?\w+\}?$/.test(part.text)
+          return known && /^\$\{?\w+\}?$/.test(part.text) && this.#spend(known.text)
             ? known
             : {
                 text: part.text,
@@ -197,6 +222,7 @@ class Walk {
         }
         case 'CommandExpansion':
         case 'ProcessSubstitution':
+          if (PRINTS_A_LABEL.test(part.text)) return { text: '$(label)', unknown: 'variable' };
           return { text: '$OUTPUT', unknown: 'output' };
         default:
           return { text: 'value' in part ? part.value : part.text };

@@ -1,6 +1,6 @@
 // The shell's own commands, and the programs for files and text.
 
-import { hasOption, valuesOf, type Invocation, type Program, type Programs } from '../invocation.js';
+import { hasOption, type Invocation, type Program, type Programs } from '../invocation.js';
 import { changesWhatRuns } from '../variables.js';
 
 const READS_FILES: Program = { effect: 'read', pathsFrom: 0 };
@@ -9,7 +9,7 @@ export const BASIC_PROGRAMS: Programs = {
   [`: true false echo cd pushd popd dirs pwd test [ exit return break continue shift wait sleep set unset type which whereis
     whoami id groups who w uname arch nproc uptime free ps pgrep pidof lsof netstat printenv locale getconf tty cal seq expr
     bc basename dirname realpath readlink tr rev tac fold fmt nl paste join comm column expand unexpand cut cksum md5 md5sum
-    shasum sha1sum sha256sum sha512sum od hexdump strings jq df jobs sw_vers vm_stat lscpu lsblk mdfind locate man nm otool objdump readelf`]:
+    shasum sha1sum sha256sum sha512sum od hexdump strings jq df jobs sw_vers vm_stat lscpu lsblk mdfind locate nm otool objdump readelf`]:
     'read',
   'cat ls stat wc du diff cmp zcat zipinfo': READS_FILES,
   'head tail': { ...READS_FILES, valued: '-n -c' },
@@ -32,6 +32,7 @@ export const BASIC_PROGRAMS: Programs = {
     options: { '-delete': 'destroy', '-fprint -fprint0 -fprintf -fls': 'write' },
     also: judgeFind,
   },
+  man: { effect: 'read', options: { '-P -H -C --pager --html --config-file': 'run' } },
   file: { effect: 'read', options: { '-C --compile': 'write' } },
   tree: { effect: 'read', options: { '-o -R': 'write' }, valued: '-I -P -L' },
   'sort shuf base64': {
@@ -41,24 +42,17 @@ export const BASIC_PROGRAMS: Programs = {
   },
   'uniq xxd': { effect: 'read', beyond: [1, 'write'], valued: '-f -s -w -l -g' },
   yq: { effect: 'read', options: { '-i --inplace --in-place -s --split-exp': 'write' } },
-  date: { effect: 'read', options: { '-s --set': 'write' }, valued: '-d -I -r -v -f' },
+  date: {
+    effect: 'read',
+    options: { '-s --set': 'write' },
+    valued: '-d -I -r -v -f --date',
+    also: judgeDate,
+  },
   hostname: { effect: 'read', beyond: [0, 'write'] },
   ss: { effect: 'read', options: { '-K --kill': 'write' } },
   'printf read mapfile readarray export declare local readonly typeset': {
     effect: 'read',
     also: judgeVariables,
-  },
-  sed: {
-    effect: 'read',
-    options: { '-i -I --in-place': 'write', '-f --file': 'run' },
-    valued: '-e --expression',
-    also: judgeSed,
-  },
-  'awk gawk mawk': {
-    effect: 'read',
-    options: { '-f --file -i --include -l --load -E -e --source -o -p -d': 'run' },
-    valued: '-F -v',
-    also: judgeAwk,
   },
   tee: {
     effect: 'read',
@@ -74,7 +68,7 @@ export const BASIC_PROGRAMS: Programs = {
     valued: '-m -s',
   },
   'chmod chown chgrp': { effect: 'write', pathsFrom: 1 },
-  'gzip gunzip bzip2 xz zstd': { effect: 'write', looksWith: '-c --stdout -l -t' },
+  'gzip gunzip bzip2 xz zstd': { effect: 'write', looksWith: '-c --stdout -l -t', actsWith: '-o --rm' },
   'zip kill pkill killall pbcopy': 'write',
   unzip: { effect: 'write', looksWith: '-l -p -t', valued: '-d' },
   tar: {
@@ -99,7 +93,8 @@ export const BASIC_PROGRAMS: Programs = {
     effect: 'run',
     subcommands: { 'status show cat is-active is-enabled list-units list-timers': 'read' },
   },
-  [`python python3 node deno ruby perl php java make cmake ninja gcc g++ clang rustc pytest tsc tsx jest vitest eslint prettier
+  'python python3': { effect: 'run', valued: '-c', also: runsAfter(/^-m$/) },
+  [`node deno ruby perl php java make cmake ninja gcc g++ clang rustc pytest tsc tsx jest vitest eslint prettier
     playwright source . alias trap open osascript`]: 'run',
 };
 
@@ -138,46 +133,21 @@ function judgeVariables({ all, found }: Invocation): void {
   for (const { text } of all) {
     const [, name = '', value = ''] = /^(\w+)(?:\+?=(.*))?$/s.exec(text) ?? [];
     // A subscript is evaluated, and can hold a command.
-    if (changesWhatRuns(name, value) || /^\w+\[.*[$`]/.test(text)) found.add('run');
+    if (changesWhatRuns(name, value) || changesWhatRuns(value, name) || /^\w+\[.*[$`]/.test(text))
+      found.add('run');
   }
 }
 
-const SED_ADDRESS = String.raw`(?:[\d$~+]+|/(?:[^/\\\n]|\\.)*/I?)`;
-/** The commands that only print. The rest include `w`, which writes, and `e`, which runs. */
-const SED_LOOKS = new RegExp(
-  String.raw`[\s;{}]+|${SED_ADDRESS}(?:,${SED_ADDRESS})?|[!=pPdDqQnNgGhHxl]|[sy]([^\\\n])(?:(?:(?!\1)[^\\\n]|\\[^])*\1){2}[gpiImM\d]*|[aic](?:[^\n\\]|\\[^])*|[:btT] *\w*`,
-  'gy',
-);
-
-function judgeSed(invocation: Invocation): void {
-  const { found } = invocation;
-  const given = valuesOf(invocation, '-e --expression');
-  // On macOS, an empty word follows -i.
-  const operands = invocation.operands.filter(({ text }) => text !== '');
-  for (const { text, unknown } of given.length > 0 ? given : operands.splice(0, 1)) {
-    const left = (unknown ? text.replace(/\$(\w+|\{\w+\}|\(\([^)]*\)\))(?=[,pq])/g, '1') : text).replace(
-      SED_LOOKS,
-      '',
-    );
-    if (left !== '' || (unknown && /^\$\w+$/.test(text)))
-      found.add(/^w [^\n]*$/.test(left) ? 'write' : 'run');
-  }
-  for (const { text, unknown } of operands) if (!unknown) found.addPath(text);
-}
-
-function judgeAwk({ operands: [script], found }: Invocation): void {
-  const code = script?.text.replace(/"(?:[^"\\\n]|\\.)*"/g, '""') ?? '';
-  if (
-    script?.unknown ||
-    /system|getline|@|\|&/.test(script?.text ?? '') ||
-    /\bprintf?\b[^;}\n]*(?<!\|)\|(?!\|)/.test(code)
-  )
-    found.add('run');
-  if (/\bprintf?\b[^;}\n]*>/.test(code)) found.add('write');
+/** A bare number sets the clock. */
+function judgeDate(invocation: Invocation): void {
+  const hasNumber = invocation.operands.some(({ text }) => /^\d/.test(text));
+  if (hasNumber && !hasOption(invocation, '-j')) invocation.found.add('write');
 }
 
 function judgeTar(invocation: Invocation): void {
   const lists =
     hasOption(invocation, '-t --list') || /^[zjJv]*t[zjJvf]*$/.test(invocation.all[0]?.text ?? '');
+  // An archive named `host:file` is reached through a remote shell.
+  if (invocation.all.some(({ text }) => /^[^/:]+:/.test(text))) invocation.found.add('run');
   if (!lists) invocation.found.add('write');
 }

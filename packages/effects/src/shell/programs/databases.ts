@@ -3,12 +3,12 @@ import { valuesOf, type Argument, type Invocation, type Program, type Programs }
 
 /** The clients' own commands that only describe. */
 const DESCRIBES =
-  /^\s*(\\(d\w*\+?|l\+?|x|conninfo)|\.(tables|schema|indexes|databases|headers|mode))( [\w. *"]*)?;?\s*$/;
+  /^(\\(d\w*\+?|l\+?|x|conninfo)|\.(tables|schema|indexes|databases|headers|mode))( [\w. *"]*)?;?$/;
 
 export const DATABASES: Programs = {
   psql: {
     ...sqlClient('-c --command', '-h -p -U -d -v -F -P'),
-    options: { '-f --file': 'run', '-o --output -L': 'write' },
+    options: { '-f --file': 'run', '-o --output -L --log-file': 'write' },
   },
   'mysql mariadb': {
     ...sqlClient('-e --execute', '-h -P -u -D'),
@@ -62,12 +62,13 @@ function sqlClient(option: string, valued: string): Program {
 }
 
 function judgeStatements({ input, found }: Invocation, given: Argument[]): void {
-  const statements = given.length > 0 || input === undefined ? given : [{ text: input }];
+  const statements =
+    given.length > 0 || input === undefined ? given : [{ text: input, unknown: /\$[a-z_{(]|`/i.test(input) }];
   if (statements.length === 0) found.add('run');
   for (const { text, unknown } of statements) {
-    if (DESCRIBES.test(text)) continue;
+    if (DESCRIBES.test(text.trim())) continue;
     found.add(effectOfSql(text));
     // A client's own command, such as `\!`, can run anything.
-    if (unknown || /\\[!a-z]|^\s*\./m.test(text)) found.add('run');
+    if (unknown || /\\[!a-z]|^[ \t]*\./m.test(text)) found.add('run');
   }
 }

@@ -20,12 +20,13 @@ const API_FIELDS = '-f -F --field --raw-field --input';
 const GIT_SUBCOMMANDS: Programs = {
   [`status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree cat-file merge-base name-rev
     for-each-ref show-ref show-branch diff-tree diff-files diff-index check-ignore check-attr count-objects cherry range-diff
-    whatchanged verify-commit verify-tag var version help`]: LOOKS,
+    whatchanged verify-commit verify-tag var version`]: LOOKS,
+  help: { effect: 'read', options: { '-w --web': 'run' } },
   'fetch ls-remote': FETCHES,
   'pull clone': FETCHES_INTO_FILES,
   'add commit mv merge cherry-pick revert am init format-patch archive notes update-index sparse-checkout':
     'write',
-  apply: { effect: 'write', looksWith: '--check --stat' },
+  apply: { effect: 'write', looksWith: '--check --stat', actsWith: '--apply' },
   rebase: { effect: 'write', options: { '-x --exec': 'run' } },
   rm: {
     effect: 'write',
@@ -42,6 +43,7 @@ const GIT_SUBCOMMANDS: Programs = {
   branch: {
     effect: 'read',
     looksWith: LISTS,
+    actsWith: '-d -D --delete',
     beyond: [0, 'write'],
     valued: '--sort --format',
     options: {

@@ -2,12 +2,19 @@
 
 import type { Effect } from '@thinkspan/core';
 import { hostOf, isLoopback } from '../../findings.js';
-import { hasOption, valuesOf, type Argument, type Invocation, type Programs } from '../invocation.js';
+import {
+  addPaths,
+  hasOption,
+  valuesOf,
+  type Argument,
+  type Invocation,
+  type Programs,
+} from '../invocation.js';
 
 const CURL_DATA =
   '-d -F -T --data --data-raw --data-binary --data-ascii --data-urlencode --json --form --form-string --upload-file';
 const WGET_DATA = '--post-data --post-file --body-data --body-file';
-const SECRET = /\$\{?\w*(KEY|TOKEN|SECRET|PASS)/i;
+const SECRET = /\$\{?\w{0,64}(KEY|TOKEN|SECRET|PASS)/i;
 
 export const NETWORK: Programs = {
   curl: {
@@ -18,7 +25,8 @@ export const NETWORK: Programs = {
     },
     valued: `${CURL_DATA} -X -H -o -u -A -e -b -c -m -w -x -D -K -r -E -C --request --header --output --user --user-agent --referer
       --cookie --cookie-jar --max-time --connect-timeout --write-out --proxy --retry --retry-delay --connect-to --resolve --url
-      --cacert --cert --key --dump-header --max-redirs --noproxy --unix-socket --proto --range --output-dir --url-query`,
+      --cacert --cert --key --dump-header --max-redirs --noproxy --unix-socket --proto --range --output-dir --url-query
+      -U -Y -y -z --proxy-user --oauth2-bearer --pass --aws-sigv4 --limit-rate --retry-max-time --max-filesize --interface`,
     also(invocation) {
       writesTo(invocation, valuesOf(invocation, '-o --output -D --dump-header'));
       for (const { text, unknown } of valuesOf(invocation, CURL_DATA))
@@ -35,7 +43,7 @@ export const NETWORK: Programs = {
   wget: {
     effect: 'read',
     options: { '-e -i --execute --input-file --config --use-askpass': 'run' },
-    valued: `${WGET_DATA} -O -o -P -U -T -t -e -i --output-document --header --method --user --password --timeout --tries`,
+    valued: `${WGET_DATA} -O -o -P -U -T -t -e -i --output-document --header --method --user --password --http-user --http-password --timeout --tries`,
     also(invocation) {
       const named = valuesOf(invocation, '-O --output-document');
       if (named.length === 0 && !hasOption(invocation, '--spider')) invocation.found.add('write');
@@ -54,7 +62,7 @@ export const NETWORK: Programs = {
     valued: '-a -o --auth --output',
     also(invocation) {
       const methods = invocation.operands.filter(({ text }) => /^[A-Z]+$/.test(text));
-      const [url = { text: '' }, ...items] = invocation.operands.filter((each) => !methods.includes(each));
+      const [url = { text: '' }, ...items] = invocation.operands.filter(({ text }) => !/^[A-Z]+$/.test(text));
       const address = url.text.startsWith(':') ? { text: 'localhost' } : url;
       requests(
         invocation,
@@ -66,19 +74,19 @@ export const NETWORK: Programs = {
   },
   'nc ncat netcat telnet ftp sftp ssh mosh': {
     effect: 'run',
-    valued: '-p -P -i -o -F -J -L -R -D -w -e -c -b',
+    valued: '-p -P -i -o -F -J -L -R -D -w -e -c -b -l',
     wrapsAfter: 1,
     also(invocation) {
       const [host, ...command] = invocation.operands;
       if (!host) return;
-      // With -z, nc only tries the port.
-      invocation.found.reach(knownHost(host), hasOption(invocation, '-z') ? 'run' : 'send');
+      invocation.found.reach(knownHost(host), onlyConnects(invocation) ? 'run' : 'send');
       if (invocation.found.effect !== 'send' && command.length > 0 && !/^\d+$/.test(command[0]?.text ?? ''))
         invocation.runsScript(command.map(({ text }) => text).join(' '));
     },
   },
   'scp rsync': {
     effect: 'write',
+    rehearsesWith: '-n --dry-run',
     valued: '-i -o -F -J -e --exclude --include --rsh',
     options: {
       '--delete --delete-after --delete-before --delete-excluded --remove-source-files': 'destroy',
@@ -91,7 +99,7 @@ export const NETWORK: Programs = {
         if (isRemote(each))
           found.reach(knownHost(each), each === destination && each !== operands[0] ? 'send' : 'fetch');
         else if (each.unknown) found.add('run');
-        else found.addPath(each.text);
+        else addPaths(found, [each]);
     },
   },
   'socat mail mailx sendmail mutt ngrok cloudflared': 'send',
@@ -104,7 +112,19 @@ export const NETWORK: Programs = {
   },
 };
 
-const knownHost = ({ text }: Argument) => hostOf(text);
+const knownHost = ({ text, mayBeValue }: Argument) => {
+  const host = hostOf(text);
+  return mayBeValue && !text.includes('://') && !isLoopback(host ?? '') ? undefined : host;
+};
+
+/** These carry no data: a probe of a port, a tunnel from this machine, and a test of a Git key. */
+function onlyConnects(invocation: Invocation): boolean {
+  const [host, ...command] = invocation.operands;
+  if (hasOption(invocation, '-z')) return true;
+  if (command.length > 0) return false;
+  if (hasOption(invocation, '-N')) return hasOption(invocation, '-L -D') && !hasOption(invocation, '-R');
+  return hasOption(invocation, '-T') && /^git@(github|gitlab)\.com$/.test(host?.text ?? '');
+}
 
 function writesTo({ found }: Invocation, files: Argument[]): void {
   for (const { text, unknown } of files) {
@@ -125,10 +145,12 @@ function requests(invocation: Invocation, urls: Argument[], hasBody: boolean, me
     .map(knownHost)
     .concat(valuesOf(invocation, '--connect-to --resolve').map(({ text }) => text.split(':')[2]));
   if (urls.length === 0) found.add('run');
+  const hasOutputInHeader = headers.some(({ unknown }) => unknown === 'output');
+  if (headers.some(({ unknown }) => unknown)) found.add('run');
+  const elsewhere = detours.find((host) => host && !isLoopback(host));
   for (const url of urls) {
     if (url.text.startsWith('file:')) continue;
-    const carries =
-      hasBody || SECRET.test(url.text) || [url, ...headers].some(({ unknown }) => unknown === 'output');
+    const carries = hasBody || SECRET.test(url.text) || url.unknown === 'output' || hasOutputInHeader;
     const effect: Effect =
       carries || !/^(GET|HEAD|OPTIONS|DELETE)$/.test(method)
         ? 'send'
@@ -136,7 +158,7 @@ function requests(invocation: Invocation, urls: Argument[], hasBody: boolean, me
           ? 'destroy'
           : 'fetch';
     found.reach(knownHost(url), effect);
-    for (const host of detours) if (host && !isLoopback(host)) found.reach(host, effect);
-    if ([url, ...headers].some(({ unknown }) => unknown)) found.add('run');
+    if (elsewhere) found.reach(elsewhere, effect);
+    if (url.unknown) found.add('run');
   }
 }

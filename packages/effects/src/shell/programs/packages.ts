@@ -26,11 +26,15 @@ export const PACKAGES: Programs = {
       'exec dlx x': RUNS_A_COMMAND,
       'publish deprecate': PUBLISHES,
       unpublish: 'destroy',
+      npm: tool({ publish: PUBLISHES }),
     },
     '-C -w -F --prefix --filter --workspace --dir --cwd',
   ),
   'npx pnpx bunx uvx': RUNS_A_COMMAND,
-  'pip pip3': tool({ 'list show freeze check': 'read', 'install uninstall': 'run' }),
+  'pip pip3': tool({
+    'list show freeze check': { effect: 'read', options: { '--log --python': 'run' } },
+    'install uninstall': 'run',
+  }),
   'uv poetry pipenv pipx pdm hatch conda': tool({
     run: RUNS_A_COMMAND,
     'show list': 'read',
@@ -39,6 +43,7 @@ export const PACKAGES: Programs = {
   }),
   twine: tool({ upload: 'publish' }),
   cargo: tool({
+    '+nightly +stable +beta': tool({ publish: PUBLISHES }),
     'tree metadata': 'read',
     search: 'fetch',
     'build test run check clippy fmt': 'run',
@@ -53,7 +58,11 @@ export const PACKAGES: Programs = {
   gofmt: { effect: 'read', options: { '-w': 'write' } },
   gem: tool({ 'list info': 'read', push: 'publish', yank: 'destroy' }),
   bundle: tool({ exec: RUNS_A_COMMAND }),
-  'mvn gradle dotnet': { ...tool({ 'deploy publish push': 'publish' }), verbComesLater: true },
+  'mvn gradle dotnet': {
+    ...tool({ 'deploy publish push': 'publish' }, '-p -P'),
+    rehearsesWith: '--dry-run',
+    verbComesLater: true,
+  },
   'brew apt apt-get apt-cache dnf yum apk': tool({
     'list info show policy search outdated': 'read',
     install: 'run',

@@ -32,11 +32,16 @@ export const WRAPPERS: Programs = {
   'timeout gtimeout': wraps('-s -k --signal --kill-after', 1),
   'flock chroot': { ...wraps('-w -E', 1), effect: 'run' },
   'strace ltrace': { ...wraps('-e -o -p -s'), effect: 'run' },
-  xargs: { ...wraps('-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter'), also: judgeXargs },
+  xargs: {
+    ...wraps('-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter'),
+    options: { '--process-slot-var': 'run' },
+    also: judgeXargs,
+  },
   'watch parallel': {
     ...wraps('-n --interval -j'),
     also: (invocation) => {
-      invocation.runsScript(joined(invocation.operands));
+      // Given no command, parallel runs the lines of its input.
+      invocation.runsScript(invocation.operands.length > 0 ? joined(invocation.operands) : undefined);
     },
   },
   eval: {
