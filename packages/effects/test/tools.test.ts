@@ -8,8 +8,8 @@ test.each(
       get_terms_and_conditions query-docs directory_tree API-post-search open_nodes get_order_and_customer`,
     fetch: 'fetch_url mcp__fetch__fetch web_search http_get browser_navigate',
     write:
-      'files.write edit_file create_directory git_commit find_and_replace search_replace remove_label list_add read_write_file check_out create_draft draft_email delete_observations',
-    run: 'weather fetch_and_execute browser_click code_execution computer use_aws mcp__pg__query read_and_frobnicate 天気 browser_close browser_drop transfer_to_billing_agent add_numbers search_index_rebuild',
+      'files.write edit_file create_directory git_commit find_and_replace search_replace remove_label read_write_file check_out create_draft draft_email delete_observations',
+    run: 'weather fetch_and_execute browser_click code_execution computer use_aws mcp__pg__query read_and_frobnicate 天気 browser_close browser_drop transfer_to_billing_agent add_numbers list_add search_index_rebuild',
     publish: `mcp__stripe__create_refund mcp__k8s__apply transfer-funds s3PutObject refund_order git_push get_or_create_user update_status
       deploy_search_service view_create fork_repository slack_post_message edit_issue resolve_ticket snooze_search`,
     destroy:

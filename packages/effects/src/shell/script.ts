@@ -188,7 +188,7 @@ class Walk {
 
   #expandAndSplit(word: Word): Argument[] {
     const braces = word.parts?.find(({ type }) => type === 'BraceExpansion')?.text;
-    if (braces && word.parts?.every(({ type }) => type === 'BraceExpansion' || type === 'Literal')) {
+    if (braces && word.parts.every(({ type }) => type === 'BraceExpansion' || type === 'Literal')) {
       const at = word.text.indexOf(braces);
       const [before, after] = [word.text.slice(0, at), word.text.slice(at + braces.length)];
       return braces
