@@ -42,6 +42,7 @@ export interface Findings {
   causes: CauseFinding[];
   /** Calls that were not denied, from turns whose reasoning is missing. */
   unexplainedTools: { name: string; calls: number; sensitive: boolean }[];
+  unrecognizedTools: { name: string; calls: number }[];
   /** An app's own calls are under `apps`. */
   byAgent: Group[];
   byModel: Group[];
@@ -73,6 +74,7 @@ export class Auditor {
   readonly #trendsOfAgent = new Map<string, Trends>();
   readonly #causes = new CauseTally();
   readonly #tools = new Map<string, number>();
+  readonly #unrecognized = new Map<string, number>();
   readonly #sensitiveNames = new Set<string>();
   readonly #actions = new ActionTally();
   readonly #sessions = new Set<string>();
@@ -105,6 +107,7 @@ export class Auditor {
   #addTool(row: Row): void {
     if (row.hasNestedCalls) return;
     this.#actions.add(row);
+    if (row.unrecognized) increment(this.#unrecognized, row.name ?? NOT_RECORDED);
     if (!VISIBILITIES[row.visibility].missing || row.outcome === 'denied') return;
     increment(this.#tools, row.name ?? NOT_RECORDED);
     if (row.sensitive) this.#sensitiveNames.add(row.name ?? NOT_RECORDED);
@@ -180,6 +183,7 @@ export class Auditor {
       unexplainedTools: mostFirst(this.#tools)
         .map(([name, calls]) => ({ name, calls, sensitive: this.#sensitiveNames.has(name) }))
         .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),
+      unrecognizedTools: mostFirst(this.#unrecognized).map(([name, calls]) => ({ name, calls })),
       byAgent: this.#by.agent.groups(),
       byModel: model,
       byProject: this.#by.project.groups(),

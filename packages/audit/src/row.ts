@@ -10,7 +10,7 @@ import {
   type SpanRecord,
   type Visibility,
 } from '@thinkspan/core';
-import { effectByRule, judgeCall } from '@thinkspan/effects';
+import { effectByRule, effectsInName, judgeCall } from '@thinkspan/effects';
 import { asCount, asString } from '@thinkspan/helpers';
 import { agentsOf } from '@thinkspan/agents';
 import { subjectOf, type Subject } from '@thinkspan/records';
@@ -46,6 +46,8 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncomplete
   hasNestedCalls?: boolean;
   effect?: Effect;
   sensitive?: boolean;
+  /** It is taken as `run` only because its name says nothing. */
+  unrecognized?: boolean;
   programs?: string[];
   approval?: string;
   /** Not known for a span that has no effect of its own, which is from before this was recorded. */
@@ -146,6 +148,9 @@ export function toRow(
     row.sensitive = row.effect !== 'read';
     const programs = attributes[ATTR.TOOL_PROGRAMS];
     row.programs = Array.isArray(programs) ? programs.map(String) : undefined;
+    const isKnown = row.effect !== 'run' || row.programs !== undefined || agentFor(source)?.tools.has(name);
+    if (!isKnown && effectsInName(name).length === 0 && !effectByRule(name, settings.sensitiveTools, 'run'))
+      row.unrecognized = true;
     row.approval = asString(attributes[ATTR.TOOL_APPROVAL]);
     row.afterFetch = recorded && attributes[ATTR.TOOL_AFTER_FETCH] === true;
   }

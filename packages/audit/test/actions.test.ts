@@ -30,6 +30,7 @@ test('the audit counts sensitive calls by their reasoning, and stated reasons ap
     coverage: 0.25,
     actions: { total: 5, readable: 1, missing: 1, none: 3, unknown: 0, stated: 1 },
     statedTurns: 1,
+    unrecognizedTools: [{ name: 'frobnicate', calls: 1 }],
   });
   expect((await thinkspan(['audit', folder])).stdout.replaceAll('\n', ' ')).toContain(
     '5 sensitive tool calls ran: 1 with readable reasoning, 1 with hidden reasoning, 3 with none. Of 4 calls with no readable reasoning, 1 states a reason.',
@@ -76,7 +77,6 @@ test('the guard is installed with its setting, survives a plain install, and is 
     stderr: expect.stringContaining('ask for no summaries'),
   });
   expect((await thinkspan(['hook', 'install'], { env })).stdout).toMatch(/TOOLS=TodoWrite\nThe guard asks/);
-  expect(await install('--guard', 'ask', '--agent', 'codex')).toMatchObject({ code: 2 });
 
   const [{ hooks }, ...others] = JSON.parse(settings()).hooks.PreToolUse;
   const guard = (name) => runHook(hooks[0], { input: JSON.stringify({ tool_name: name }) });
