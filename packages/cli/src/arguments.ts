@@ -40,7 +40,7 @@ export function parsePort(text: string): number {
 
 /** The flag can be repeated, and adds to the `earlier` ones. */
 export function parseEffects(text: string, earlier: Effect[] = []): Effect[] {
-  const named = text.toLowerCase().match(/[^\s,]+/g) ?? [];
+  const named: string[] = text.toLowerCase().match(/[^\s,]+/g) ?? [];
   if (named.length === 0 || !named.every((name) => EFFECTS.some((effect) => effect === name)))
     throw new InvalidArgumentError(`Give one or more of ${EFFECTS.join(', ')}, separated by commas.`);
   return EFFECTS.filter((effect) => named.includes(effect) || earlier.includes(effect));

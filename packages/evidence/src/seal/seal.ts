@@ -31,7 +31,7 @@ export interface Sealed extends WrittenSpans {
 }
 
 export async function seal(inputs: Inputs, given: SealOptions): Promise<Sealed> {
-  const options = { ...given, settings: { ...given.settings, captureContent: false } };
+  const options = { ...given, settings: { ...given.settings, captureContent: false, recordsTargets: false } };
   const key = resolve(options.key);
   if (!statSync(key, { throwIfNoEntry: false })?.isFile())
     throw new UsageError(`There is no key file at ${key}. To make one, run ssh-keygen -t ed25519.`);
