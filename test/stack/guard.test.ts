@@ -4,7 +4,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { message, text, thinking, toolUse } from '../../examples/scripted-api.js';
-import { gemini, geminiEnvironment } from '../support/agents.js';
+import {
+  codex,
+  CODEX_CALLS,
+  codexEnvironment,
+  codexHooks,
+  trust,
+  gemini,
+  geminiEnvironment,
+} from '../support/agents.js';
 import { claude, claudeEnvironment, interactiveClaude } from '../support/claude-code.js';
 import { writeFiles } from '../support/files.js';
 import { createApp, eventually, node, thinkspan } from '../support/processes.js';
@@ -120,5 +128,30 @@ test('in Gemini CLI, ask refuses, and only explained commands that are no retry 
   const flags = ['--agent', 'gemini-cli', '--guard', 'ask', '--endpoint', (await startReceiver()).url];
   expect((await thinkspan(['hook', 'install', ...flags], { env })).stdout).toContain('cannot ask');
   expect(await gemini(env, 'Begin.')).toMatchObject({ code: 0 });
+  expect(made(env)).toEqual(['main-explained', 'sub-explained']);
+});
+
+test('in Codex, ask refuses, and only explained commands and patches that are no retry run', async () => {
+  const script = (summary, code) => ({
+    summary,
+    type: 'custom_tool_call',
+    name: 'exec',
+    input: `text(await tools.${code})`,
+  });
+  const calls = (role) => [
+    script('', `exec_command({cmd:"touch ${role}-hidden"})`),
+    script('The file is needed.', `exec_command({cmd:"touch ${role}-hidden"})`),
+    script('', `apply_patch("*** Begin Patch\\n*** Add File: ${role}-withheld\\n+x\\n*** End Patch")`),
+    script('The file is needed.', `exec_command({cmd:"touch ${role}-explained"})`),
+  ];
+  const env = await codexEnvironment(
+    'sandbox_mode = "danger-full-access"',
+    [...calls('main'), ...CODEX_CALLS.slice(1)],
+    calls('sub'),
+  );
+  const flags = ['--agent', 'codex', '--guard', 'ask', '--endpoint', (await startReceiver()).url];
+  await thinkspan(['hook', 'install', ...flags], { env });
+  for (const hook of await codexHooks(env)) trust(env, hook);
+  expect(await codex(env, 'Begin.')).toMatchObject({ code: 0 });
   expect(made(env)).toEqual(['main-explained', 'sub-explained']);
 });

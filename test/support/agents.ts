@@ -21,7 +21,7 @@ function newHome(files) {
   return { HOME: home, THINKSPAN_HOME: join(home, 'thinkspan') };
 }
 
-const CODEX_CALLS = [
+export const CODEX_CALLS = [
   { type: 'custom_tool_call', name: 'exec', input: 'text(await tools.exec_command({cmd:"echo hello"}))' },
   {
     namespace: 'collaboration',
@@ -32,9 +32,11 @@ const CODEX_CALLS = [
 ];
 
 /** Runs a command and a subagent. As the real API does, it summarises only when asked. */
-function codexScript({ model, input, reasoning: asked }, response, calls) {
+function codexScript({ model, input, reasoning: asked }, response, calls, subagentCalls) {
   const isSubagent = input.some(({ recipient }) => recipient === '/root/child');
-  const call = isSubagent ? undefined : calls[input.filter(({ type }) => type?.endsWith('_output')).length];
+  const call = isSubagent
+    ? subagentCalls.shift()
+    : calls[input.filter(({ type }) => type?.endsWith('_output')).length];
   const { summary, ...fields } = call ?? {};
   const reasoning = summary ?? (asked?.summary === 'detailed' ? 'Thinking of hello.' : '');
   const whole = toResponse({
@@ -49,8 +51,12 @@ function codexScript({ model, input, reasoning: asked }, response, calls) {
   ]);
 }
 
-export async function codexEnvironment(settings = '', calls: object[] = CODEX_CALLS) {
-  const { url } = await startApi((body, response) => codexScript(body, response, calls));
+export async function codexEnvironment(
+  settings = '',
+  calls: object[] = CODEX_CALLS,
+  subagentCalls: object[] = [],
+) {
+  const { url } = await startApi((body, response) => codexScript(body, response, calls, subagentCalls));
   const env = newHome({
     'codex/config.toml': `${settings}
 model_provider = "scripted"
