@@ -56,6 +56,7 @@ function essenceOf(
   if (typeof tool === 'object')
     return tool.command
       .flatMap((field) => input[field] ?? [])
+      .map(String)
       .join(' ')
       .trim()
       .split(/\s+/);

@@ -1,3 +1,4 @@
+/* eslint-disable no-restricted-imports -- This is an entry of the package, and nothing here imports it. */
 import type { Effect } from '@thinkspan/core';
 import { guardCall } from '@thinkspan/hook/guard';
 import { GUARD_FLOORS } from '@thinkspan/hook/guard-setting';

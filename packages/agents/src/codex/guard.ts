@@ -5,6 +5,9 @@ import { findTurn } from './find-turn.js';
 import { remedies } from './remedies.js';
 import { tools } from './tools.js';
 
+/** A hook is given these in front of a tool's name, with nothing between. */
+const OWN_NAMESPACE = /^(collaboration|clock)/;
+
 export const guard: GuardProtocol = {
   tools,
   remedies,
@@ -19,7 +22,7 @@ export const guard: GuardProtocol = {
       'session_id',
       'model',
     ].map((key) => asText(input[key]));
-    const call = name ? { id, name, input: input.tool_input } : undefined;
+    const call = name ? { id, name: name.replace(OWN_NAMESPACE, ''), input: input.tool_input } : undefined;
     if (!call || !rollout) return { call, log: undefined };
     return {
       call,
