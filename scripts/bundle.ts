@@ -45,14 +45,6 @@ await build({
   external: [],
   minify: true,
   legalComments: 'eof',
-  plugins: [
-    {
-      name: 'drop-unused-builtins',
-      setup(bundler) {
-        bundler.onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false }));
-      },
-    },
-  ],
   entryPoints: { 'thinkspan-guard': 'packages/hook/src/guard-main.ts' },
 });
 
