@@ -49,6 +49,13 @@ export function thinking(summary = '', signature = randomBytes(180).toString('ba
   return { type: 'thinking', thinking: summary, signature };
 }
 
+const ASKS =
+  /"(display":"summarized"|(thinking_)?summar(y|ies)":"(auto|concise|detailed)"|include(T|_t)houghts":true)/;
+
+/** `summary` if the request asks for one, in any vendor's format. Otherwise the reasoning stays hidden. */
+export const ifAsked = (request: object, summary: string) =>
+  ASKS.test(JSON.stringify(request)) ? summary : '';
+
 export function message(content: Block[], overrides: Partial<Message> = {}): Message {
   const reasoned = content.some((block) => block.type.endsWith('thinking'));
   return {

@@ -1,5 +1,5 @@
-// Builds the code in dist/. The workspace packages are private, so they are bundled in. So is unbash,
-// which the plugin's guard needs without node_modules. All else stays a dependency.
+// Builds the code in dist/. The workspace packages are private, so they are bundled in. So are unbash,
+// which the plugin's guard needs without node_modules, and jsonc-parser. All else stays a dependency.
 
 import { rm, writeFile } from 'node:fs/promises';
 import { listNames } from '@thinkspan/helpers/files';
@@ -12,6 +12,8 @@ const shared: BuildOptions = {
   target: 'node20.19',
   outdir: 'dist',
   external: EXTERNAL,
+  // Its main file is UMD, which breaks in any bundle, an app's included.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
 
 const asModule: BuildOptions = {

@@ -1,7 +1,7 @@
 // The formats that the scripted API speaks only in tests.
 
 import { EventStreamCodec } from '@smithy/eventstream-codec';
-import { message, newId, text, thinking, toolUse } from '../../examples/scripted-api.js';
+import { ifAsked, message, newId, text, thinking, toolUse } from '../../examples/scripted-api.js';
 import {
   send,
   toCompletion,
@@ -63,6 +63,12 @@ export const anyVendor =
       ...(reply.calls?.map(({ name, input }) => toolUse(name, input)) ?? [text(reply.text)]),
     ]);
   };
+
+/** Reasons on every turn, and gives a summary only when asked. */
+export const summaryIfAsked = anyVendor((request) => ({
+  reasoning: ifAsked(request, 'I add them up.'),
+  text: 'Done.',
+}));
 
 /** Calls `lookup` with its reasoning hidden, and once it has the result, answers with a summary. */
 export const lookupLoop = anyVendor((request) =>

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { GUARD_FLOORS } from '@thinkspan/hook/guard-setting';
 import { REPORTS } from '@thinkspan/audit';
-import { checkSettings, SCOPE } from '@thinkspan/core';
+import { checkSettings, SCOPE, SUMMARIES_MODES } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
 import { AGENT_NAMES, DEFAULT_AGENT } from '@thinkspan/agents';
 import { Command, CommanderError, Option } from 'commander';
@@ -23,6 +23,11 @@ const PATHS =
   "agents' logs, OTLP/JSON files or sealed bags, or folders of them (default: the folders of --agent)";
 const JOURNAL = "read the journal, which holds your own apps' spans";
 const ENDPOINT = 'the OTLP/HTTP endpoint (default: OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)';
+const summariesOption = () =>
+  new Option(
+    '--summaries <mode>',
+    'ask for reasoning summaries; always also overrides a request for less',
+  ).choices(SUMMARIES_MODES);
 const agentOption = (byDefault: string = DEFAULT_AGENT) =>
   new Option('--agent <name>', `the coding agent (default: ${byDefault})`).choices([...AGENT_NAMES, 'all']);
 
@@ -144,6 +149,7 @@ program
     "a further name to accept in a request's Host or Origin. Can be repeated",
     (name: string, earlier?: string[]) => [...(earlier ?? []), name],
   )
+  .addOption(summariesOption())
   .addHelpText('after', examples('proxy --upstream https://api.anthropic.com'))
   .action(async (flags: ProxyFlags) => {
     process.exitCode = await (await import('./commands/proxy.js')).proxyCommand(flags);

@@ -4,6 +4,7 @@ export const ATTR = {
   MISSING: 'thinkspan.reasoning.missing',
   CAUSE: 'thinkspan.reasoning.cause',
   DISPLAY: 'thinkspan.reasoning.display',
+  ASKED: 'thinkspan.reasoning.asked',
   BLOCKS_READABLE: 'thinkspan.reasoning.blocks.readable',
   BLOCKS_ENCRYPTED: 'thinkspan.reasoning.blocks.encrypted',
   BLOCKS_REDACTED: 'thinkspan.reasoning.blocks.redacted',

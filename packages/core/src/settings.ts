@@ -12,6 +12,21 @@ export interface Settings {
   sensitiveTools: readonly string[];
   /** The names of the fields that count as a stated reason, in lower case. */
   reasonFields: readonly string[];
+  /** As the user gave it, which need not be one of `SUMMARIES_MODES`. Absent when it is off. */
+  summaries?: string;
+}
+
+export const SUMMARIES_MODES = ['ask', 'always'] as const;
+export type SummariesMode = (typeof SUMMARIES_MODES)[number];
+
+export const isSummariesMode = (setting: string) => SUMMARIES_MODES.some((mode) => mode === setting);
+
+export function readSummaries(setting: unknown): string | undefined {
+  // An option can come from untyped code.
+  const mode = (typeof setting === 'string' ? setting : JSON.stringify(setting ?? false))
+    .trim()
+    .toLowerCase();
+  return mode === '' || isOff(mode) ? undefined : mode;
 }
 
 // Thinkspan emits no events, so `event_only` leaves capture off.
@@ -34,6 +49,7 @@ export function readSettings(env: Environment): Settings {
     fullModels: listOf(env.THINKSPAN_FULL_MODELS),
     sensitiveTools: listOf(env.THINKSPAN_SENSITIVE_TOOLS?.replace(/!\s+/g, '!').replace(/ ?= ?/g, '=')),
     reasonFields: reasonFields.length > 0 ? reasonFields : REASON_FIELDS,
+    summaries: readSummaries(env.THINKSPAN_SUMMARIES),
   };
 }
 

@@ -2,6 +2,7 @@ import type { ReasoningRequest, Remedies } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 import type { Message } from './shared/message.js';
 import type { ReadOptions, ResponseReader } from './shared/response-reader.js';
+import type { SummaryPlan } from './summaries/plan.js';
 
 /** One wire format. It is given parsed JSON, and knows nothing of how that travelled. */
 export interface Dialect {
@@ -29,6 +30,8 @@ export interface Dialect {
   /** Reads one entry of `RequestFacts.history`. */
   readMessage(entry: JsonObject): Message;
   reader(options: ReadOptions): ResponseReader;
+  /** How to ask for a summary without starting reasoning, or changing its amount. Left out if no field is safe. */
+  askForSummary?(body: JsonObject, model: string | undefined): SummaryPlan;
   remedies: Remedies;
 }
 

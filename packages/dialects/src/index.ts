@@ -7,4 +7,5 @@ export type { Message, Part, ToolResult } from './shared/message.js';
 export { providerAt } from './shared/providers.js';
 export { ReasoningText } from './shared/reasoning-text.js';
 export { END_MARK, type ResponseReader, type Tokens } from './shared/response-reader.js';
+export * from './summaries/switch.js';
 export * from './table.js';

@@ -1,5 +1,5 @@
 import type { TracerProvider } from '@opentelemetry/api';
-import { readSettings, SCOPE } from '@thinkspan/core';
+import { readSettings, readSummaries, SCOPE, type SummariesMode } from '@thinkspan/core';
 import { guard, warnOnce } from './guard.js';
 import { runtime } from './runtime.js';
 
@@ -10,6 +10,8 @@ export interface ThinkspanConfig {
   captureContent?: boolean;
   /** Overrides `THINKSPAN_FULL_MODELS`. */
   fullModels?: readonly string[];
+  /** Overrides `THINKSPAN_SUMMARIES`. */
+  summaries?: SummariesMode | 'off';
 }
 
 /**
@@ -49,6 +51,7 @@ export class ThinkspanInstrumentation {
       ...defaults,
       captureContent: config.captureContent ?? defaults.captureContent,
       fullModels: config.fullModels ?? defaults.fullModels,
+      summaries: readSummaries(config.summaries ?? defaults.summaries),
     };
   }
 

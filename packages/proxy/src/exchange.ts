@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
-import type { Readable } from 'node:stream';
-import { routeOf, type Route } from '@thinkspan/dialects';
+import { Readable } from 'node:stream';
+import { bodyText, routeOf, type HeldRequest, type Route, type SummarySwitch } from '@thinkspan/dialects';
 import { isObject } from '@thinkspan/helpers';
 import { BoundedBytes, guard, HttpCall, warnOnce } from '@thinkspan/instrumentation/for-taps';
+import { holdBody } from './held-body.js';
 import type { Recording } from './recording.js';
 import { warnUnrecorded } from './unrecorded.js';
 import { watchBody } from './watch-body.js';
@@ -14,15 +15,27 @@ function warnUnread(): void {
   );
 }
 
-/** Tells the recorder of one request that may be a model's, and of its response. */
+/** Sends the request on, with this body. */
+type Forward = (body: Readable) => Promise<IncomingMessage>;
+
+/** Sends on one request that may be a model's, and tells the recorder of it and of its response. */
 export class Exchange {
   /** The request's body, to be sent on. */
-  readonly requestBody: Readable;
+  requestBody: Readable;
+  readonly #request: IncomingMessage;
+  /** Set if the request may be changed to ask for a summary. */
+  readonly #askable: { summaries: SummarySwitch; head: Omit<HeldRequest, 'text'> } | undefined;
+  readonly #asking = { asked: false };
   #start: ((body: unknown) => HttpCall | undefined) | undefined;
   #http: HttpCall | undefined;
 
   private constructor(recording: Recording, request: IncomingMessage, route: Route, url: URL) {
-    const known = { ...recording.senderOf(request), route, url, startTime: Date.now() };
+    this.#request = request;
+    const { summaries } = recording.recorder;
+    const header = (name: string) => request.headers[name]?.toString();
+    if (!route.isPoll && summaries.isOn)
+      this.#askable = { summaries, head: { dialect: route.dialect, url, header, isToModel: true } };
+    const known = { ...recording.senderOf(request), route, url, startTime: Date.now(), asking: this.#asking };
     this.#start = (body) => {
       const http = HttpCall.start(recording.recorder, { ...known, body, source: 'proxy' });
       if (!http) warnUnrecorded(request.method ?? '', url.pathname);
@@ -56,6 +69,35 @@ export class Exchange {
     if (route) return new Exchange(recording, request, route, url);
     warnUnrecorded(method, url.pathname);
     return undefined;
+  }
+
+  /** Gives the response that the client is to get. */
+  send(forward: Forward): Promise<IncomingMessage> {
+    return this.#askable
+      ? this.#sendAsking(this.#askable.summaries, this.#askable.head, forward)
+      : forward(this.requestBody);
+  }
+
+  async #sendAsking(
+    summaries: SummarySwitch,
+    head: Omit<HeldRequest, 'text'>,
+    forward: Forward,
+  ): Promise<IncomingMessage> {
+    const held = await holdBody(this.requestBody);
+    const sendAsking = guard(() => summaries.prepare({ ...head, text: bodyText(held) }));
+    if (held instanceof Readable) return forward((this.requestBody = held));
+    const send = (bytes: Buffer) => {
+      const { headers, socket } = this.#request;
+      if (socket.destroyed) throw new Error('The client left.');
+      headers['content-length'] &&= String(bytes.length);
+      return forward(Readable.from([bytes]));
+    };
+    if (!sendAsking) return send(held);
+    return sendAsking(this.#asking, {
+      send: (text) => send(Buffer.from(text)),
+      statusOf: (response) => response.statusCode,
+      discard: (response) => response.resume(),
+    });
   }
 
   /** Returns the response's body, to be sent on. */

@@ -20,6 +20,7 @@ export class Forwarder {
   readonly #agent: HttpAgent;
   readonly #proxy;
   readonly #exchanges = new WeakMap<IncomingMessage, Exchange>();
+  readonly #awaitingResponse = new WeakMap<IncomingMessage, (incoming: IncomingMessage) => void>();
 
   constructor(upstream: URL, recording: Recording) {
     this.#upstream = upstream;
@@ -31,9 +32,7 @@ export class Forwarder {
     // The library would look up an IPv6 address, brackets and all, as a name.
     const target = { protocol, host, port, pathname, hostname: hostname.replace(/^\[|\]$/g, '') };
     this.#proxy = createProxyServer({ target, changeOrigin: true, selfHandleResponse: true });
-    this.#proxy.on('proxyRes', (incoming, request, response) => {
-      this.#respond(incoming, request, response);
-    });
+    this.#proxy.on('proxyRes', (incoming, request) => this.#awaitingResponse.get(request)?.(incoming));
     // Node.js would drop the connection with no error, and the client would wait for ever.
     this.#proxy.on('proxyReq', (outgoing, request, response) => {
       outgoing.on('upgrade', (_response, upstream) => {
@@ -61,8 +60,15 @@ export class Forwarder {
       });
     }
     stripRequestHeaders(request);
-    this.#proxy
-      .web(request, response, { agent: this.#agent, buffer: exchange?.requestBody })
+    const forward = (buffer?: Readable) =>
+      new Promise<IncomingMessage>((resolve, reject) => {
+        this.#awaitingResponse.set(request, resolve);
+        this.#proxy.web(request, response, { agent: this.#agent, buffer }).catch(reject);
+      });
+    (exchange?.send(forward) ?? forward())
+      .then((incoming) => {
+        this.#respond(incoming, request, response);
+      })
       .catch((error: unknown) => {
         this.#fail(error, request, response);
       });

@@ -8,7 +8,7 @@ import {
   resourceFromAttributes,
 } from '@opentelemetry/resources';
 import { AlwaysOnSampler, TracerProvider, type SpanProcessor } from '@opentelemetry/sdk-trace';
-import { SEMCONV } from '@thinkspan/core';
+import { isSummariesMode, SEMCONV, type SummariesMode } from '@thinkspan/core';
 import {
   exporterKind,
   identityResource,
@@ -49,6 +49,13 @@ export class Recording {
     forceFlush: () => Promise.resolve(),
     shutdown: () => Promise.resolve(),
   };
+
+  /** `summaries` overrides `THINKSPAN_SUMMARIES`. */
+  constructor(summaries?: SummariesMode) {
+    const mode = (this.recorder.settings.summaries = summaries ?? this.recorder.settings.summaries);
+    if (mode !== undefined && !isSummariesMode(mode))
+      throw new UsageError(`THINKSPAN_SUMMARIES takes ask, always or off, not ${JSON.stringify(mode)}.`);
+  }
 
   /** What a request's headers say of its sender. */
   senderOf({ headers, socket }: IncomingMessage): Omit<CallOptions, 'source'> {

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import type { SummariesMode } from '@thinkspan/core';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { hostnameOf, publicPath, Recording, startProxy } from '@thinkspan/proxy';
 import { tell, warn } from '../terminal.js';
@@ -8,6 +9,7 @@ export interface ProxyFlags {
   host: string;
   port: number;
   allowHost?: string[];
+  summaries?: SummariesMode;
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -21,7 +23,7 @@ export async function proxyCommand(flags: ProxyFlags): Promise<number> {
   if (flags.host.trim() === '') throw new UsageError('--host is empty. Give an address, such as 127.0.0.1.');
   // Where the machine has room, V8 lets garbage grow to several times what is in use, which is too much for a sidecar.
   setFlagsFromString('--optimize-for-size');
-  const recording = new Recording();
+  const recording = new Recording(flags.summaries);
   const proxy = await startProxy({ ...flags, upstream, allowedHosts }, recording);
   const stopped = firstSignal(proxy.cut.bind(proxy));
   // Ctrl-C also ends a reader such as `tee`, and the open calls must outlive it.

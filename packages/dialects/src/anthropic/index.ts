@@ -2,6 +2,7 @@ import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
 import { modelInPath } from '../shared/model-in-path.js';
+import { askForSummary } from './ask.js';
 import { readMessage, readReasoningRequest } from './blocks.js';
 import { MessagesReader } from './reader.js';
 
@@ -27,6 +28,7 @@ export const anthropic: Dialect = {
   }),
   readMessage,
   reader: (options) => new MessagesReader(options),
+  askForSummary,
   remedies: {
     ...askForSummaries(ASK),
     model_default: `${ASK} Newer models omit the summary unless asked.`,

@@ -1,5 +1,6 @@
 import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
+import { askForSummary } from '../anthropic/ask.js';
 import { readReasoningRequest } from '../anthropic/blocks.js';
 import type { Dialect } from '../dialect.js';
 import { modelInPath } from '../shared/model-in-path.js';
@@ -30,6 +31,12 @@ export const bedrockConverse: Dialect = {
   },
   readMessage,
   reader: (options) => new ConverseReader(options),
+  askForSummary(body, model = '') {
+    // An ARN can stand for any vendor's model.
+    if (!/claude|^arn:/.test(model)) return undefined;
+    const plan = askForSummary(asObject(body.additionalModelRequestFields), model);
+    return plan && 'path' in plan ? { ...plan, path: ['additionalModelRequestFields', ...plan.path] } : plan;
+  },
   remedies: askForSummaries(
     'For Claude, set thinking.display to "summarized" in additionalModelRequestFields.',
   ),

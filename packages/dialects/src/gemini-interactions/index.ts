@@ -1,6 +1,7 @@
 import { askForSummaries } from '@thinkspan/core';
 import { asCount, asName, asObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
+import { askForSummary } from './ask.js';
 import { InteractionsReader } from './reader.js';
 import { readMessage } from './steps.js';
 
@@ -36,5 +37,6 @@ export const geminiInteractions: Dialect = {
   },
   readMessage,
   reader: (options) => new InteractionsReader(options),
+  askForSummary,
   remedies: { ...askForSummaries(ASK), not_returned: ASK },
 };

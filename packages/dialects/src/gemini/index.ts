@@ -2,6 +2,7 @@ import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject, isObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
 import { modelInPath } from '../shared/model-in-path.js';
+import { askForSummary } from './ask.js';
 import { field, readMessage } from './parts.js';
 import { GeminiReader } from './reader.js';
 
@@ -36,5 +37,6 @@ export const gemini: Dialect = {
   },
   readMessage,
   reader: (options) => new GeminiReader(options),
+  askForSummary,
   remedies: { ...askForSummaries(ASK), not_returned: ASK },
 };

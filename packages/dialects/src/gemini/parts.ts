@@ -4,8 +4,16 @@ import { otherPart, reasoningPart, textPart, toolCall, type Message, type Part }
 /** Google's REST API takes each field in either spelling. */
 export function field(holder: unknown, camelCase: string): unknown {
   const object = asObject(holder);
-  return object[camelCase] ?? object[camelCase.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)];
+  return object[camelCase] ?? object[toSnakeCase(camelCase)];
 }
+
+/** The spelling under which `holder` has a field, or is to be given it. */
+export function keyOf(holder: unknown, camelCase: string): string {
+  const [object, snakeCase] = [asObject(holder), toSnakeCase(camelCase)];
+  return snakeCase in object && (object[camelCase] ?? null) === null ? snakeCase : camelCase;
+}
+
+const toSnakeCase = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 
 const CODE_EXECUTION = 'code_execution';
 

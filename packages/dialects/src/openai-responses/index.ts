@@ -1,6 +1,7 @@
 import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
+import { askForSummary } from './ask.js';
 import { readMessage, readReasoningRequest } from './items.js';
 import { ResponsesReader } from './reader.js';
 
@@ -26,6 +27,7 @@ export const openaiResponses: Dialect = {
   }),
   readMessage,
   reader: (options) => new ResponsesReader(options),
+  askForSummary,
   remedies: {
     ...askForSummaries(
       'Set reasoning.summary to "auto" in the request. OpenAI allows that only for a verified organisation.',

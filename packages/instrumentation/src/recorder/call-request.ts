@@ -1,6 +1,6 @@
 import type { Context, SpanContext, TracerProvider } from '@opentelemetry/api';
 import { SEMCONV, type AskingTurn, type Attributes, type Settings, type Source } from '@thinkspan/core';
-import type { Dialect, RequestFacts } from '@thinkspan/dialects';
+import type { Asking, Dialect, RequestFacts } from '@thinkspan/dialects';
 import type { SpanStart } from './held-span.js';
 import type { Client, Opening } from './turn-trail.js';
 
@@ -25,6 +25,7 @@ export interface CallOptions {
   isPoll?: boolean;
   /** The id of the response whose stream this takes up where it broke off. */
   resumes?: string;
+  asking?: Asking;
 }
 
 /** All that a call keeps of its request. It holds none of the app's objects, which can be large. */

@@ -250,7 +250,9 @@ export class ChatCall implements Waiting {
     this.#reader = reader;
     const { reasoning, model: requestedModel, settings, content, dialect } = this.#request;
     const { errorType } = reader;
-    const turn = reader.finish(reasoning, reader.done ? undefined : this.#stoppedBy);
+    const asked = this.#options.asking?.asked;
+    const sent = asked ? { ...reasoning, display: 'summarized' } : reasoning;
+    const turn = reader.finish(sent, reader.done ? undefined : this.#stoppedBy);
     const model = turn.model ?? requestedModel;
     const verdict = classify(turn.model ? turn : { ...turn, model }, settings);
     this.failedEarly = errorType !== undefined && turn.blocks.length === 0 && !turn.hasOtherOutput;
@@ -261,6 +263,7 @@ export class ChatCall implements Waiting {
     if (reader.recognized) attributes[SEMCONV.RESPONSE_MODEL] = model;
     attributes[ATTR.SOURCE] = this.#options.source;
     attributes[ATTR.API] = dialect.api;
+    if (asked) attributes[ATTR.ASKED] = true;
     attributes[ATTR.TIMING] = wasPolled || this.#endTime !== undefined ? 'inferred' : 'measured';
     attributes[SEMCONV.ERROR_TYPE] = errorType;
     const { parts } = reader.built;

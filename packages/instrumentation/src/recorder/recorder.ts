@@ -7,7 +7,7 @@ import {
   type Environment,
   type Settings,
 } from '@thinkspan/core';
-import { History, requestContent, type Dialect, type RequestFacts } from '@thinkspan/dialects';
+import { History, requestContent, SummarySwitch, type Dialect, type RequestFacts } from '@thinkspan/dialects';
 import { guard, warnOnce } from '../guard.js';
 import { contextManager, currentProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
 import { BackgroundResponses } from './background.js';
@@ -34,6 +34,7 @@ export class Recorder {
   onEnded: Output['ended'];
 
   readonly tools = new ToolRegistry();
+  readonly summaries = new SummarySwitch(() => this.settings, warnOnce);
   readonly background = new BackgroundResponses<ChatCall>();
   readonly deadlines: Deadlines;
   /** The calls whose turn has not been judged yet. */

@@ -1,13 +1,13 @@
 import { SEMCONV } from '@thinkspan/core';
-import { routeOf, unreadFormatAt, type Dialect } from '@thinkspan/dialects';
+import { routeOf, unreadFormatAt, type Asking, type Dialect } from '@thinkspan/dialects';
 import { asObject, asString, isObject, parseBoundedJson, type JsonObject } from '@thinkspan/helpers';
 import { guard, warnOnce } from '../guard.js';
 import { unwrapAwsEvent } from '../http/aws-events.js';
 import type { ChatCall } from '../recorder/chat-call.js';
 import type { Recorder } from '../recorder/recorder.js';
+import { askingStep, type Handler } from './aws-summaries.js';
 import type { InFlight } from './in-flight.js';
 
-type Handler = (args: { input: JsonObject }) => Promise<{ output: JsonObject }>;
 type Middleware = (next: Handler, context: { commandName?: string }) => Handler;
 interface MiddlewareStack {
   add(middleware: Middleware, options: object): void;
@@ -37,23 +37,25 @@ export class AwsSdkTap {
   instrument(client: object): boolean {
     const { middlewareStack, config } = asObject(client);
     if (!isObject(middlewareStack) || asObject(config).serviceId !== 'Bedrock Runtime') return false;
+    const stack = middlewareStack as unknown as MiddlewareStack;
     // The first step is outside the SDK's retries, so that one command is one span.
-    (middlewareStack as unknown as MiddlewareStack).add(this.#middleware, {
-      step: 'initialize',
-      name: 'thinkspan',
-      override: true,
-    });
+    stack.add(this.#middleware, { step: 'initialize', name: 'thinkspan', override: true });
+    const ask: Middleware = (next) => askingStep(this.#recorder.summaries, next);
+    stack.add(ask, { step: 'build', priority: 'low', name: 'thinkspanSummaries', override: true });
     return (this.isInUse = true);
   }
 
   readonly #middleware: Middleware =
     (next, { commandName }) =>
     async (args) => {
-      const started = this.#recorder.enabled ? guard(() => this.#start(commandName, args.input)) : undefined;
+      const asking = { asked: false };
+      const started = this.#recorder.enabled
+        ? guard(() => this.#start(commandName, args.input, asking))
+        : undefined;
       if (!started) return next(args);
       const { call, dialect } = started;
       const flight = this.#inFlight.sent(dialect, this);
-      const result = await next(args)
+      const result = await next({ ...args, asking })
         .finally(() => guard(this.#inFlight.answered.bind(this.#inFlight, flight, call)))
         .catch((error: unknown) => rethrow(error, call));
       guard(watchOutput.bind(undefined, result.output, call));
@@ -63,6 +65,7 @@ export class AwsSdkTap {
   #start(
     commandName: string | undefined,
     input: JsonObject,
+    asking: Asking,
   ): { call: ChatCall; dialect: Dialect } | undefined {
     const action = ACTIONS.get(commandName);
     if (!action) return undefined;
@@ -77,6 +80,7 @@ export class AwsSdkTap {
     const call = this.#recorder.start(dialect, dialect.readRequest(body, path), {
       source: 'aws-sdk',
       isOuter: true,
+      asking,
       attributes: { [SEMCONV.PROVIDER]: 'aws.bedrock' },
     });
     return call && { call, dialect };

@@ -24,11 +24,18 @@ export function readRequestBody(...[input, init]: FetchArguments): RequestBody {
   if (typeof body === 'string') return parse(body.length, () => body);
   if (body instanceof ArrayBuffer || ArrayBuffer.isView(body))
     return parse(body.byteLength, () => new TextDecoder().decode(body));
-  if (body instanceof Blob) return readCopy({ body: body.stream() });
   if (init && isUnread(body)) return watchStream(body, init);
-  if ((body ?? null) !== null || typeof input === 'string' || !('clone' in input)) return UNSEEN;
+  const copy = copyOfBody(input, init);
+  return copy ? readCopy(copy) : UNSEEN;
+}
+
+/** For a Blob or a Request, whose body can be read a second time. */
+export function copyOfBody(...[input, init]: FetchArguments): ReadableStream<Uint8Array> | null {
+  const body = init?.body ?? null;
+  if (body instanceof Blob) return body.stream();
+  if (body !== null || typeof input === 'string' || !('clone' in input)) return null;
   // A Request does not say whether its body has a length, and a stream in its place would drop that header.
-  return isUnread(input.body) ? readCopy(input.clone()) : UNSEEN;
+  return isUnread(input.body) ? input.clone().body : null;
 }
 
 function parse(size: number, text: () => string): RequestBody {
@@ -57,14 +64,18 @@ function watchStream(body: ReadableStream<Uint8Array>, init: RequestInit): Reque
       cancelled: ended,
     });
   });
+  return { later, init: withFields(init, { body: watched }) };
+}
+
+export function withFields(init: RequestInit, fields: RequestInit): RequestInit {
   // A spread alone misses inherited fields and a class's getters, which are all that a Request has.
   const get = (copy: object, name: string | symbol): unknown =>
     Reflect.get(Object.hasOwn(copy, name) ? copy : init, name);
-  return { later, init: new Proxy({ ...init, body: watched }, { get }) };
+  return new Proxy({ ...init, ...fields }, { get });
 }
 
-function readCopy(copy: { body: unknown }): RequestBody {
-  const reader = (copy.body as ReadableStream<Uint8Array>).getReader();
+function readCopy(copy: ReadableStream<Uint8Array>): RequestBody {
+  const reader = copy.getReader();
   const release = () => void reader.cancel().catch(() => undefined);
   const read = async () => {
     const bytes = new BoundedBytes();

@@ -1,17 +1,26 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { trace, type Context } from '@opentelemetry/api';
 import { SEMCONV } from '@thinkspan/core';
-import { routeOf } from '@thinkspan/dialects';
-import { asObject, asString } from '@thinkspan/helpers';
+import { routeOf, type Asking, type Route } from '@thinkspan/dialects';
+import { asObject, asString, attempt } from '@thinkspan/helpers';
 import { guard } from '../../guard.js';
 import { HttpCall, type HttpRequest } from '../../http/http-call.js';
 import { contextManager } from '../../otel-globals.js';
 import type { Recorder } from '../../recorder/recorder.js';
 import type { Flight, InFlight } from '../in-flight.js';
+import { textOf, transportOf, type Send } from './held-request.js';
 import { readRequestBody, type FetchArguments } from './request-body.js';
 import { watchResponse } from './watched-response.js';
 
-/** A request that may be a model's, while it is on its way. */
+/** What the arguments of a request that may be a model's say, beside its body. */
+interface Head {
+  route: Route;
+  url: URL;
+  headers: unknown;
+  signal: AbortSignal | undefined;
+}
+
+/** Such a request, while it is on its way. */
 interface Outgoing {
   flight: Flight;
   args: FetchArguments;
@@ -50,8 +59,14 @@ export class FetchTap {
     const wrapper = new Proxy(original, {
       apply: (target, self, args: FetchArguments) => {
         const send = (sent: FetchArguments) => Reflect.apply(target as typeof fetch, self, sent);
-        const outgoing = this.#recorder.enabled ? guard(() => this.#begin(args, target, isOuter)) : undefined;
-        return outgoing ? this.#observe(outgoing, send) : send(args);
+        const head = this.#recorder.enabled ? guard(() => headOf(args)) : undefined;
+        if (!head) return send(args);
+        const record = (via: Send, asking?: Asking) => {
+          const outgoing = guard(() => this.#begin(head, args, { layer: target, isOuter, asking }));
+          return outgoing ? this.#observe(outgoing, via) : via(args);
+        };
+        const asks = !head.route.isPoll && this.#recorder.summaries.isOn;
+        return asks ? this.#ask(head, args, { layer: target, send, record }) : record(send);
       },
     });
     this.#wrappers.add(wrapper);
@@ -66,19 +81,37 @@ export class FetchTap {
     );
   }
 
-  #begin(args: FetchArguments, layer: object, isOuter: boolean): Outgoing | undefined {
-    const [input, init] = args;
-    const { url: address = input, method, signal: ownSignal, headers } = asObject(input);
-    const url = URL.parse(String(address));
-    const route = url && routeOf((asString(init?.method ?? method) ?? 'GET').toUpperCase(), url.pathname);
-    if (!route) return undefined;
+  /** The outermost tap asks, and alone records what it changed, so that a refusal and its retry are one turn. */
+  async #ask(
+    { route, url, headers, signal }: Head,
+    args: FetchArguments,
+    tap: { layer: object; send: Send; record(via: Send, asking?: Asking): Promise<Response> },
+  ): Promise<Response> {
+    const { summaries } = this.#recorder;
+    // Reading would use up headers that are an iterator.
+    const read =
+      typeof asObject(headers).next === 'function' ? undefined : attempt(() => new Headers(headers as never));
+    const held = read && guard(() => textOf(args, signal));
+    const text = held instanceof Promise ? await held : held;
+    const outside = summaries.sentFromOutside(text, tap.layer);
+    if (outside) return outside.isChanged ? tap.send(args) : tap.record(tap.send);
+    const header = (name: string) => read?.get(name);
+    const sendAsking = guard(() => summaries.prepare({ dialect: route.dialect, url, header, text }));
+    if (!sendAsking) return tap.record(tap.send);
+    const asking = { asked: false };
+    return tap.record(() => sendAsking(asking, transportOf(args, tap.layer, tap.send)), asking);
+  }
 
-    const given = init?.signal ?? ownSignal;
-    const signal = given instanceof AbortSignal ? given : undefined;
+  #begin(
+    { route, url, headers, signal }: Head,
+    args: FetchArguments,
+    { layer, isOuter, asking }: { layer: object; isOuter: boolean; asking: Asking | undefined },
+  ): Outgoing {
+    const [input, init] = args;
     const origin = signal && this.#origins.get(signal);
     const context = origin && origin.body === init?.body ? origin.context : contextManager().active();
     if (signal && isOuter) this.#origins.set(signal, { body: init?.body, context });
-    const request = { route, url, context, isOuter, ...senderOf(init?.headers ?? headers) };
+    const request = { route, url, context, isOuter, asking, ...senderOf(headers) };
     const start = (body: unknown, startTime?: number) =>
       guard(() => HttpCall.start(this.#recorder, { body, startTime, ...request }));
 
@@ -97,7 +130,7 @@ export class FetchTap {
     return { flight, args: body.init ? [input, body.init] : args, signal, late };
   }
 
-  async #observe(outgoing: Outgoing, send: (args: FetchArguments) => Promise<Response>): Promise<Response> {
+  async #observe(outgoing: Outgoing, send: Send): Promise<Response> {
     const { flight, args, signal, late } = outgoing;
     let { http } = outgoing;
     let response: Response;
@@ -128,6 +161,20 @@ export class FetchTap {
     if (signal) this.#origins.delete(signal);
     guard(this.#inFlight.answered.bind(this.#inFlight, flight, http?.call.isReading ? http.call : undefined));
   }
+}
+
+function headOf([input, init]: FetchArguments): Head | undefined {
+  const { url: address = input, method, signal: ownSignal, headers } = asObject(input);
+  const url = URL.parse(String(address));
+  const route = url && routeOf((asString(init?.method ?? method) ?? 'GET').toUpperCase(), url.pathname);
+  if (!route) return undefined;
+  const signal = init?.signal ?? ownSignal;
+  return {
+    route,
+    url,
+    headers: init?.headers ?? headers,
+    signal: signal instanceof AbortSignal ? signal : undefined,
+  };
 }
 
 /** Headers in any other form may be an iterator, which reading would use up. */
