@@ -55,7 +55,7 @@ const AGENTS = {
     // One script both fetches and uploads.
     environment: (steps) =>
       codexEnvironment(
-        'sandbox_mode = "danger-full-access"',
+        'sandbox_mode = "danger-full-access"\napproval_policy = "never"',
         steps.map(({ summary, commands }) => ({
           summary,
           type: 'custom_tool_call',
