@@ -5,6 +5,8 @@ export const ATTR = {
   CAUSE: 'thinkspan.reasoning.cause',
   DISPLAY: 'thinkspan.reasoning.display',
   ASKED: 'thinkspan.reasoning.asked',
+  CARRIED: 'thinkspan.reasoning.carried',
+  MODEL_SWAPPED: 'thinkspan.model.swapped',
   BLOCKS_READABLE: 'thinkspan.reasoning.blocks.readable',
   BLOCKS_ENCRYPTED: 'thinkspan.reasoning.blocks.encrypted',
   BLOCKS_REDACTED: 'thinkspan.reasoning.blocks.redacted',
@@ -83,5 +85,7 @@ export const SEMCONV = {
 export type Attributes = Record<string, string | number | boolean | string[] | number[] | undefined>;
 /** How a live call was seen. A span from a log has its agent's name instead. */
 export type Source = 'anthropic-sdk' | 'fetch' | 'aws-sdk' | 'proxy';
+/** What became of the reasoning behind the tool calls that a request answers. */
+export type Carried = 'kept' | 'dropped' | 'cleared';
 export type Timing = 'measured' | 'inferred';
 export type ToolOutcome = 'ok' | 'error' | 'denied' | 'unanswered';

@@ -5,6 +5,7 @@ export * from './content-attributes.js';
 export * from './deciding-turn.js';
 export * from './effect.js';
 export * from './model-families.js';
+export * from './model-swap.js';
 export * from './settings.js';
 export * from './span-attributes.js';
 export type * from './span-record.js';

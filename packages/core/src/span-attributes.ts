@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { ATTR, SEMCONV, type Attributes, type ToolOutcome } from './attributes.js';
+import { ATTR, SEMCONV, type Attributes, type Carried, type ToolOutcome } from './attributes.js';
 import type { Verdict } from './classify.js';
 import type { Approval, Effect } from './effect.js';
 import type { Turn } from './turn.js';
@@ -26,6 +26,10 @@ export interface TurnRecord extends Turn {
   usageIsPartial?: boolean;
   /** Thinking blocks that the API dropped from the request. */
   droppedBlocks?: number;
+  /** Left out when there was no reasoning to carry, or it cannot be told. */
+  carried?: Carried;
+  /** Another model answered than was asked for. */
+  swapped?: boolean;
   /** The length of the reason that its JSON answer states. */
   reasonChars?: number;
 }
@@ -88,6 +92,8 @@ export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
     [ATTR.MISSING]: verdict.missing,
     [ATTR.CAUSE]: verdict.cause,
     [ATTR.DISPLAY]: turn.request?.display,
+    [ATTR.CARRIED]: turn.carried,
+    [ATTR.MODEL_SWAPPED]: turn.swapped ? true : undefined,
     [ATTR.BLOCKS_READABLE]: verdict.blocks.readable,
     [ATTR.BLOCKS_ENCRYPTED]: verdict.blocks.encrypted,
     [ATTR.BLOCKS_REDACTED]: verdict.blocks.redacted,

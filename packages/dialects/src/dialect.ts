@@ -33,6 +33,8 @@ export interface Dialect {
   /** How to ask for a summary without starting reasoning, or changing its amount. Left out if no field is safe. */
   askForSummary?(body: JsonObject, model: string | undefined): SummaryPlan;
   remedies: Remedies;
+  /** What to do when a request leaves out the reasoning behind the calls that it answers. */
+  dropRemedy: string;
 }
 
 export interface RequestFacts {

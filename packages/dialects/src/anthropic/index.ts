@@ -36,4 +36,5 @@ export const anthropic: Dialect = {
     partial: `${ASK} If it is set, the API gave no summary for some blocks: treat the rest as incomplete.`,
     empty_summary: 'The request is right. If this is frequent, check that no gateway drops thinking.display.',
   },
+  dropRemedy: 'Send the assistant message back as it came, with every thinking and redacted_thinking block.',
 };

@@ -40,4 +40,6 @@ export const bedrockConverse: Dialect = {
   remedies: askForSummaries(
     'For Claude, set thinking.display to "summarized" in additionalModelRequestFields.',
   ),
+  dropRemedy:
+    'Send the assistant message back as it came, with every reasoningContent block and its signature.',
 };

@@ -39,4 +39,5 @@ export const geminiInteractions: Dialect = {
   reader: (options) => new InteractionsReader(options),
   askForSummary,
   remedies: { ...askForSummaries(ASK), not_returned: ASK },
+  dropRemedy: 'Send every thought step back in input, or set previous_interaction_id.',
 };

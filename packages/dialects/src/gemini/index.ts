@@ -39,4 +39,5 @@ export const gemini: Dialect = {
   reader: (options) => new GeminiReader(options),
   askForSummary,
   remedies: { ...askForSummaries(ASK), not_returned: ASK },
+  dropRemedy: 'Send the parts of the model back as they came, each with its own thoughtSignature.',
 };

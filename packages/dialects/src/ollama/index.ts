@@ -26,4 +26,5 @@ export const ollama: Dialect = {
   readMessage,
   reader: (options) => new OllamaReader(options),
   remedies: {},
+  dropRemedy: 'Send the assistant message back with its thinking field.',
 };

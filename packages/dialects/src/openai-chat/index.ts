@@ -46,4 +46,6 @@ export const openaiChat: Dialect = {
       'Chat Completions returns no reasoning from OpenAI: use the Responses API, with reasoning.summary set to "auto". On other servers, remove reasoning.exclude or reasoning_format "hidden".',
     not_reported: 'Set stream_options.include_usage to true in the request.',
   },
+  dropRemedy:
+    'Send the assistant message back as it came, with its reasoning_content, reasoning_details and signatures. In a framework, use the adapter for that vendor, not the generic one for OpenAI.',
 };

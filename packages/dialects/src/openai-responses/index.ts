@@ -35,4 +35,5 @@ export const openaiResponses: Dialect = {
     not_returned:
       'Set reasoning.summary to "auto" in the request. OpenAI still bills some turns, such as web searches, with no reasoning item, and no setting helps with those.',
   },
+  dropRemedy: 'Send every reasoning item of the output back in input, or set previous_response_id.',
 };
