@@ -53,6 +53,19 @@ export function readSettings(env: Environment): Settings {
   };
 }
 
+/** What spans hold under these settings, as the end of a sentence. */
+export function describeRecorded({ recordsTargets, recordsIdentity, captureContent }: Settings): string {
+  const more = [
+    recordsTargets && 'the hosts and paths that calls name',
+    recordsIdentity && 'your user name, host name, branch and repository',
+    captureContent && "prompts, answers, summaries, and tools' arguments and results",
+  ].filter((each) => each !== false);
+  const always = 'turns, and each tool call with its effect and programs';
+  return more.length > 0
+    ? `${always}. Also: ${more.join('; ')}`
+    : `${always}, but no content, targets or identity (see THINKSPAN_RECORD)`;
+}
+
 export interface SettingProblem {
   message: string;
   /** Otherwise the value is right for another program, and may only have been inherited. */

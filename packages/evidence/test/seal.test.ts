@@ -27,6 +27,18 @@ const findingsOf = async (...args) => {
   return findings;
 };
 
+test('a bag holds no targets, whether it is of logs or of spans that have them', async () => {
+  const call = toolUse('Read', { file_path: '/srv/TARGET' });
+  const logs = writeFiles(scratch(), { 's.jsonl': new Transcript().prompt().turn([call]).result(call).text });
+  const [spans, bags, env] = [join(scratch(), 'spans.jsonl'), scratch(), { THINKSPAN_RECORD: 'targets' }];
+  await thinkspan(['export', logs, '--out', spans], { env });
+  expect(readFileSync(spans, 'utf8')).toContain('TARGET');
+  for (const [name, input] of Object.entries({ logs, spans }))
+    await thinkspan(['seal', input, '--out', join(bags, name), '--key', signer().key], { env });
+  expect(readdirSync(bags)).toEqual(['logs', 'spans']);
+  expect(everything(bags).join()).not.toContain('TARGET');
+});
+
 test('a bag passes sha256sum and ssh-keygen, and has the findings of its logs', async () => {
   const [logs, ann] = [story(), signer()];
   const { bag, read, stderr } = await sealed(logs, ann);
