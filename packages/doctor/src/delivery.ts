@@ -6,11 +6,13 @@ import {
   publicUrl,
   readBacklog,
   readDestination,
+  readHookBacklog,
   Sender,
   thinkspanHome,
   type Destination,
 } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
+import { storedHooks } from '@thinkspan/hook';
 import type { Check, Result, Status } from '@thinkspan/agents';
 import { dependenciesOf } from './clients.js';
 
@@ -51,8 +53,14 @@ export function checkPartlyTaken(home: string, destination: Destination): Result
   return spans > 0 ? [{ status: 'fail', finding, advice: 'Fix the cause, and run: thinkspan export' }] : [];
 }
 
-export const checkJournal: Check = (env) => {
-  const { undelivered, local, lost } = readBacklog(thinkspanHome(env), readDestination(env));
+/** It says nothing while the hooks' spans are all delivered. They can be stranded after a hook is removed, too. */
+export const checkHookJournal: Check = (env) => {
+  const home = thinkspanHome(env);
+  const known = storedHooks(home).map(({ variables }) => readDestination(variables));
+  return describeBacklog(readHookBacklog(home, readDestination({}), known));
+};
+
+function describeBacklog({ undelivered, local, lost }: ReturnType<typeof readBacklog>): Result[] {
   const results: (Result | false)[] = [
     ...undelivered.map(({ finding, advice }): Result => ({ status: 'fail', finding, advice })),
     lost > 0 && {
@@ -67,7 +75,10 @@ export const checkJournal: Check = (env) => {
     },
   ];
   return results.filter((result) => result !== false);
-};
+}
+
+export const checkJournal: Check = (env) =>
+  describeBacklog(readBacklog(thinkspanHome(env), readDestination(env)));
 
 const PROVIDER_PACKAGES =
   /^(@opentelemetry\/(sdk-(node|trace)|auto-instrumentations)|@vercel\/otel$|@langfuse\/otel$|genkit$)/;

@@ -1,12 +1,10 @@
 // What a hook's past runs have left, and whether its backend answers.
 
-import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import type { Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
-import { hasExited } from '@thinkspan/helpers/files';
 import type { Agent } from '@thinkspan/agents';
-import { LostSessions, PendingSessions, SkippedLines } from '@thinkspan/hook';
+import { PendingSessions, wasKilled } from '@thinkspan/hook';
 import type { Result } from '@thinkspan/agents';
 import { checkPartlyTaken, probe } from './delivery.js';
 import { recentSince } from './recent-logs.js';
@@ -37,46 +35,35 @@ export async function checkDelivery(
   ];
 }
 
-function checkPastRuns({ name }: Agent, named: string, home: string, destination: Destination): Result[] {
+function checkPastRuns(agent: Agent, named: string, home: string, destination: Destination): Result[] {
   const pending = new PendingSessions(home, destination);
-  const failures = pending.list().flatMap((session) => {
-    const { agent, failure, owner, endedAt } = session;
-    if (agent !== name) return [];
+  const failures = pending.list(agent).flatMap((session) => {
+    const { isLost, failure, endedAt } = session;
+    if (isLost) return [];
     if (failure !== undefined) return failure;
-    if (endedAt === undefined) return owner !== undefined && hasExited(owner) ? 'the agent was killed.' : [];
+    if (endedAt === undefined) return wasKilled(session) ? 'the agent was killed.' : [];
     // The agent's process is ignored here, because an export can still be running just after the agent exits.
     return pending.isLeftOver({ ...session, owner: undefined }) ? 'its export was cut short.' : [];
   });
-  const skipped = new SkippedLines(home, destination)
-    .list()
-    .filter(({ agent, path }) => agent === name && existsSync(path));
   const results: Result[] = [
     failures.length > 0
       ? {
           status: 'fail',
           finding: `${named} has ${counted(failures.length, 'session')} undelivered: ${failures[0] ?? ''}`,
-          advice: 'The next run of the hook sends them, once the backend is up.',
+          advice: 'The next session sends them, and so does: npx thinkspan flush',
         }
       : { status: 'ok', finding: `${named} is installed.` },
   ];
-  const lost = new LostSessions(home, destination)
-    .list()
-    .filter(({ agent, at, path }) => agent === name && at >= recentSince() && !existsSync(path));
+  const lost = pending
+    .list(agent)
+    .filter(
+      ({ isLost, at, path }) =>
+        isLost === true && at >= recentSince() && !agent.store.sessionOf(path).hasMain,
+    );
   if (lost[0])
     results.push({
       status: 'note',
       finding: `${named} could not export ${counted(lost.length, 'recent session')} whose log was not saved, or was deleted first, such as ${lost[0].path}.`,
     });
-  if (skipped[0]) {
-    const lines = counted(
-      skipped.reduce((sum, { count }) => sum + count, 0),
-      'broken line',
-    );
-    results.push({
-      status: 'note',
-      finding: `${named} skipped ${lines}, such as ${skipped[0].first}.`,
-      advice: `To list them: thinkspan audit --agent ${name}`,
-    });
-  }
   return results;
 }

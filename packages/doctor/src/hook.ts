@@ -2,10 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, readDestination } from '@thinkspan/exporter';
 import type { Agent, Check, Result } from '@thinkspan/agents';
-import { describeSetting, installedGuard, homeOf, readVariables, variablesPath } from '@thinkspan/hook';
+import { describeSetting, installedGuard, homeOf, readCoverage, readVariables, variablesPath } from '@thinkspan/hook';
 import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
-import { modifiedAt } from './recent-logs.js';
 import { checkUnexported } from './unexported.js';
 
 export const checkHook =
@@ -61,7 +60,7 @@ async function checkInstalled(format: Agent, env: Environment, cwd: string): Pro
   const obstacle = await format.hook.obstacle(env, cwd, hooks);
   if (obstacle) return fail(`${named} is installed, but ${obstacle.finding}.`, obstacle.advice);
 
-  const since = modifiedAt(variablesPath(format, home));
+  const since = readCoverage(format, home).since;
   const exporting = { home, destination: readDestination(stored), variables: stored, since };
   const advice = `Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers. The hook keeps its own copy of those, so then run: thinkspan hook install --agent ${format.name}`;
   const results = await checkDelivery(format, named, exporting, advice);

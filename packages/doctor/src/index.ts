@@ -5,7 +5,7 @@ import type { Environment } from '@thinkspan/core';
 import { namesEndpoint } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
 import { checkClients } from './clients.js';
-import { checkEndpoint, checkJournal, checkJournalApplies } from './delivery.js';
+import { checkEndpoint, checkHookJournal, checkJournal, checkJournalApplies } from './delivery.js';
 import { checkHook } from './hook.js';
 import { checkRecentLogs } from './recent-logs.js';
 
@@ -40,6 +40,6 @@ export async function diagnose(agents: Agent[], env: Environment, cwd: string): 
   for (const agent of agents)
     await run(...((await agent.checks?.())?.checks ?? []), checkRecentLogs(agent), checkHook(agent));
   if (isApp || namesEndpoint(env)) await run(checkEndpoint);
-  await run(checkJournal);
+  await run(checkHookJournal, checkJournal);
   return results.sort((left, right) => Number(right.status === 'fail') - Number(left.status === 'fail'));
 }

@@ -1,11 +1,8 @@
 // Compares the logs with what backends have accepted, which finds a gap whatever its cause.
 
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { readSettings, type Environment } from '@thinkspan/core';
-import { exportStateFolder, SpanExport } from '@thinkspan/exporter';
-import { counted, IdSet } from '@thinkspan/helpers';
-import { readLines } from '@thinkspan/helpers/files';
+import { exportStateFolder, readHandledSpans, SpanExport } from '@thinkspan/exporter';
+import { counted } from '@thinkspan/helpers';
 import type { Agent, Session } from '@thinkspan/agents';
 import { destinationFolders, PendingSessions } from '@thinkspan/hook';
 import { SessionExporter } from '@thinkspan/records/export';
@@ -26,11 +23,11 @@ export async function checkUnexported(
   const notes = folders.flatMap((folder) => {
     const pending = new PendingSessions('', folder);
     return pending
-      .list()
-      .filter(({ agent }) => agent === format.name)
+      .list(format)
       .map((note) => ({ path: note.path, isStranded: !inUse.includes(folder) && pending.isLeftOver(note) }));
   });
-  const sent = readSentIds(folders);
+  // What waits in the journal, and a batch that was partly taken, have checks of their own.
+  const sent = readHandledSpans(folders);
   const results: Result[] = [];
 
   const stranded: string[] = [];
@@ -61,7 +58,7 @@ export async function checkUnexported(
       // If a later session was exported, the hook is working again.
       status: isLatestMissed ? 'fail' : 'note',
       finding: `${format.title} has ${counted(missed.length, 'recent session')} that no hook exported. The hook did not run there, or had no destination.`,
-      advice: `${isLatestMissed ? `See whether ${format.title} reports a problem with its settings or hooks as it starts. ` : ''}${exportAdvice(missed)}`,
+      advice: `${isLatestMissed ? `See whether ${format.title} reports a problem with its settings or hooks as it starts. ` : ''}${hooks.some(({ variables }) => variables) ? 'The next session sends them, and so does: npx thinkspan flush' : exportAdvice(missed)}`,
     });
   return results;
 }
@@ -74,21 +71,17 @@ function exportAdvice(paths: string[]): string {
   return `To send ${which}, set the hook's endpoint, headers and resource attributes as OTEL_* variables, and run: thinkspan export ${shown.join(' ')}`;
 }
 
-function readSentIds(folders: string[]): IdSet {
-  const ids = new IdSet();
-  // A batch that was partly taken has a check of its own.
-  const ledgers = folders.flatMap((folder) => [join(folder, 'sent.txt'), join(folder, 'partial.txt')]);
-  for (const ledger of ledgers.filter(existsSync))
-    for (const { bytes } of readLines(ledger, 0)) if (bytes) ids.add(bytes.toString('latin1'));
-  return ids;
-}
-
 /** Goes through an export that sends nothing, so that the ids are those of a real one. */
-async function countSpans(session: Session, env: Environment, sent: IdSet, since?: number) {
+async function countSpans(
+  session: Session,
+  env: Environment,
+  sent: (spanId: string) => boolean,
+  since?: number,
+) {
   const counts = { sent: 0, unsent: 0 };
   const output = new SpanExport({
     has(id) {
-      counts[sent.has(id) ? 'sent' : 'unsent']++;
+      counts[sent(id) ? 'sent' : 'unsent']++;
       return true;
     },
     write: () => Promise.resolve({ written: 0, skipped: 0 }),

@@ -14,6 +14,11 @@ export function journalRoot(home: string): string {
   return join(home, 'journal', 'v1');
 }
 
+/** The hooks' spans are kept apart, so that `--journal` means a user's own apps. */
+export function hookJournalRoot(home: string): string {
+  return journalRoot(join(home, 'hook'));
+}
+
 /** A symbol of the process, since the app's processor and the one import are in different bundles. */
 const JOURNALED = Symbol.for('thinkspan.journaled');
 

@@ -1,20 +1,17 @@
-export {
-  BackendTarget,
-  countPartlyTaken,
-  exportStateFolder,
-  UndeliveredError,
-} from './export/backend-target.js';
+export { BackendTarget, UndeliveredError } from './export/backend-target.js';
+export { countPartlyTaken, exportStateFolder, readHandledSpans } from './export/sent-spans.js';
 export { markingBackfill } from './export/backfill.js';
 export { FileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
 export { journalRoot, thinkspanHome } from './home.js';
 export { identityResource } from './identity.js';
-export { countLocalSpans, readBacklog } from './journal/backlog.js';
+export { countLocalSpans, readBacklog, readHookBacklog } from './journal/backlog.js';
 export { JournalCopies } from './journal/copies.js';
 export { flushJournal } from './journal/flush.js';
-export { MeantFor } from './journal/meant-for.js';
+export { DestinationFilter } from './journal/destination-filter.js';
+export { HookJournal } from './journal/hook-journal.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';
-export { publicUrl, type Destination } from './otlp/destination.js';
+export { destinationId, publicUrl, type Destination } from './otlp/destination.js';
 export { toSpan } from './otlp/records.js';
 export { Sender } from './otlp/sender.js';
 export { exporterKind, namesEndpoint, readDestination } from './otlp/settings.js';

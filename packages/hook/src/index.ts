@@ -5,3 +5,5 @@ export * from './plugin.js';
 export * from './plugin-settings.js';
 export * from './settings-path.js';
 export * from './stored-variables.js';
+export { readCoverage } from './catch-up.js';
+export * from './stored-hooks.js';

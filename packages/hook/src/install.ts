@@ -2,8 +2,9 @@ import { realpathSync, rmSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, join } from 'node:path';
 import { HOOK_PROGRAMS, type Agent, type InstalledHook } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
-import { readDestination, thinkspanHome } from '@thinkspan/exporter';
+import { destinationId, readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { attempt } from '@thinkspan/helpers';
+import { coveragePath, readCoverage } from './catch-up.js';
 import {
   chooseGuard,
   guardArguments,
@@ -45,7 +46,10 @@ export async function installHook(
   const home = oldHome && !env.THINKSPAN_HOME ? oldHome : thinkspanHome(env);
   const stored = readVariables(variablesPath(agent, oldHome ?? home));
   const { variables, dropped } = mergeVariables(stored, env, options.endpoint);
-  readDestination(variables);
+  const id = destinationId(readDestination(variables));
+  const coverage = stored ? readCoverage(agent, oldHome ?? home) : { since: Date.now(), earlier: [] };
+  const oldId = stored && attempt(() => destinationId(readDestination(stored)));
+  const earlier = [...new Set([...coverage.earlier, oldId ?? id])].filter((each) => each !== id);
 
   const node = lastingNodePath(env);
   const guard = agent.hook.guardEvent ? chooseGuard(options, installedGuard(before)) : undefined;
@@ -55,6 +59,7 @@ export async function installHook(
       ? [node, join(folder, HOOK_PROGRAMS.guard), ...guardArguments(home, guard, nameInCommand(agent))]
       : undefined,
   });
+  writePrivateJson(coveragePath(agent, home), { ...coverage, earlier });
   writePrivateJson(variablesPath(agent, home), variables);
   return { settingsPath: settings.path, hooks: settings.find(), guard, variables, dropped };
 }
@@ -66,7 +71,8 @@ export async function uninstallHook(
   const settings = await agent.hook.openSettings(env);
   const homes = settings.find().flatMap((hook) => homeOf(hook) ?? []);
   const removed = settings.remove();
-  for (const home of homes) rmSync(variablesPath(agent, home), { force: true });
+  for (const home of homes)
+    for (const path of [variablesPath(agent, home), coveragePath(agent, home)]) rmSync(path, { force: true });
   return { settingsPath: settings.path, removed };
 }
 

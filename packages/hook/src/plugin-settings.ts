@@ -6,6 +6,8 @@ import type { Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
+import { hookSettingsPath } from './settings-path.js';
+import { mergeVariables, writePrivateJson } from './stored-variables.js';
 
 const STARTUP_MS = 5000;
 
@@ -27,8 +29,11 @@ export function pluginSettings(env: Environment): Environment {
   return settings;
 }
 
-/** In a worker that the plugin started, puts its settings into `env`. Returns whether there is somewhere to export to. */
-export function usePluginSettings(env: NodeJS.ProcessEnv): boolean {
+/** The variables of its last run, for `flush`. */
+export const pluginVariablesPath = (home: string) => hookSettingsPath(home, 'plugin');
+
+/** The environment for a worker that the plugin started, if there is somewhere to export to. */
+export function startPlugin(env: Environment): Environment | undefined {
   const [path, firstRun] = [pluginProblemPath(thinkspanHome(env)), pluginFirstRunPath(thinkspanHome(env))];
   mkdirSync(dirname(path), PRIVATE_FOLDER);
   if (!existsSync(firstRun)) {
@@ -38,11 +43,12 @@ export function usePluginSettings(env: NodeJS.ProcessEnv): boolean {
     utimesSync(firstRun, startedAt, startedAt);
   }
   try {
-    Object.assign(env, pluginSettings(env));
+    const { variables } = mergeVariables(undefined, { ...env, ...pluginSettings(env) }, undefined);
+    writePrivateJson(pluginVariablesPath(thinkspanHome(env)), variables);
     rmSync(path, { force: true });
-    return true;
+    return { ...env, ...variables };
   } catch (error) {
     writeFileSync(path, messageOf(error), PRIVATE_FILE);
-    return false;
+    return undefined;
   }
 }

@@ -5,7 +5,7 @@ import {
   BackendTarget,
   FileTarget,
   journalRoot,
-  MeantFor,
+  DestinationFilter,
   markingBackfill,
   publicUrl,
   readDestination,
@@ -46,11 +46,13 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     if (!watch) requireAny(inputs, paths);
     warnOfBags(inputs);
     const { target, name } = openTarget(flags, stop);
-    const meantFor =
-      flags.out === undefined ? new MeantFor(readDestination(process.env, flags.endpoint), paths) : undefined;
+    const ownSpans =
+      flags.out === undefined
+        ? new DestinationFilter(readDestination(process.env, flags.endpoint), paths)
+        : undefined;
 
     const reportJournal = () => {
-      for (const sentence of meantFor?.report(flags.endpoint === undefined ? [] : ['--endpoint', name]) ?? [])
+      for (const sentence of ownSpans?.report(flags.endpoint === undefined ? [] : ['--endpoint', name]) ?? [])
         warn(sentence);
     };
 
@@ -67,7 +69,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
         settings: readSettings(process.env),
         filters,
         onProblem: problems.report,
-        takes: (path) => !isOutput(path) && (meantFor?.takes(path) ?? true),
+        takes: (path) => !isOutput(path) && (ownSpans?.takes(path) ?? true),
         follows: watch !== undefined,
       });
       await exporter.exportAll(() => {

@@ -1,11 +1,6 @@
-import {
-  countLocalSpans,
-  flushJournal,
-  publicUrl,
-  readDestination,
-  thinkspanHome,
-} from '@thinkspan/exporter';
+import { countLocalSpans, flushJournal, readDestination, Sender, thinkspanHome } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
+import { catchUp, storedHooks } from '@thinkspan/hook';
 import { tell, warn } from '../terminal.js';
 
 export interface FlushFlags {
@@ -16,15 +11,18 @@ export interface FlushFlags {
 
 export async function flushCommand({ retry, adopt, endpoint }: FlushFlags): Promise<number> {
   const [home, current] = [thinkspanHome(process.env), readDestination(process.env, endpoint)];
-  const { delivered, left } = await flushJournal({
+  const hooks = storedHooks(home);
+  for (const hook of hooks) await catchUp(hook, home, process.env);
+  const { delivered, left, lastUrl } = await flushJournal({
     home,
     current,
+    hooks: hooks.map(({ variables: env }) => new Sender(readDestination(env), { env })),
     only: retry ?? adopt,
     adopt: adopt === undefined ? undefined : endpoint === undefined ? 'headers' : 'endpoint',
     warn,
   });
   for (const { finding, advice } of left) tell(`${finding} ${advice}`);
-  if (adopt !== undefined && delivered > 0) tell(`They went to ${publicUrl(current)}.`);
+  if (adopt !== undefined && delivered > 0 && lastUrl) tell(`They went to ${lastUrl}.`);
   const local = countLocalSpans(home);
   if (local > 0)
     tell(

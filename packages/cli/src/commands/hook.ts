@@ -1,7 +1,7 @@
 import { agentsOf, type Agent } from '@thinkspan/agents';
 import { loadGuard } from '@thinkspan/agents/hooks/guard-protocol';
-import { publicUrl, readDestination, Sender } from '@thinkspan/exporter';
-import { printable } from '@thinkspan/helpers';
+import { publicUrl, readDestination, readHookBacklog, Sender, thinkspanHome } from '@thinkspan/exporter';
+import { counted, printable } from '@thinkspan/helpers';
 import {
   describeVariables,
   installHook,
@@ -93,5 +93,11 @@ export async function uninstallCommand(flags: AgentFlag): Promise<number> {
     if (hooks.length > 0)
       say(`${title} still has the hook. To remove it: thinkspan hook uninstall --agent ${name}`);
   }
+  const { undelivered } = readHookBacklog(thinkspanHome(env), readDestination({}), []);
+  const spans = undelivered.reduce((sum, each) => sum + each.spans, 0);
+  if (spans > 0)
+    warn(
+      `the hooks' journal still has ${counted(spans, 'undelivered span')}. To send them: npx thinkspan flush`,
+    );
   return 0;
 }

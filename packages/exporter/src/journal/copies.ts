@@ -11,7 +11,7 @@ import { identityResource } from '../identity.js';
 import { encodeLine } from '../otlp/encode.js';
 import { toSpan } from '../otlp/records.js';
 import { exporterKind } from '../otlp/settings.js';
-import { LOCAL, Shelf } from './layout.js';
+import { LOCAL, DestinationStore } from './layout.js';
 import { readLimits, segmentBytes, warn } from './limits.js';
 import { JournalSpanProcessor } from './processor.js';
 import { tidy } from './retention.js';
@@ -60,9 +60,9 @@ export class JournalCopies {
 
 /** Sending these is the provider's job, so they are filed as delivered: they expire, and nothing waits for them. */
 function openWriter(): SegmentWriter {
-  const shelf = new Shelf(journalRoot(thinkspanHome(process.env)), LOCAL);
+  const store = new DestinationStore(journalRoot(thinkspanHome(process.env)), LOCAL);
   const limits = readLimits(process.env, warn);
-  return new SegmentWriter(shelf.delivered, segmentBytes(limits), (_path, isFirst) => {
-    tidy(shelf, limits, isFirst, warn);
+  return new SegmentWriter(store.delivered, segmentBytes(limits), (_path, isFirst) => {
+    tidy(store, limits, isFirst, warn);
   });
 }

@@ -1,23 +1,23 @@
 // The journal's folders. docs/journal.md describes them.
 
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { asObject, parseJson } from '@thinkspan/helpers';
-import { listNames, PRIVATE_FILE, readIfPresent } from '@thinkspan/helpers/files';
+import { asObject, attempt, parseJson } from '@thinkspan/helpers';
+import { listNames, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
 import { publicUrl, type Destination } from '../otlp/destination.js';
 
 /** Stands in for a destination's id, for spans that were never meant for one. */
 export const LOCAL = 'local';
-/** The same, for delivered and refused spans that were stored without their destination. */
-export const UNKNOWN = 'unknown';
 export const LOSS_LOG = 'lost.log';
 
+/** The id for segments that were filed without their destination. */
+const UNRECORDED = '0'.repeat(16);
 const DESTINATION_FILE = 'destination.json';
 const DESTINATION_ID = /^[0-9a-f]{16}$/;
 const IN_JOURNAL = /\/journal\/v1\/(?:(delivered|refused)\/)?(?:([0-9a-f]{16}|local)\/)?[^/]+$/;
 
-/** A shelf is the three folders that hold one destination's spans: waiting, delivered and refused. */
-export class Shelf {
+/** The three folders that hold one destination's spans: waiting, delivered and refused. */
+export class DestinationStore {
   readonly waiting: string;
   readonly delivered: string;
   readonly refused: string;
@@ -26,25 +26,25 @@ export class Shelf {
     readonly root: string,
     readonly id: string,
   ) {
-    const folder = id === UNKNOWN ? '' : id;
     this.waiting = join(root, id);
-    this.delivered = join(root, 'delivered', folder);
-    this.refused = join(root, 'refused', folder);
+    this.delivered = join(root, 'delivered', id);
+    this.refused = join(root, 'refused', id);
   }
 
   /** Every destination that has anything in the journal. `LOCAL` is not one. */
-  static all(root: string): Shelf[] {
-    return [...listNames(root).filter((name) => DESTINATION_ID.test(name)), UNKNOWN].map(
-      (id) => new Shelf(root, id),
-    );
+  static all(root: string): DestinationStore[] {
+    fileUnrecorded(new DestinationStore(root, UNRECORDED));
+    return listNames(root)
+      .filter((name) => DESTINATION_ID.test(name))
+      .map((id) => new DestinationStore(root, id));
   }
 
-  /** The shelf that a file is on, if it is in a journal. */
-  static of(file: string): Shelf | undefined {
+  /** The store that a file is in, if it is in a journal. */
+  static of(file: string): DestinationStore | undefined {
     const [, state, id] = IN_JOURNAL.exec(file.replaceAll(sep, '/')) ?? [];
     if (!state && !id) return undefined;
     const root = dirname(state && id ? dirname(dirname(file)) : dirname(file));
-    return new Shelf(root, id ?? UNKNOWN);
+    return new DestinationStore(root, id ?? UNRECORDED);
   }
 
   get folders(): string[] {
@@ -77,4 +77,19 @@ export class Shelf {
   get #description() {
     return asObject(parseJson(readIfPresent(join(this.waiting, DESTINATION_FILE)) ?? ''));
   }
+}
+
+/** Moves segments that lie directly in `delivered/` and `refused/`, as 0.1 left them, into a store of their own. */
+function fileUnrecorded(store: DestinationStore): void {
+  for (const folder of [store.delivered, store.refused])
+    // Each cursor goes before its segment, so that a move which is cut short repeats no span.
+    for (const name of listNames(dirname(folder))
+      .filter((each) => /\.jsonl(\.sent)?$/.test(each))
+      .sort()
+      .reverse())
+      // Another process can be first, and a journal can be read-only.
+      attempt(() => {
+        for (const each of [store.waiting, folder]) mkdirSync(each, PRIVATE_FOLDER);
+        renameSync(join(dirname(folder), name), join(folder, name));
+      });
 }

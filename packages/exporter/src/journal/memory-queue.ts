@@ -1,5 +1,5 @@
 import type { Retry } from '../otlp/sender.js';
-import { BATCH_BYTES, type Courier } from './courier.js';
+import { BATCH_BYTES, type SegmentSender } from './segment-sender.js';
 
 export const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
 
@@ -24,7 +24,7 @@ export class MemoryQueue {
     return true;
   }
 
-  async deliver(courier: Courier): Promise<Retry | undefined> {
+  async deliver(segmentSender: SegmentSender): Promise<Retry | undefined> {
     while (this.#lines.length > 0) {
       const batch = [];
       let bytes = 0;
@@ -34,7 +34,7 @@ export class MemoryQueue {
         if (bytes >= BATCH_BYTES) break;
       }
       // Each ends in a line feed.
-      const retry = await courier.send(batch.map((line) => line.subarray(0, -1)));
+      const retry = await segmentSender.send(batch.map((line) => line.subarray(0, -1)));
       if (retry) return retry;
       this.#lines.splice(0, batch.length);
       this.#bytes -= bytes;

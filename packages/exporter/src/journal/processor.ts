@@ -7,10 +7,10 @@ import { destinationId, publicUrl, type Destination } from '../otlp/destination.
 import { encodeLine, type EndedSpan } from '../otlp/encode.js';
 import { Sender, type Retry } from '../otlp/sender.js';
 import { exporterKind, readDestination } from '../otlp/settings.js';
-import { Courier } from './courier.js';
+import { SegmentSender } from './segment-sender.js';
 import { DeliveryLoop } from './delivery-loop.js';
-import { ExitPatience, LONGEST_EXIT_MS } from './exit-patience.js';
-import { LOCAL, Shelf } from './layout.js';
+import { ExitTimeout, LONGEST_EXIT_MS } from './exit-timeout.js';
+import { LOCAL, DestinationStore } from './layout.js';
 import { readLimits, segmentBytes, warn } from './limits.js';
 import { MemoryQueue } from './memory-queue.js';
 import { tidy } from './retention.js';
@@ -38,10 +38,10 @@ const MAX_COUNTED_SEGMENTS = 200;
  * background. Use it in place of a `BatchSpanProcessor` with an OTLP exporter.
  */
 export class JournalSpanProcessor {
-  readonly #shelf: Shelf;
+  readonly #store: DestinationStore;
   readonly #sender: Sender | undefined;
   readonly #writer: SegmentWriter | undefined;
-  readonly #courier: Courier | undefined;
+  readonly #segmentSender: SegmentSender | undefined;
   readonly #memory = new MemoryQueue();
   // Its first pass also delivers what an earlier run left.
   readonly #loop = new DeliveryLoop(() => this.#deliver());
@@ -54,21 +54,21 @@ export class JournalSpanProcessor {
     const { env } = process;
     const limits = readLimits(env, warn);
     const destination = chooseDestination(options);
-    const shelf = new Shelf(
+    const store = new DestinationStore(
       journalRoot(options.home ?? thinkspanHome(env)),
       destination ? destinationId(destination) : LOCAL,
     );
-    this.#shelf = shelf;
+    this.#store = store;
     this.#sender = destination && new Sender(destination, { background: true });
-    this.#courier = this.#sender && new Courier(shelf, this.#sender, warn);
+    this.#segmentSender = this.#sender && new SegmentSender(store, this.#sender, warn);
     if (!isOff(env.THINKSPAN_JOURNAL)) {
-      this.#writer = new SegmentWriter(shelf.waiting, segmentBytes(limits), (path, isFirst) => {
+      this.#writer = new SegmentWriter(store.waiting, segmentBytes(limits), (path, isFirst) => {
         if (destination) {
-          shelf.describe(destination, limits.retentionMs);
+          store.describe(destination, limits.retentionMs);
           // Made now, so that delivery can be recorded after the disk has filled up.
           writeCursor(path, 0);
         }
-        tidy(shelf, limits, isFirst, warn);
+        tidy(store, limits, isFirst, warn);
       });
     }
     process.on('beforeExit', this.#beforeExit).on('exit', this.#reportWaiting);
@@ -124,11 +124,11 @@ export class JournalSpanProcessor {
         return;
       } catch (error) {
         this.#diskRetryAt = performance.now() + DISK_RETRY_MS;
-        const fate = this.#courier ? 'sent from memory, where a crash loses them' : 'lost';
+        const fate = this.#segmentSender ? 'sent from memory, where a crash loses them' : 'lost';
         this.#warnOnce('disk', `cannot write the journal (${messageOf(error)}), so spans are ${fate}.`);
       }
     }
-    if (this.#courier && !this.#memory.add(line)) {
+    if (this.#segmentSender && !this.#memory.add(line)) {
       this.#warnOnce('memory', 'DATA LOST: the queue in memory is full, so new spans are dropped.');
     }
   }
@@ -138,7 +138,8 @@ export class JournalSpanProcessor {
     return this.#loop.flush(() => {
       const now = performance.now();
       return (
-        now - Math.max(started, this.#courier?.answeredAt ?? 0) >= silenceMs || now - started >= longestMs
+        now - Math.max(started, this.#segmentSender?.answeredAt ?? 0) >= silenceMs ||
+        now - started >= longestMs
       );
     });
   }
@@ -146,29 +147,30 @@ export class JournalSpanProcessor {
   /** For an app that is ending, which a backend that hangs must not hold up. */
   async #flushBriefly(): Promise<void> {
     this.#flushAtExit = false;
-    const patience = new ExitPatience(this.#shelf.waiting);
-    await this.#flush(patience.milliseconds, LONGEST_EXIT_MS);
-    const { answeredAt, waitingSince, latencyMs = 0 } = this.#courier ?? {};
+    const timeout = new ExitTimeout(this.#store.waiting);
+    await this.#flush(timeout.milliseconds, LONGEST_EXIT_MS);
+    const { answeredAt, waitingSince, latencyMs = 0 } = this.#segmentSender ?? {};
     const isUnanswered =
-      waitingSince !== undefined && performance.now() - waitingSince >= patience.milliseconds * 0.9;
-    if (isUnanswered) patience.gaveUp();
-    else if (answeredAt !== undefined) patience.answeredIn(latencyMs);
+      waitingSince !== undefined && performance.now() - waitingSince >= timeout.milliseconds * 0.9;
+    if (isUnanswered) timeout.gaveUp();
+    else if (answeredAt !== undefined) timeout.answeredIn(latencyMs);
   }
 
   async #deliver(): Promise<Retry | undefined> {
     if (this.#writer?.leaveIfDeleted())
       warn('DATA LOST: the journal was deleted while it was being written.');
-    attempt(() => this.#writer?.takeBackFrom(this.#shelf.delivered));
-    if (!this.#courier) return undefined;
-    const retry = await this.#memory.deliver(this.#courier);
+    attempt(() => this.#writer?.takeBackFrom(this.#store.delivered));
+    if (!this.#segmentSender) return undefined;
+    const retry = await this.#memory.deliver(this.#segmentSender);
     return (
-      retry ?? this.#courier.deliver(this.#segments(), (segment) => this.#isOwn(segment) || segment.closed)
+      retry ??
+      this.#segmentSender.deliver(this.#segments(), (segment) => this.#isOwn(segment) || segment.closed)
     );
   }
 
   /** This run's own come first, so that it makes progress however much earlier runs have left. */
   #segments(): Segment[] {
-    const segments = this.#writer ? listSegments(this.#shelf.waiting) : [];
+    const segments = this.#writer ? listSegments(this.#store.waiting) : [];
     const own = segments.filter((segment) => this.#isOwn(segment));
     for (const segment of own) segment.superseded = segment.path !== this.#writer?.openPath;
     return [...own, ...segments.filter((segment) => !this.#isOwn(segment))];
@@ -199,7 +201,7 @@ export class JournalSpanProcessor {
       .filter(
         (each) => this.#isOwn(each) || each.closed || this.#loop.failure !== undefined || isLeftBehind(each),
       )
-      .reduce((sum, each) => sum + countSpans(each.path, this.#courier?.cursorOf(each)), 0);
+      .reduce((sum, each) => sum + countSpans(each.path, this.#segmentSender?.cursorOf(each)), 0);
     if (count === 0) return undefined;
     const uncounted = segments.length - MAX_COUNTED_SEGMENTS;
     return `${counted(count, 'span')}${uncounted > 0 ? ` and ${counted(uncounted, 'more file')}` : ''}`;

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, rmdirSync, rmSync, statSync, writeFileSync }
 import { join } from 'node:path';
 import { attempt, counted } from '@thinkspan/helpers';
 import { countNames, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { LOSS_LOG, Shelf, UNKNOWN } from './layout.js';
+import { LOSS_LOG, DestinationStore } from './layout.js';
 import { DEFAULT_RETENTION_MS, type JournalLimits, type Warn } from './limits.js';
 import { countSpans, listSegments, readCursor, removeCursor, type Segment } from './segments.js';
 
@@ -17,16 +17,16 @@ interface Stored {
   ageMs: number;
 }
 
-/** Keeps a process's own shelf within its limits, and clears those of destinations that are no longer used. */
-export function tidy(own: Shelf, limits: JournalLimits, isStarting: boolean, warn: Warn): void {
+/** Keeps a process's own store within its limits, and clears those of destinations that are no longer used. */
+export function tidy(own: DestinationStore, limits: JournalLimits, isStarting: boolean, warn: Warn): void {
   if (!isStarting || isDue([own], own.waiting)) keepLimits(own, limits, warn);
-  const others = Shelf.all(own.root).filter(({ id }) => id !== own.id);
-  if (isDue(others, own.root)) for (const shelf of others) ageOut(shelf, warn);
+  const others = DestinationStore.all(own.root).filter(({ id }) => id !== own.id);
+  if (isDue(others, own.root)) for (const store of others) ageOut(store, warn);
 }
 
-function isDue(shelves: Shelf[], stampFolder: string): boolean {
+function isDue(stores: DestinationStore[], stampFolder: string): boolean {
   let room = CROWD;
-  for (const folder of shelves.flatMap(({ folders }) => folders))
+  for (const folder of stores.flatMap(({ folders }) => folders))
     if (room > 0) room -= 1 + countNames(folder, room);
   if (room > 0) return true;
   const stamp = join(stampFolder, 'tidied');
@@ -37,9 +37,9 @@ function isDue(shelves: Shelf[], stampFolder: string): boolean {
   return last !== undefined;
 }
 
-function survey(shelf: Shelf): Stored[] {
+function survey(store: DestinationStore): Stored[] {
   return (['delivered', 'refused', 'waiting'] as const).flatMap((folder) =>
-    listSegments(shelf[folder]).flatMap((segment) => {
+    listSegments(store[folder]).flatMap((segment) => {
       const stats = statSync(segment.path, { throwIfNoEntry: false });
       if (!stats) return [];
       const isSent = folder === 'waiting' && readCursor(segment.path) >= stats.size && segment.closed;
@@ -53,11 +53,11 @@ function survey(shelf: Shelf): Stored[] {
   );
 }
 
-/** Removes what has expired, and then the oldest until the shelf is under its cap: delivered first, waiting last. */
-function keepLimits(shelf: Shelf, { maxBytes, retentionMs }: JournalLimits, warn: Warn): void {
-  const all = survey(shelf);
+/** Removes what has expired, and then the oldest until the store is under its cap: delivered first, waiting last. */
+function keepLimits(store: DestinationStore, { maxBytes, retentionMs }: JournalLimits, warn: Warn): void {
+  const all = survey(store);
   const isExpired = ({ state, ageMs }: Stored) => state !== 'waiting' && ageMs > retentionMs;
-  remove(shelf, all.filter(isExpired), 'they were refused, and not sent again in time', warn);
+  remove(store, all.filter(isExpired), 'they were refused, and not sent again in time', warn);
 
   const kept = all.filter((stored) => !isExpired(stored));
   let excess = kept.reduce((sum, { bytes }) => sum + bytes, -maxBytes);
@@ -71,7 +71,7 @@ function keepLimits(shelf: Shelf, { maxBytes, retentionMs }: JournalLimits, warn
     excess -= stored.bytes;
   }
   remove(
-    shelf,
+    store,
     overCap,
     'the journal reached its cap. Deliver sooner, or raise THINKSPAN_JOURNAL_MAX_MB',
     warn,
@@ -79,20 +79,20 @@ function keepLimits(shelf: Shelf, { maxBytes, retentionMs }: JournalLimits, warn
 }
 
 /** Another app's spans go by that app's retention, and its undelivered ones only once it has been idle for that long. */
-function ageOut(shelf: Shelf, warn: Warn): void {
-  const all = survey(shelf);
-  const { retentionMs = DEFAULT_RETENTION_MS } = shelf;
+function ageOut(store: DestinationStore, warn: Warn): void {
+  const all = survey(store);
+  const { retentionMs = DEFAULT_RETENTION_MS } = store;
   const isUnused = all.length > 0 && all.every(({ ageMs }) => ageMs > retentionMs);
   const expired = all.filter(
     ({ state, ageMs }) => isUnused || (state === 'delivered' && ageMs > retentionMs),
   );
-  remove(shelf, expired, `${shelf.name} has not been used for longer than its retention`, warn);
-  if (!isUnused || shelf.id === UNKNOWN || listSegments(shelf.waiting).length > 0) return;
-  for (const folder of [shelf.delivered, shelf.refused]) attempt(rmdirSync.bind(undefined, folder));
-  rmSync(shelf.waiting, { recursive: true, force: true });
+  remove(store, expired, `${store.name} has not been used for longer than its retention`, warn);
+  if (!isUnused || listSegments(store.waiting).length > 0) return;
+  for (const folder of [store.delivered, store.refused]) attempt(rmdirSync.bind(undefined, folder));
+  rmSync(store.waiting, { recursive: true, force: true });
 }
 
-function remove(shelf: Shelf, files: Stored[], why: string, warn: Warn): void {
+function remove(store: DestinationStore, files: Stored[], why: string, warn: Warn): void {
   let lost = 0;
   for (const { segment, state } of files) {
     if (state !== 'delivered') lost += countSpans(segment.path);
@@ -101,5 +101,5 @@ function remove(shelf: Shelf, files: Stored[], why: string, warn: Warn): void {
   }
   if (lost === 0) return;
   warn(`DATA LOST: deleted ${counted(lost, 'undelivered span')}, because ${why}.`);
-  appendFileSync(join(shelf.root, LOSS_LOG), `${new Date().toISOString()} ${String(lost)}\n`, PRIVATE_FILE);
+  appendFileSync(join(store.root, LOSS_LOG), `${new Date().toISOString()} ${String(lost)}\n`, PRIVATE_FILE);
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { rootCertificates } from 'node:tls';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { context, ROOT_CONTEXT } from '@opentelemetry/api';
@@ -14,7 +15,7 @@ import type { Transport } from './settings.js';
 const MAX_ANSWER_BYTES = 1024 * 1024;
 const CONTENT_TYPES = { 'http/json': 'application/json', 'http/protobuf': 'application/x-protobuf' };
 
-export interface Answer {
+export interface HttpReply {
   status: number;
   statusText: string;
   retryAfter: string | undefined;
@@ -41,7 +42,7 @@ export class Poster {
   }
 
   /** Rejects when no whole answer comes in time. */
-  async post(plain: Uint8Array): Promise<Answer> {
+  async post(plain: Uint8Array): Promise<HttpReply> {
     const { timeoutMs, gzip: compresses } = this.#transport;
     const { url, protocol, headers: own } = this.#destination;
     const body = compresses ? await promisify(gzip)(plain) : plain;
@@ -60,7 +61,7 @@ export class Poster {
           this.#client.request(url, options, resolve).on('error', reject).end(body),
         );
       });
-      return await readAnswer(response);
+      return await readReply(response);
     } catch (error) {
       throw signal.aborted ? new Error(`no whole answer within ${String(timeoutMs)} ms`) : error;
     }
@@ -71,12 +72,14 @@ export class Poster {
     const tls = Object.fromEntries(
       files.flatMap(([name, path]) => (path ? [[name, readFileSync(path)]] : [])),
     );
-    const agent = new this.#client.Agent({ keepAlive: true, ...tls });
+    const extra = this.#client === https && this.#transport.extraCaFile;
+    const ca = extra ? [...rootCertificates, readFileSync(extra)] : undefined;
+    const agent = new this.#client.Agent({ keepAlive: true, ...(ca && { ca }), ...tls });
     return this.#background ? inBackground(agent) : agent;
   }
 }
 
-async function readAnswer(response: IncomingMessage): Promise<Answer> {
+async function readReply(response: IncomingMessage): Promise<HttpReply> {
   const { statusCode: status = 0, statusMessage: statusText = '', headers } = response;
   const chunks: Buffer[] = [];
   let length = 0;

@@ -5,7 +5,7 @@ import { asObject, asString, attempt, counted, messageOf, parseJson } from '@thi
 import { errorCode } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from './decode.js';
 import { secretsOf, type Destination } from './destination.js';
-import { Poster, type Answer } from './poster.js';
+import { Poster, type HttpReply } from './poster.js';
 import { readTransport } from './settings.js';
 import { spliceLines } from './splice.js';
 
@@ -31,7 +31,11 @@ export interface Retry {
   busy?: boolean;
 }
 
-export type SendResult<Item> = { retry: Retry } | { retry?: undefined; refusals: Refusal<Item>[] };
+/** `skipped` counts the items that the backend was known to have. */
+export type SendResult<Item> =
+  { retry: Retry } | { retry?: undefined; refusals: Refusal<Item>[]; skipped?: number };
+
+export type LineSender = Pick<Sender, 'destination' | 'sendLines'>;
 
 interface SenderOptions {
   /** It never keeps the process from exiting. */
@@ -84,7 +88,7 @@ export class Sender {
   async #send<Item>(items: Item[], encode: (items: Item[]) => Uint8Array): Promise<SendResult<Item>> {
     const body = encode(items);
     if (body.length > MAX_REQUEST_BYTES && items.length > 1) return this.#sendInHalves(items, encode);
-    let answer: Answer;
+    let answer: HttpReply;
     try {
       answer = await this.#poster.post(body);
     } catch (error) {
@@ -127,7 +131,7 @@ export class Sender {
     };
   }
 
-  #reasonOf({ status, statusText, contentType, body }: Answer): string {
+  #reasonOf({ status, statusText, contentType, body }: HttpReply): string {
     const text = isPage(body) ? '' : body.toString();
     const message = contentType.includes('protobuf')
       ? statusMessage(body)

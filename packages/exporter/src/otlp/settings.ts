@@ -15,6 +15,8 @@ export interface Transport {
   gzip: boolean;
   /** The paths of files, by the names of Node's TLS options. */
   tlsFiles: { ca?: string; cert?: string; key?: string };
+  /** Certificates to trust besides the usual ones, which this process was not started with. */
+  extraCaFile: string | undefined;
 }
 
 function variable(env: Environment, name: string): string | undefined {
@@ -58,6 +60,8 @@ export function readTransport(env: Environment): Transport {
   return {
     timeoutMs: timeoutMs > 0 ? Math.min(Math.ceil(timeoutMs), 2 ** 31 - 1) : DEFAULT_TIMEOUT_MS,
     gzip: setting(env, 'COMPRESSION') === 'gzip',
+    extraCaFile:
+      env.NODE_EXTRA_CA_CERTS === process.env.NODE_EXTRA_CA_CERTS ? undefined : env.NODE_EXTRA_CA_CERTS,
     tlsFiles: {
       ca: setting(env, 'CERTIFICATE'),
       cert: setting(env, 'CLIENT_CERTIFICATE'),

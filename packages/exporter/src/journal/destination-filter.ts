@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import { counted, shellWord } from '@thinkspan/helpers';
 import { destinationId, type Destination } from '../otlp/destination.js';
-import { LOCAL, Shelf } from './layout.js';
+import { LOCAL, DestinationStore } from './layout.js';
 import { countSpans } from './segments.js';
 
 /** Keeps an export from sending one app's journal to another app's backend. */
-export class MeantFor {
+export class DestinationFilter {
   readonly #id: string;
   readonly #named: readonly string[];
   /** The spans that were left, by their file. */
@@ -19,7 +19,7 @@ export class MeantFor {
   }
 
   takes(file: string): boolean {
-    const id = Shelf.of(file)?.id;
+    const id = DestinationStore.of(file)?.id;
     this.#tookOwn ||= id === this.#id;
     if (
       [undefined, LOCAL, this.#id].includes(id) ||
@@ -32,18 +32,18 @@ export class MeantFor {
 
   /** Sentences about spans that were left, or sent twice. `flags` are those that chose the destination. */
   report(flags: readonly string[]): string[] {
-    const byShelf = new Map<string, { name: string; spans: number; folders: Set<string> }>();
+    const byStore = new Map<string, { name: string; spans: number; folders: Set<string> }>();
     for (const [file, spans] of this.#left) {
-      const shelf = Shelf.of(file);
-      if (!shelf) continue;
-      const left = byShelf.get(shelf.waiting) ?? { name: shelf.name, spans: 0, folders: new Set() };
-      byShelf.set(shelf.waiting, {
+      const store = DestinationStore.of(file);
+      if (!store) continue;
+      const left = byStore.get(store.waiting) ?? { name: store.name, spans: 0, folders: new Set() };
+      byStore.set(store.waiting, {
         ...left,
         spans: left.spans + spans,
         folders: left.folders.add(dirname(file)),
       });
     }
-    const left = [...byShelf.values()].map(
+    const left = [...byStore.values()].map(
       ({ name, spans, folders }) =>
         `left ${counted(spans, 'span')} meant for ${name}, by its URL and headers. To send them here on purpose: npx thinkspan export ${[...folders, ...flags].map(shellWord).join(' ')}`,
     );

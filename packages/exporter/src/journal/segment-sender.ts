@@ -4,9 +4,9 @@ import { attempt, counted, messageOf, parseJson } from '@thinkspan/helpers';
 import { claim, errorCode, PRIVATE_FOLDER, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { publicUrl } from '../otlp/destination.js';
-import type { Refusal, Retry, Sender } from '../otlp/sender.js';
+import type { LineSender, Refusal, Retry } from '../otlp/sender.js';
 import { looksWhole } from '../otlp/splice.js';
-import type { Shelf } from './layout.js';
+import type { DestinationStore } from './layout.js';
 import type { Warn } from './limits.js';
 import { readCursor, removeCursor, sizeOf, writeCursor, type Segment } from './segments.js';
 import { SegmentWriter } from './writer.js';
@@ -19,8 +19,8 @@ const CLAIMED: Retry = { reason: 'another process is delivering them', busy: tru
 
 const isRequest = (line: Buffer) => new OtlpDecoder().decode(parseJson(line.toString())) !== undefined;
 
-/** Carries the lines of segments to one destination, at least once, and files them on that destination's shelf. */
-export class Courier {
+/** Carries the lines of segments to one destination, at least once, and files them in that destination's store. */
+export class SegmentSender {
   delivered = 0;
   refused = 0;
   /** By `performance.now()`: when the backend last answered a batch, and since when it has owed an answer. */
@@ -29,14 +29,14 @@ export class Courier {
   /** How long the last answer took. */
   latencyMs = 0;
 
-  readonly #shelf: Shelf;
-  readonly #sender: Sender;
+  readonly #store: DestinationStore;
+  readonly #sender: LineSender;
   readonly #warn: Warn;
   /** Cursors that a full or read-only disk would not take. */
   readonly #unsaved = new Map<string, number>();
 
-  constructor(shelf: Shelf, sender: Sender, warn: Warn) {
-    this.#shelf = shelf;
+  constructor(store: DestinationStore, sender: LineSender, warn: Warn) {
+    this.#store = store;
     this.#sender = sender;
     this.#warn = warn;
   }
@@ -68,7 +68,10 @@ export class Courier {
     this.answeredAt = performance.now();
     this.latencyMs = this.answeredAt - started;
 
-    this.delivered += result.refusals.reduce((rest, { count }) => rest - count, lines.length);
+    this.delivered += result.refusals.reduce(
+      (rest, { count }) => rest - count,
+      lines.length - (result.skipped ?? 0),
+    );
     for (const refusal of result.refusals) {
       // Lines go out unparsed, so one that was damaged on the disk shows only now.
       const sound = refusal.count === refusal.items.length ? refusal.items.filter(isRequest) : refusal.items;
@@ -123,8 +126,8 @@ export class Courier {
 
   #archive(path: string): void {
     try {
-      mkdirSync(this.#shelf.delivered, PRIVATE_FOLDER);
-      renameSync(path, join(this.#shelf.delivered, basename(path)));
+      mkdirSync(this.#store.delivered, PRIVATE_FOLDER);
+      renameSync(path, join(this.#store.delivered, basename(path)));
     } catch (error) {
       // Where its cursor says that it is delivered, moving it only keeps the folder short.
       if (errorCode(error) !== 'ENOENT' && !(this.#unsaved.has(path) && this.#remove(path))) return;
@@ -147,7 +150,7 @@ export class Courier {
   /** Returns why that was not possible. */
   #setAside({ items, count, reason }: Refusal<Buffer>): string | undefined {
     const refusal = `${publicUrl(this.#sender.destination)} refused ${counted(count, 'span')} (${reason}).`;
-    const writer = new SegmentWriter(this.#shelf.refused, Infinity);
+    const writer = new SegmentWriter(this.#store.refused, Infinity);
     try {
       writer.append(Buffer.concat(items.flatMap((line) => [line, NEWLINE])));
       writer.close();
@@ -160,7 +163,7 @@ export class Courier {
         ? `, with copies of the ${counted(items.length - count, 'span')} that it took`
         : '';
     this.#warn(
-      `${refusal} The batch is set aside. To send it again${copies}: npx thinkspan flush --retry ${this.#shelf.id}`,
+      `${refusal} The batch is set aside. To send it again${copies}: npx thinkspan flush --retry ${this.#store.id}`,
     );
     return undefined;
   }

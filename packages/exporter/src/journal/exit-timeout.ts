@@ -13,7 +13,7 @@ const EXITS_BETWEEN_TRIALS = 64;
  * How long an app that is ending waits for a silent backend. A slow one looks like one that hangs,
  * and giving up on it too soon sends the same spans at every run, so runs share what they learn.
  */
-export class ExitPatience {
+export class ExitTimeout {
   readonly milliseconds: number;
   readonly #path: string;
   readonly #unanswered: number;

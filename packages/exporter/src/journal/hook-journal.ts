@@ -1,0 +1,83 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
+import type { Environment } from '@thinkspan/core';
+import { Ledger } from '../export/ledger.js';
+import { exportStateFolder, LEDGERS, SentSpans } from '../export/sent-spans.js';
+import { idOf, type Target, type Written } from '../export/span-export.js';
+import { hookJournalRoot } from '../home.js';
+import { destinationId, type Destination } from '../otlp/destination.js';
+import { encodeLine } from '../otlp/encode.js';
+import { patienceFor, persist } from '../otlp/persist.js';
+import { Sender, type Retry } from '../otlp/sender.js';
+import { readDestination } from '../otlp/settings.js';
+import { DeliveryLoop } from './delivery-loop.js';
+import { DestinationStore } from './layout.js';
+import { readLimits, segmentBytes, warn } from './limits.js';
+import { tidy } from './retention.js';
+import { SegmentSender } from './segment-sender.js';
+import { listSegments } from './segments.js';
+import { SegmentWriter } from './writer.js';
+
+/** Where a hook puts a log's spans, so that their delivery no longer needs the log. */
+export class HookJournal implements Target {
+  readonly destination: Destination;
+  readonly #store: DestinationStore;
+  readonly #sent: SentSpans;
+  readonly #journaled: Ledger;
+  readonly #writer: SegmentWriter;
+  readonly #sender: SegmentSender;
+  #loop: DeliveryLoop | undefined;
+
+  constructor(home: string, env: Environment) {
+    const destination = (this.destination = readDestination(env));
+    const store = (this.#store = new DestinationStore(hookJournalRoot(home), destinationId(destination)));
+    const limits = readLimits(env, warn);
+    this.#sent = new SentSpans(home, destination, { skipPartlyTaken: true });
+    this.#journaled = new Ledger(join(exportStateFolder(home, destination), LEDGERS.journaled));
+    this.#sender = new SegmentSender(store, this.#sent.wrap(new Sender(destination, { env })), warn);
+    this.#writer = new SegmentWriter(store.waiting, segmentBytes(limits), (_path, isFirst) => {
+      store.describe(destination, limits.retentionMs);
+      tidy(store, limits, isFirst, warn);
+    });
+  }
+
+  has(spanId: string): boolean {
+    return this.#journaled.has(spanId) || this.#sent.has(spanId);
+  }
+
+  write(spans: ReadableSpan[]): Promise<Written> {
+    this.#journaled.catchUp();
+    const fresh = spans.filter((span) => !this.has(idOf(span)));
+    for (const span of fresh) this.#writer.append(encodeLine([span]));
+    this.#journaled.add(fresh.map(idOf));
+    void this.#loop?.flush(() => true);
+    return Promise.resolve({ written: fresh.length, skipped: spans.length - fresh.length });
+  }
+
+  /** Later spans go in another batch, so that one session's refusal does not set another's aside. */
+  endSegment(): void {
+    this.#writer.close();
+  }
+
+  /** Delivers in the background while `work` runs, and then what is left, unless the backend stays away. */
+  async deliverDuring(work: () => Promise<void>): Promise<void> {
+    this.#loop = new DeliveryLoop(() => this.#deliver());
+    await work();
+    this.#loop.stop();
+    this.endSegment();
+    await persist(() => this.#deliver(), {
+      patienceMs: (retry) => patienceFor(retry, this.#sender.answeredAt !== undefined),
+    });
+  }
+
+  async #deliver(): Promise<Retry | undefined> {
+    const segments = listSegments(this.#store.waiting);
+    for (const segment of segments)
+      if (segment.writer === this.#writer.id) segment.superseded = segment.path !== this.#writer.openPath;
+    const retry = await this.#sender.deliver(segments);
+    // Audits read the logs themselves, so nothing needs these.
+    for (const { path } of listSegments(this.#store.delivered)) rmSync(path, { force: true });
+    return retry;
+  }
+}
