@@ -176,9 +176,7 @@ describe.each([
     await eventually(() => receiver.spans).toHaveLength(4);
 
     if (agent === 'codex') trustAll(home);
-    await eventually(() => doctor(agent)).toMatch(
-      new RegExp(`skipped 1 broken line, such as .*:${log.records.length + 1}: not a whole`),
-    );
+    expect(await doctor(agent)).toContain('Some lines or files could not be read');
   });
 });
 

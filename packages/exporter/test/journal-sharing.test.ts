@@ -123,6 +123,9 @@ test('a home that commit 67c6f6a wrote is audited whole, and its spans are deliv
   expect(await turns()).toBe(8);
   const { code, stderr } = await flush();
   expect([code, names()]).toEqual([1, ['waiting', 'waiting']]);
+  // Segments that were filed without a destination now have a folder like any other.
+  expect(readdirSync(join(root, 'refused'))).toEqual(['0'.repeat(16)]);
+  expect(readdirSync(join(root, 'delivered', '0'.repeat(16)))).toHaveLength(2);
   expect(await command(printedCommand(stderr))).toMatchObject({ code: 0 });
   expect([names().slice(2), await turns()]).toEqual([['refused', 'refused'], 8]);
   expect((await command(['export', join(released, 'transcripts')])).stderr).toMatch(

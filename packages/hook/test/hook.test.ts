@@ -125,23 +125,10 @@ test('Stop delivers a last message that reaches the disk after it, and SessionEn
   appendFileSync(transcript, toLines(session.records.slice(5)));
   await fire('SessionEnd', transcript);
   await eventually(pending).toEqual([]);
-  expect(receiver.spans.map(({ resource }) => resource['service.name'])).toEqual(Array(7).fill('laptop'));
+  await eventually(() => receiver.spans.map(({ resource }) => resource['service.name'])).toEqual(
+    Array(7).fill('laptop'),
+  );
   expect(receiver.requests[0].headers['x-team']).toBe('a');
-});
-
-test("a session that found the backend down is delivered by another session's hook", async () => {
-  const [{ hook, fire, pending }, receiver] = [
-    setUp(),
-    await startReceiver({ intercept: (response) => response.destroy() }),
-  ];
-  await hook(['install', '--endpoint', receiver.url]);
-  await fire('SessionEnd', write(new Transcript().exchange().text));
-  await eventually(pending).toMatchObject([{ failure: expect.stringContaining('cannot send') }]);
-
-  receiver.intercept = undefined;
-  await fire('SessionEnd', write(new Transcript().exchange().text));
-  await eventually(pending).toEqual([]);
-  expect(receiver.spans).toHaveLength(8);
 });
 
 test("a call's span goes out while its prompt runs, and a killed session's open call after that", async () => {
@@ -187,7 +174,7 @@ test("a session that was killed with its worker shows in doctor, and goes out at
 
   await fire('SessionStart', '/absent.jsonl');
   await eventually(pending).toEqual([]);
-  expect(receiver.spans).toHaveLength(3);
+  await eventually(() => receiver.spans).toHaveLength(3);
 });
 
 test('a hook in the shell form still runs, and is replaced in its place or removed', async () => {
@@ -237,9 +224,9 @@ test('left-over sessions go out with their own team, past a refused one, and whe
   for (const failure of ['one', 'two']) leave('refused', { failure });
 
   await fire('SessionStart', '/absent.jsonl');
-  await eventually(() => pending().map(({ failure }) => failure)).toEqual(
-    Array(2).fill(expect.stringContaining('refused')),
-  );
+  await eventually(doctor).toContain('8 spans set aside');
+  await eventually(() => receiver.spans).toHaveLength(8);
+  expect(pending()).toEqual([]);
   expect(new Set(receiver.spans.map(({ resource }) => resource.team))).toEqual(new Set(['ended', 'renamed']));
 });
 

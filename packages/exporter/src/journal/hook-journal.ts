@@ -64,9 +64,14 @@ export class HookJournal implements Target {
   async deliverDuring(work: () => Promise<void>): Promise<void> {
     this.#loop = new DeliveryLoop(() => this.#deliver());
     await work();
-    this.#loop.stop();
     this.endSegment();
-    await persist(() => this.#deliver(), {
+    await this.#loop.flush(() => false);
+    this.#loop.stop();
+    const { failure } = this.#loop;
+    if (!failure) return;
+    // The loop's failure counts as the first attempt, so that a wait that the backend asked for is kept.
+    const earlier = [failure];
+    await persist(async () => earlier.pop() ?? this.#deliver(), {
       patienceMs: (retry) => patienceFor(retry, this.#sender.answeredAt !== undefined),
     });
   }
