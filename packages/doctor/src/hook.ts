@@ -2,7 +2,14 @@ import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, readDestination } from '@thinkspan/exporter';
 import type { Agent, Check, Result } from '@thinkspan/agents';
-import { describeSetting, installedGuard, homeOf, readCoverage, readVariables, variablesPath } from '@thinkspan/hook';
+import {
+  describeSetting,
+  installedGuard,
+  homeOf,
+  readCoverage,
+  readVariables,
+  variablesPath,
+} from '@thinkspan/hook';
 import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
 import { checkUnexported } from './unexported.js';

@@ -1,7 +1,7 @@
 // The program that an agent runs. Its arguments are the state folder and the agent's name. The plugin gives none.
 
 import { readFileSync } from 'node:fs';
-import { launchWorker } from './launch.js';
+import { launchWorker } from '@thinkspan/agents/hooks/launch';
 import { hookSettingsPath } from './settings-path.js';
 
 try {

@@ -2,7 +2,7 @@
 import type { Effect } from '@thinkspan/core';
 import { guardCall } from '@thinkspan/hook/guard';
 import { GUARD_FLOORS } from '@thinkspan/hook/guard-setting';
-import { launchWorker } from '@thinkspan/hook/launch';
+import { launchWorker } from '../hooks/launch.js';
 import type { GuardMode } from '../hooks/guard-protocol.js';
 import type { PreToolUseOutput } from '../hooks/pre-tool-use.js';
 import { guard as protocol } from './guard.js';
