@@ -71,7 +71,7 @@ test('the tables of attributes and metrics have each name, and no other', () => 
 test('each setting and flag is in the manual', async () => {
   const sources = [...filesIn('packages', /src\/.*\.ts$/), ...filesIn('collector-config', /\.yaml$/)];
   const help = await Promise.all(
-    ['audit', 'export', 'flush', 'seal', 'verify', 'proxy', 'stack', 'doctor'].map((command) =>
+    ['audit', 'export', 'flush', 'seal', 'verify', 'run', 'proxy', 'stack', 'doctor'].map((command) =>
       thinkspan([command, '--help']),
     ),
   );

@@ -12,6 +12,7 @@ import { NOT_RECORDED } from './not-recorded.js';
 import { agentOf, hasResponseId, type Row } from './row.js';
 import type { AuditFilters } from './select.js';
 import { compareText, coverageOf, Tally, worstFirst, type Group, type HiddenCost } from './tally.js';
+import { UnmarkedTally, type Unmarked } from './unmarked.js';
 
 /** The output of `audit --format json`, whose keys docs/audit.md describes. Add to it freely; a key that changes needs a new version. */
 export interface Findings {
@@ -50,7 +51,7 @@ export interface Findings {
   byClientVersion: (Group & { agent: string })[];
   byDay: Group[];
   byAttribute?: { name: string; groups: Group[] };
-  unmarked: { spans: number; turns: number };
+  unmarked: Unmarked;
   /** Turns that the proxy may have reported too, since they have no response id to match by. */
   possibleRepeats: number;
   skippedLines: number;
@@ -61,6 +62,7 @@ export type Skipped = Pick<Findings, 'skippedLines' | 'skippedFiles'>;
 
 /** Adds rows up. Its memory grows with the names that it sees, and not with the rows. */
 export class Auditor {
+  readonly unmarked = new UnmarkedTally();
   readonly #counts = { turn: 0, tool: 0, failure: 0, agent: 0 };
   readonly #visibility = Object.fromEntries(VISIBILITY_NAMES.map((name) => [name, 0])) as Record<
     Visibility,
@@ -78,7 +80,6 @@ export class Auditor {
   readonly #sensitiveNames = new Set<string>();
   readonly #actions = new ActionTally();
   readonly #sessions = new Set<string>();
-  readonly #unmarked = { spans: 0, turns: 0 };
   #statedTurns = 0;
   #hasProxyTurns = false;
   #unmatchableTurns = 0;
@@ -90,11 +91,6 @@ export class Auditor {
     private readonly filters: AuditFilters = {},
     private readonly attribute?: string,
   ) {}
-
-  addUnmarked(isTurn: boolean): void {
-    this.#unmarked.spans++;
-    if (isTurn) this.#unmarked.turns++;
-  }
 
   add(row: Row): void {
     // With --effect, a script is left out, and the calls that it made count in its place.
@@ -195,7 +191,7 @@ export class Auditor {
         this.attribute === undefined
           ? undefined
           : { name: this.attribute, groups: this.#by.attribute.groups() },
-      unmarked: this.#unmarked,
+      unmarked: this.unmarked.findings(),
       possibleRepeats: this.#hasProxyTurns ? this.#unmatchableTurns : 0,
       skippedLines,
       skippedFiles,

@@ -70,8 +70,9 @@ export function remarks(findings: Findings): string[] {
     findings.turns > 0 &&
       unmarked.turns > 0 &&
       `Left out: ${counted(unmarked.turns, 'chat span')} with no marks.`,
+    findings.turns + filterFlags(findings).length === 0 && unmarked.turns > 0 && billedSentence(unmarked),
     (findings.turns + filterFlags(findings).length > 0 ? unmarked.turns : unmarked.spans) > 0 &&
-      "To record an app's turns, import thinkspan/register in it, or put thinkspan proxy in front of its API.",
+      "To record an app's turns, start it with thinkspan run -- COMMAND, or import thinkspan/register in it.",
     findings.possibleRepeats > 0 &&
       `Up to ${counted(findings.possibleRepeats, 'turn')} may be counted twice: with no response id, a turn cannot be matched with the proxy's.`,
     byAttribute?.groups.every(({ name }) => name === NOT_RECORDED) === true &&
@@ -79,6 +80,13 @@ export function remarks(findings: Findings): string[] {
     skippedLines > 0 && `${counted(skippedLines, 'line')} could not be read.`,
     skippedFiles > 0 && `${counted(skippedFiles, 'file')} could not be read.`,
   ].filter((sentence) => sentence !== false);
+}
+
+function billedSentence({ turns, byModel }: Findings['unmarked']): string {
+  const calls = counted(turns, 'model call');
+  if (byModel.length === 0) return `Other tracers recorded ${calls}, with no count of reasoning tokens.`;
+  const models = byModel.map(({ name, reasoningTokens }) => `${formatCount(reasoningTokens)} for ${name}`);
+  return `Other tracers recorded ${calls}. Reasoning tokens billed: ${models.join(', ')}.`;
 }
 
 function costSentence({ hidden, pricesFile, hiddenCost: { usd, unpricedTokens } }: Findings): string {

@@ -136,9 +136,7 @@ test('spans with no marks, and --content with no content, say what to do', async
   const bare = writeFiles(scratch(), {
     's.jsonl': JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] }),
   });
-  expect(await said(bare)).toMatch(
-    /^Found 1 span without Thinkspan's attributes.*import thinkspan\/register/,
-  );
+  expect(await said(bare)).toMatch(/^Found 1 span without Thinkspan's attributes.*thinkspan run/);
   expect((await thinkspan(['audit', bare, '--format', 'html', '--content'])).stderr).toContain(
     'CAPTURE_MESSAGE_CONTENT',
   );

@@ -41,6 +41,7 @@ const program = new Command('thinkspan')
   .version(SCOPE.version)
   .addHelpText('after', examples('audit', 'doctor', 'hook install --endpoint http://localhost:4318'))
   .showHelpAfterError('Add --help for the usage.')
+  .enablePositionalOptions()
   .exitOverride()
   .hook('preAction', (_program, command) => {
     if (!['audit', 'export', 'seal', 'proxy', 'install'].includes(command.name())) return;
@@ -136,6 +137,17 @@ program
   )
   .action(async (path: string, flags: VerifyFlags) => {
     process.exitCode = await (await import('./commands/verify.js')).verifyCommand(path, flags);
+  });
+
+program
+  .command('run')
+  .description('run a program, in any language, and record its calls to Anthropic, OpenAI, Gemini and Ollama')
+  .argument('<command>', 'the program')
+  .argument('[argument...]', 'its arguments')
+  .passThroughOptions()
+  .addHelpText('after', examples('run -- python agent.py'))
+  .action(async (command: string, args: string[]) => {
+    await (await import('./commands/run.js')).runCommand(command, args);
   });
 
 program

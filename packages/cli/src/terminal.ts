@@ -85,3 +85,14 @@ export class Problems {
     return parts.length > 0 ? `Skipped ${parts.join(' and ')}.` : '';
   }
 }
+
+/** Keeps the library's warnings back until the returned function is called. */
+export function holdWarnings(): () => void {
+  const { warn: print } = console;
+  const held = new Set<string>();
+  console.warn = (line: string) => void held.add(line);
+  return () => {
+    console.warn = print;
+    for (const line of held) print(line);
+  };
+}

@@ -12,6 +12,7 @@ export { DestinationFilter } from './journal/destination-filter.js';
 export { HookJournal } from './journal/hook-journal.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';
 export { destinationId, publicUrl, type Destination } from './otlp/destination.js';
+export { tunnelTo } from './otlp/company-proxy.js';
 export { toSpan } from './otlp/records.js';
 export { Sender } from './otlp/sender.js';
 export { exporterKind, namesEndpoint, readDestination } from './otlp/settings.js';

@@ -9,3 +9,4 @@ export * from './keyed-lists.js';
 export type * from './problem.js';
 export * from './text.js';
 export * from './usage-error.js';
+export { LOOPBACK } from './loopback.js';

@@ -3,9 +3,9 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { unescape } from 'node:querystring';
+import { LOOPBACK } from '@thinkspan/helpers';
 import { NOT_A_FORWARD_PROXY, type Refusal } from './refusals.js';
 
-export const LOOPBACK = /^((.+\.)?localhost\.?|(::ffff:)?127\.[\d.]+|\[?::1\]?)$/;
 /** Clients are often given the address that was listened on. */
 const EVERY_ADDRESS = ['0.0.0.0', '[::]'];
 const PARENT_SEGMENT = /[/\\]\.\.([/\\;?#\s\0]|$)/;

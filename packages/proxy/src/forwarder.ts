@@ -2,6 +2,7 @@ import { Agent as HttpAgent, type IncomingMessage, type ServerResponse } from 'n
 import { Agent as HttpsAgent } from 'node:https';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import { tunnelTo } from '@thinkspan/exporter';
 import { asObject, asString } from '@thinkspan/helpers';
 import { guard, warnOnce } from '@thinkspan/instrumentation/for-taps';
 import { createProxyServer } from 'httpxy';
@@ -12,6 +13,7 @@ import { refuse, refuseOnSocket } from './refusals.js';
 
 /** Only a connection that no call uses is closed after this, before most servers would close it themselves. */
 const IDLE_CONNECTION_MS = 4000;
+const TUNNEL_LIMIT_MS = 30_000;
 
 /** Passes requests to the one upstream, and its responses back. */
 export class Forwarder {
@@ -27,7 +29,8 @@ export class Forwarder {
     this.#recording = recording;
     // The library's own agent would queue calls beyond 256.
     const Agent = upstream.protocol === 'https:' ? HttpsAgent : HttpAgent;
-    this.#agent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
+    this.#agent =
+      tunnelTo(upstream, TUNNEL_LIMIT_MS) ?? new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
     const { protocol, host, hostname, port, pathname } = upstream;
     // The library would look up an IPv6 address, brackets and all, as a name.
     const target = { protocol, host, port, pathname, hostname: hostname.replace(/^\[|\]$/g, '') };
@@ -77,7 +80,7 @@ export class Forwarder {
   upgrade(request: IncomingMessage, socket: Socket, head: Buffer): void {
     warnOnce('websocket', 'WebSockets pass through, and the model calls in them are not recorded.');
     stripRequestHeaders(request, true);
-    this.#proxy.ws(request, socket, {}, head).catch(socket.destroySoon.bind(socket));
+    this.#proxy.ws(request, socket, { agent: this.#agent }, head).catch(socket.destroySoon.bind(socket));
   }
 
   close(): void {

@@ -8,7 +8,14 @@ import {
   resourceFromAttributes,
 } from '@opentelemetry/resources';
 import { AlwaysOnSampler, TracerProvider, type SpanProcessor } from '@opentelemetry/sdk-trace';
-import { isSummariesMode, SEMCONV, type SummariesMode } from '@thinkspan/core';
+import {
+  ATTR,
+  isSummariesMode,
+  MISSING_VISIBILITIES,
+  READABLE_VISIBILITIES,
+  SEMCONV,
+  type SummariesMode,
+} from '@thinkspan/core';
 import {
   exporterKind,
   identityResource,
@@ -16,24 +23,25 @@ import {
   publicUrl,
   readDestination,
 } from '@thinkspan/exporter';
-import { asName, fingerprint, UsageError } from '@thinkspan/helpers';
+import { asName, fingerprint, LOOPBACK, UsageError } from '@thinkspan/helpers';
 import { Recorder, warnOnce, type CallOptions } from '@thinkspan/instrumentation/for-taps';
 import { CONVERSATION_HEADER, SERVICE_HEADER } from './headers.js';
 
 const LONGEST_NAME = 200;
-const LOOPBACK = /^((::ffff:)?127\.|::1$)/;
 const MAX_CACHED_SERVICES = 1000;
 /** Headers that tell unnamed clients apart. Only a checksum of them is kept, in memory. */
 const TELLING_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key', 'api-key', 'user-agent'];
 
 const propagator = new W3CTraceContextPropagator();
 
+export type CallCounts = Record<'calls' | 'failed' | 'readable' | 'missing', number>;
+
 /** Where the proxy's spans go, and whose they are. */
 export class Recording {
   readonly recorder = new Recorder(process.env);
   /** The backend's address, or nothing if spans stay in the journal. */
   readonly destination = chooseDestination();
-  turns = 0;
+  readonly counts: CallCounts = { calls: 0, failed: 0, readable: 0, missing: 0 };
 
   readonly #journal = new JournalSpanProcessor();
   readonly #providers = new Map<string, TracerProvider>();
@@ -44,7 +52,12 @@ export class Recording {
   readonly #counter: SpanProcessor = {
     onStart: () => undefined,
     onEnd: ({ attributes }) => {
-      if (attributes[SEMCONV.OPERATION] === 'chat') this.turns++;
+      if (attributes[SEMCONV.OPERATION] !== 'chat') return;
+      const isOneOf = (names: readonly string[]) => names.includes(String(attributes[ATTR.VISIBILITY]));
+      this.counts.calls++;
+      if (attributes[ATTR.CAUSE] === 'request_failed') this.counts.failed++;
+      if (isOneOf(READABLE_VISIBILITIES)) this.counts.readable++;
+      if (isOneOf(MISSING_VISIBILITIES)) this.counts.missing++;
     },
     forceFlush: () => Promise.resolve(),
     shutdown: () => Promise.resolve(),

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, IncomingMessage, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo, type Socket } from 'node:net';
-import { UsageError } from '@thinkspan/helpers';
+import { LOOPBACK, UsageError } from '@thinkspan/helpers';
 import { warnOnce } from '@thinkspan/instrumentation/for-taps';
-import { LOOPBACK, refusalOf } from './admission.js';
+import { refusalOf } from './admission.js';
 import { Forwarder } from './forwarder.js';
 import type { Recording } from './recording.js';
 import { NOT_A_FORWARD_PROXY, NOT_HTTP_1, refuse, refuseOnSocket } from './refusals.js';
@@ -13,6 +13,7 @@ export interface ProxyOptions {
   host: string;
   port: number;
   allowedHosts: string[];
+  mendPath?: (path: string) => string;
 }
 
 export interface RunningProxy {
@@ -46,7 +47,7 @@ class Request extends IncomingMessage {
 }
 
 export async function startProxy(
-  { upstream, host, port, allowedHosts }: ProxyOptions,
+  { upstream, host, port, allowedHosts, mendPath }: ProxyOptions,
   recording: Recording,
 ): Promise<RunningProxy> {
   const forwarder = new Forwarder(upstream, recording);
@@ -92,6 +93,7 @@ export async function startProxy(
     counts.requests++;
     counts.open++;
     response.sendDate = false;
+    if (mendPath) request.url = mendPath(request.url ?? '');
     response.on('close', () => {
       counts.open--;
       closeWhatIsDone();

@@ -2,6 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
+import { HOOK_NOTE, leaveRunNote } from '@thinkspan/helpers/run-notes';
 
 /** What started a worker: a hook that `hook install` wrote, the plugin, or an app's own code. */
 export type Launcher = 'installed' | 'plugin' | 'app';
@@ -20,6 +21,7 @@ export function launchWorker(
   { launcher, agent = '', input }: Launch,
   env: NodeJS.ProcessEnv,
 ): void {
+  leaveRunNote(HOOK_NOTE);
   const worker = spawn(
     process.execPath,
     [join(folder, 'hook-worker.mjs'), launcher, agent, String(Date.now())],

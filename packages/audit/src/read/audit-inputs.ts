@@ -1,9 +1,10 @@
-import { ATTR, SEMCONV, VISIBILITIES } from '@thinkspan/core';
-import { asName, type OnProblem } from '@thinkspan/helpers';
+import { ATTR, VISIBILITIES } from '@thinkspan/core';
+import { type OnProblem } from '@thinkspan/helpers';
 import { CopyChooser, isTooOld, sessionIdsOf, type Inputs } from '@thinkspan/records';
 import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
 import { Selection, type AuditFilters } from '../select.js';
+import { readUnmarkedTurn, type UnmarkedTurn } from '../unmarked.js';
 import { Prices } from './prices.js';
 import { readSessions } from './read-sessions.js';
 
@@ -43,22 +44,21 @@ export async function auditInputs(
   await readSessions(current, reading, (row) => {
     copies.add(row);
   });
-  const unmarkedTurnIds: string[] = [];
+  const unmarkedTurns: [id: string, turn: UnmarkedTurn][] = [];
   for (const path of spanFiles) {
     const { readSpanFile, toRecord } = await import('@thinkspan/exporter/stored');
     for (const span of readSpanFile(path, onProblem)) {
       const row = toRow(toRecord(span), { settings, by });
       if (row) copies.add(row);
       if (row || span.attributes[ATTR.SOURCE] !== undefined) continue;
-      const isTurn = span.attributes[SEMCONV.OPERATION] === 'chat';
-      const turnId = isTurn ? asName(span.attributes[SEMCONV.RESPONSE_ID]) : undefined;
-      if (turnId === undefined) auditor.addUnmarked(isTurn);
-      else unmarkedTurnIds.push(turnId);
+      const turn = readUnmarkedTurn(span.attributes);
+      if (turn?.id === undefined) auditor.unmarked.add(turn);
+      else unmarkedTurns.push([turn.id, turn]);
     }
   }
   copies.flush();
   selection.finish();
   // Another tracer's span is no loss where the proxy or a log has the same response.
-  for (const turnId of unmarkedTurnIds) if (!selection.hasTurn(turnId)) auditor.addUnmarked(true);
+  for (const [id, turn] of unmarkedTurns) if (!selection.hasTurn(id)) auditor.unmarked.add(turn);
   return auditor;
 }

@@ -42,7 +42,9 @@ export async function proxyCommand(flags: ProxyFlags): Promise<number> {
     tell(`Waiting for ${counted(proxy.counts.open, 'open call')}. A second signal cuts the wait short.`);
   await drained;
   const delivered = await recording.finish();
-  tell(`Recorded ${counted(recording.turns, 'model call')} in ${counted(proxy.counts.requests, 'request')}.`);
+  tell(
+    `Recorded ${counted(recording.counts.calls, 'model call')} in ${counted(proxy.counts.requests, 'request')}.`,
+  );
   return delivered ? 0 : 1;
 }
 

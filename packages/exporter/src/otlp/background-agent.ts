@@ -2,7 +2,7 @@ import type { Agent } from 'node:http';
 import { Socket } from 'node:net';
 
 /** A socket that is still connecting holds the process open even when it is unreferenced. */
-const CONNECT_LIMIT_MS = 1500;
+export const CONNECT_LIMIT_MS = 1500;
 
 /** Changes an agent so that its requests do not keep the process from exiting. */
 export function inBackground(agent: Agent): Agent {

@@ -7,7 +7,8 @@ import { gzip } from 'node:zlib';
 import { context, ROOT_CONTEXT } from '@opentelemetry/api';
 import { suppressTracing } from '@opentelemetry/core';
 import { SCOPE } from '@thinkspan/core';
-import { inBackground } from './background-agent.js';
+import { CONNECT_LIMIT_MS, inBackground } from './background-agent.js';
+import { tunnelTo } from './company-proxy.js';
 import type { Destination } from './destination.js';
 import type { Transport } from './settings.js';
 
@@ -32,7 +33,7 @@ export class Poster {
   readonly #transport: Transport;
   readonly #background: boolean;
   readonly #client: typeof http | typeof https;
-  #agent: http.Agent | undefined;
+  #connection: https.RequestOptions | undefined;
 
   constructor(destination: Destination, transport: Transport, background: boolean) {
     this.#destination = destination;
@@ -53,7 +54,7 @@ export class Poster {
       ...(compresses && { 'content-encoding': 'gzip' }),
     };
     const signal = AbortSignal.timeout(timeoutMs);
-    const options = { method: 'POST', headers, signal, agent: (this.#agent ??= this.#newAgent()) };
+    const options = { method: 'POST', headers, signal, ...(this.#connection ??= this.#newConnection()) };
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         // An app's HTTP instrumentation would otherwise make a span for each delivery, without end.
@@ -67,15 +68,19 @@ export class Poster {
     }
   }
 
-  #newAgent(): http.Agent {
-    const files = Object.entries(this.#client === https ? this.#transport.tlsFiles : {});
+  /** The TLS settings go with each request, since a tunnel's own are for the way to the proxy. */
+  #newConnection(): https.RequestOptions {
+    const { tlsFiles, timeoutMs } = this.#transport;
+    const files = Object.entries(this.#client === https ? tlsFiles : {});
     const tls = Object.fromEntries(
       files.flatMap(([name, path]) => (path ? [[name, readFileSync(path)]] : [])),
     );
     const extra = this.#client === https && this.#transport.extraCaFile;
     const ca = extra ? [...rootCertificates, readFileSync(extra)] : undefined;
-    const agent = new this.#client.Agent({ keepAlive: true, ...(ca && { ca }), ...tls });
-    return this.#background ? inBackground(agent) : agent;
+    const agent =
+      tunnelTo(new URL(this.#destination.url), this.#background ? CONNECT_LIMIT_MS : timeoutMs) ??
+      new this.#client.Agent({ keepAlive: true });
+    return { ...(ca && { ca }), ...tls, agent: this.#background ? inBackground(agent) : agent };
   }
 }
 

@@ -1,6 +1,7 @@
 import { SEMCONV } from '@thinkspan/core';
 import { isSurelyForModel, providerAt, type Route } from '@thinkspan/dialects';
 import { asName, asObject, isObject } from '@thinkspan/helpers';
+import { leaveRunNote, noteOfCallTo } from '@thinkspan/helpers/run-notes';
 import { guard } from '../guard.js';
 import type { CallOptions } from '../recorder/call-request.js';
 import type { ChatCall } from '../recorder/chat-call.js';
@@ -54,6 +55,7 @@ export class HttpCall {
       resumes: isPoll ? dialect.resumedBy?.(url) : undefined,
       ...options,
     });
+    if (call && hostname === '127.0.0.1') leaveRunNote(noteOfCallTo(port));
     return call && new HttpCall(call, Boolean(dialect.streamsLines && facts.stream), isLookalike);
   }
 
