@@ -12,7 +12,7 @@ export function searchEnvFiles(folder: string): (name: string) => string | undef
     const path = join(folder, name);
     // A secret manager can put a pipe here, whose reader would wait.
     const text = attempt(() => (statSync(path).isFile() ? new TextDecoder().decode(readFileSync(path)) : ''));
-    return { path, variables: parseEnv(text ?? '') as Environment };
+    return { path, variables: parseEnv(text ?? '') };
   });
   const above = dirname(folder) === folder ? undefined : searchEnvFiles(dirname(folder));
   return (name) => files.find(({ variables }) => variables[name])?.path ?? above?.(name);
