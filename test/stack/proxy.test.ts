@@ -1,15 +1,13 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startJaeger, url } from '../../scripts/stack/servers.js';
 import { claude, claudeEnvironment, sessionScript } from '../support/claude-code.js';
-import { ROOT, scratch } from '../support/files.js';
+import { scratch } from '../support/files.js';
+import { PYTHON } from '../support/peers.js';
 import { eventually, run, thinkspan } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { startApi } from '../support/servers.js';
 import { describeSpan, forThisTest, freePorts } from '../support/stack.js';
 import { lookupLoop } from '../support/vendors.js';
-
-const PYTHON = join(ROOT, '.cache/python/bin/python');
 
 const LOOPS = {
   anthropic: `

@@ -20,3 +20,5 @@ export function createPeerApp() {
   symlinkSync(join(ROOT, 'node_modules/@opentelemetry'), join(app, 'node_modules/@opentelemetry'), 'junction');
   return app;
 }
+
+export const PYTHON = join(ROOT, '.cache/python/bin/python');

@@ -12,6 +12,7 @@ import type { ExportFlags } from './commands/export.js';
 import type { FlushFlags } from './commands/flush.js';
 import type { InstallFlags } from './commands/hook.js';
 import type { ProxyFlags } from './commands/proxy.js';
+import type { RunFlags } from './commands/run.js';
 import type { SealFlags } from './commands/seal.js';
 import type { StackFlags } from './commands/stack.js';
 import type { VerifyFlags } from './commands/verify.js';
@@ -144,10 +145,11 @@ program
   .description('run a program, in any language, and record its calls to Anthropic, OpenAI, Gemini and Ollama')
   .argument('<command>', 'the program')
   .argument('[argument...]', 'its arguments')
+  .addOption(summariesOption())
   .passThroughOptions()
-  .addHelpText('after', examples('run -- python agent.py'))
-  .action(async (command: string, args: string[]) => {
-    await (await import('./commands/run.js')).runCommand(command, args);
+  .addHelpText('after', examples('run -- python agent.py', 'run --summaries always -- claude'))
+  .action(async (command: string, args: string[], flags: RunFlags) => {
+    await (await import('./commands/run.js')).runCommand(command, args, flags);
   });
 
 program

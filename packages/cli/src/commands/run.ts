@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { SummariesMode } from '@thinkspan/core';
 import { asObject, messageOf } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
 import { RUN_NOTES } from '@thinkspan/helpers/run-notes';
@@ -10,13 +11,17 @@ import { closingLine, repeatWarnings } from '../run/closing.js';
 import { exemptListeners, LISTENER_HOST, searchEnvFiles } from '../run/environment.js';
 import { holdWarnings, warn } from '../terminal.js';
 
+export interface RunFlags {
+  summaries?: SummariesMode;
+}
+
 /** The statuses that a shell gives. */
 const NOT_FOUND = 127;
 const CANNOT_START = 126;
 
-export async function runCommand(command: string, args: string[]): Promise<void> {
+export async function runCommand(command: string, args: string[], flags: RunFlags): Promise<void> {
   const { baseUrls, warnings } = readBaseUrls(process.env, searchEnvFiles(process.cwd()));
-  const recording = new Recording();
+  const recording = new Recording(flags.summaries);
   const notes = mkdtempSync(join(tmpdir(), 'thinkspan-run-'));
   const listeners: Listener[] = [];
   // The terminal, or a reader of the output, may be gone by the end.
