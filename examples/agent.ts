@@ -38,8 +38,8 @@ for (let turn = 0; turn < 8; turn++) {
   const response = await client.messages.create({
     model: 'claude-opus-5-6',
     max_tokens: 4096,
-    // Only the first request asks for a summary. The rest show what most apps record without knowing.
-    thinking: turn === 0 ? { type: 'adaptive', display: 'summarized' } : { type: 'adaptive' },
+    // As in most apps, nothing here asks for a summary.
+    thinking: { type: 'adaptive' },
     tools,
     messages,
   });

@@ -1,4 +1,4 @@
-// `npm start`: runs the example agent in a temporary home, and shows what its spans say.
+// `npm start`: runs the examples in a temporary home, without and with summaries, and shows what their spans say.
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -19,7 +19,7 @@ const REPORT = join(import.meta.dirname, '../.cache/example-report.html');
 
 const { live } = program
   .name('npm start --')
-  .option('--live', 'run only the agent, on the real API, with ANTHROPIC_API_KEY')
+  .option('--live', 'run only the agent, twice, on the real API, with ANTHROPIC_API_KEY')
   .parse()
   .opts<{ live?: boolean }>();
 if (live && !process.env.ANTHROPIC_API_KEY) program.error('--live needs ANTHROPIC_API_KEY.', { exitCode: 2 });
@@ -38,31 +38,42 @@ const env = {
   ...(sends ? otlp : { OTEL_TRACES_EXPORTER: 'none' }),
   OTEL_SERVICE_NAME: 'example-agent',
 };
+const asItIs = { ...env, THINKSPAN_HOME: join(home, 'as-it-is') };
+const asking = { ...env, THINKSPAN_HOME: join(home, 'asking'), THINKSPAN_SUMMARIES: 'ask' };
 
-async function node(...args: string[]): Promise<void> {
+async function node(env: NodeJS.ProcessEnv, ...args: string[]): Promise<void> {
   const [status] = (await once(spawn(process.execPath, args, { env, stdio: 'inherit' }), 'close')) as [
     number | null,
   ];
   if (status !== 0) throw new Error(`node ${args.join(' ')} failed.`);
 }
 
-function describeSpans(journal: string): string {
-  const spans = readdirSync(journal, { recursive: true, encoding: 'utf8' })
+function readSpans(journal: string) {
+  return readdirSync(journal, { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.jsonl'))
     .flatMap((name) => [...readSpanFile(join(journal, name), console.error)].map(toRecord))
     .sort((left, right) => left.start - right.start);
+}
+
+function compareRuns(): string {
+  const runs = [asItIs, asking].map((run) => readSpans(run.THINKSPAN_HOME));
+  const rows: string[][] = [];
+  // A real model need not take the same steps twice, so spans are paired by name.
+  for (const [run, spans] of runs.entries()) {
+    for (const { name, attributes } of spans) {
+      const isChat = attributes[SEMCONV.OPERATION] === 'chat';
+      const label = isChat ? `chat ${String(attributes[SEMCONV.REQUEST_MODEL])}` : `  ${name}`;
+      const row = rows.find((cells) => cells[0] === label && !cells[run + 1]) ?? [label, '', ''];
+      if (!rows.includes(row)) rows.push(row);
+      row[run + 1] = String(attributes[ATTR.VISIBILITY]);
+    }
+  }
   const table = new Table({
-    head: ['Span', 'Reasoning on record', 'Cause'],
+    head: ['Span', 'Reasoning on record', 'With THINKSPAN_SUMMARIES=ask'],
     style: { head: [], border: [], compact: true },
   });
-  for (const { name, attributes } of spans) {
-    const label =
-      attributes[SEMCONV.OPERATION] === 'chat'
-        ? `chat ${String(attributes[SEMCONV.REQUEST_MODEL])}`
-        : `  ${name}`;
-    table.push([label, String(attributes[ATTR.VISIBILITY]), String(attributes[ATTR.CAUSE] ?? '')]);
-  }
-  return `${table.toString()}\nTrace ${spans[0]?.traceId ?? ''}`;
+  table.push(...rows);
+  return `${table.toString()}\nTraces ${runs.map((spans) => spans[0]?.traceId).join(' and ')}`;
 }
 
 try {
@@ -74,12 +85,15 @@ try {
       ? `Spans go to ${publicUrl(readDestination(otlp))}.\n`
       : 'Set OTEL_EXPORTER_OTLP_ENDPOINT to send its spans to a backend too.\n',
   );
-  await node('--import', 'tsx', join(import.meta.dirname, 'agent.ts'));
-  if (!live) await node('--import', 'tsx', join(import.meta.dirname, 'other-vendors.ts'));
-  console.log(`${describeSpans(join(home, 'thinkspan'))}\n\n$ thinkspan audit --journal`);
-  await node(CLI, 'audit', '--journal');
+  for (const run of [asItIs, asking])
+    for (const example of live ? ['agent.ts'] : ['agent.ts', 'other-vendors.ts'])
+      await node(run, '--import', 'tsx', join(import.meta.dirname, example));
+  console.log(`${compareRuns()}\n\n$ thinkspan audit --journal`);
+  await node(asItIs, CLI, 'audit', '--journal');
+  console.log('\n$ thinkspan audit --journal   # after the run with THINKSPAN_SUMMARIES=ask');
+  await node(asking, CLI, 'audit', '--journal');
   mkdirSync(dirname(REPORT), { recursive: true });
-  await node(CLI, 'audit', '--journal', '--format', 'html', '--out', REPORT);
+  await node(asItIs, CLI, 'audit', '--journal', '--format', 'html', '--out', REPORT);
 } finally {
   await api?.close();
   rmSync(home, { recursive: true, force: true });

@@ -14,10 +14,10 @@ test('the example says that its API is scripted, and shows each span with its ma
     code: 0,
     stderr: expect.stringMatching(/^Wrote .*example-report\.html\n$/),
   });
-  expect(stdout).toContain('coverage is 50%');
-  expect(stdout).toMatch(/claude-opus.*gpt-5\.6\W+encrypted\W+model_default.*deepseek-v4\W+full/s);
+  expect(stdout).toMatch(/coverage is 25%.*Set THINKSPAN_SUMMARIES=ask.*coverage is 100%/s);
+  expect(stdout).toMatch(/claude-opus.*gpt-5\.6\W+encrypted\W+summarized.*deepseek-v4\W+full\W+full/s);
   expect(stdout).toContain('a scripted local API');
-  expect(stdout).toMatch(/read_file\W+summarized.*write_file\W+encrypted\W+model_default/s);
+  expect(stdout).toMatch(/write_file\W+encrypted\W+summarized/);
 });
 
 test("the README's excerpt is in what the example prints", async () => {
@@ -32,7 +32,7 @@ test("the README's excerpt is in what the example prints", async () => {
 test('the example sends its spans to an endpoint that is set', async () => {
   const receiver = await startReceiver();
   await start({ OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url });
-  expect(receiver.spans).toHaveLength(7);
+  expect(receiver.spans).toHaveLength(14);
 });
 
 test('--live without a key names what is missing', async () => {

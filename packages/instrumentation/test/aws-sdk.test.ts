@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http2';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import {
   BedrockRuntimeClient,
   ConverseCommand,
@@ -11,7 +12,7 @@ import {
 import { expect, onTestFinished, test } from 'vitest';
 import { message, thinking, toEvents } from '../../../examples/scripted-api.js';
 import { awsEvents } from '../../../test/support/vendors.js';
-import { instrument } from '../src/index.js';
+import { instrument, ThinkspanInstrumentation } from '../src/index.js';
 import { chats, collect, marksOf, recorder, tools } from './harness.js';
 
 const modelId = 'us.anthropic.claude-opus-5-v1:0';
@@ -44,9 +45,11 @@ const BODIES = {
 };
 
 async function connect() {
+  const seen = [];
   const server = createServer(async (request, response) => {
-    await json(request);
-    if (request.url.includes('missing'))
+    const body = await text(request);
+    seen.push({ body, signed: request.headers['x-amz-content-sha256'] });
+    if (request.url.includes('missing') || (request.url.includes('refusing') && body.includes('display')))
       response.writeHead(400, { 'x-amzn-errortype': 'ValidationException' }).end('{}');
     else response.end(BODIES[request.url.split('/').at(-1)]);
   });
@@ -58,6 +61,7 @@ async function connect() {
     credentials: { accessKeyId: 'dummy', secretAccessKey: 'dummy' },
   };
   return {
+    seen,
     bare: new BedrockRuntimeClient(options),
     client: instrument(instrument(new BedrockRuntimeClient(options))),
   };
@@ -110,5 +114,28 @@ test('an error and an early break each end their span', async () => {
   expect(chats().map((span) => [marksOf(span).cause, span.attributes['error.type']])).toEqual([
     ['request_failed', 'ValidationException'],
     ['interrupted', undefined],
+  ]);
+});
+
+test('a summary is asked for before the request is signed, and a refusal with its retry is one turn', async () => {
+  new ThinkspanInstrumentation({ summaries: 'ask', enabled: false });
+  const { client, seen } = await connect();
+  const body = '{"anthropic_version":"bedrock-2023-05-31", "messages":[]}';
+  await client.send(new ConverseCommand(Object.freeze({ modelId })));
+  for (const id of [modelId, 'claude-refusing-5', 'claude-refusing-5'])
+    await client.send(new InvokeModelCommand({ modelId: id, body: Buffer.from(body) }));
+  const thinking = '"thinking":{"type":"adaptive","display":"summarized"}';
+  const asked = body.replace(/}$/, `,${thinking}}`);
+  expect(seen).toEqual(
+    [`{"additionalModelRequestFields":{${thinking}}}`, asked, asked, body, body].map((sent) => ({
+      body: sent,
+      signed: createHash('sha256').update(sent).digest('hex'),
+    })),
+  );
+  expect(chats().map((span) => span.attributes['thinkspan.reasoning.asked'])).toEqual([
+    true,
+    true,
+    undefined,
+    undefined,
   ]);
 });

@@ -23,6 +23,8 @@ const noteBlindSpots: Check = () => [
     status: 'note',
     finding:
       "claude --bare runs no hook, the Agent SDK's persistSession: false leaves nothing to export, and IDE extensions ignore the summary setting.",
+    advice:
+      'For summaries in an IDE extension, set its ANTHROPIC_BASE_URL to a thinkspan proxy --summaries always.',
   },
 ];
 

@@ -1,12 +1,12 @@
-import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
 import { modelInPath } from '../shared/model-in-path.js';
+import { switchOr, switchRemedies } from '../summaries/remedies.js';
 import { askForSummary } from './ask.js';
 import { readMessage, readReasoningRequest } from './blocks.js';
 import { MessagesReader } from './reader.js';
 
-const ASK = 'Set thinking.display to "summarized" in the request.';
+const ASK = 'thinking.display to "summarized" in the request.';
 
 export const anthropic: Dialect = {
   api: 'anthropic-messages',
@@ -30,10 +30,10 @@ export const anthropic: Dialect = {
   reader: (options) => new MessagesReader(options),
   askForSummary,
   remedies: {
-    ...askForSummaries(ASK),
-    model_default: `${ASK} Newer models omit the summary unless asked.`,
-    titles_only: `${ASK} Titles are status lines, not an account of the reasoning.`,
-    partial: `${ASK} If it is set, the API gave no summary for some blocks: treat the rest as incomplete.`,
+    ...switchRemedies(ASK),
+    model_default: `${switchOr('ask', ASK)} Newer models omit the summary unless asked.`,
+    titles_only: `${switchOr('always', ASK)} Titles are status lines, not an account of the reasoning.`,
+    partial: `${switchOr('always', ASK)} If it is set, the API gave no summary for some blocks: treat the rest as incomplete.`,
     empty_summary: 'The request is right. If this is frequent, check that no gateway drops thinking.display.',
   },
   dropRemedy: 'Send the assistant message back as it came, with every thinking and redacted_thinking block.',

@@ -1,9 +1,9 @@
-import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
 import { askForSummary } from '../anthropic/ask.js';
 import { readReasoningRequest } from '../anthropic/blocks.js';
 import type { Dialect } from '../dialect.js';
 import { modelInPath } from '../shared/model-in-path.js';
+import { switchRemedies } from '../summaries/remedies.js';
 import { readMessage } from './blocks.js';
 import { ConverseReader } from './reader.js';
 
@@ -37,8 +37,8 @@ export const bedrockConverse: Dialect = {
     const plan = askForSummary(asObject(body.additionalModelRequestFields), model);
     return plan && 'path' in plan ? { ...plan, path: ['additionalModelRequestFields', ...plan.path] } : plan;
   },
-  remedies: askForSummaries(
-    'For Claude, set thinking.display to "summarized" in additionalModelRequestFields.',
+  remedies: switchRemedies(
+    'thinking.display to "summarized" in additionalModelRequestFields. That works only for Claude.',
   ),
   dropRemedy:
     'Send the assistant message back as it came, with every reasoningContent block and its signature.',

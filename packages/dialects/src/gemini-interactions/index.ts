@@ -1,11 +1,11 @@
-import { askForSummaries } from '@thinkspan/core';
 import { asCount, asName, asObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
+import { switchOr, switchRemedies } from '../summaries/remedies.js';
 import { askForSummary } from './ask.js';
 import { InteractionsReader } from './reader.js';
 import { readMessage } from './steps.js';
 
-const ASK = 'Set generation_config.thinking_summaries to "auto" in the request.';
+const ASK = 'generation_config.thinking_summaries to "auto" in the request.';
 
 export const geminiInteractions: Dialect = {
   api: 'gemini-interactions',
@@ -38,6 +38,6 @@ export const geminiInteractions: Dialect = {
   readMessage,
   reader: (options) => new InteractionsReader(options),
   askForSummary,
-  remedies: { ...askForSummaries(ASK), not_returned: ASK },
+  remedies: { ...switchRemedies(ASK), not_returned: switchOr('always', ASK) },
   dropRemedy: 'Send every thought step back in input, or set previous_interaction_id.',
 };

@@ -1,12 +1,12 @@
-import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject, isObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
 import { modelInPath } from '../shared/model-in-path.js';
+import { switchOr, switchRemedies } from '../summaries/remedies.js';
 import { askForSummary } from './ask.js';
 import { field, readMessage } from './parts.js';
 import { GeminiReader } from './reader.js';
 
-const ASK = 'Set thinkingConfig.includeThoughts to true in the request.';
+const ASK = 'thinkingConfig.includeThoughts to true in the request.';
 const DISPLAYS = new Map<unknown, string>([
   [true, 'summarized'],
   [false, 'omitted'],
@@ -38,6 +38,6 @@ export const gemini: Dialect = {
   readMessage,
   reader: (options) => new GeminiReader(options),
   askForSummary,
-  remedies: { ...askForSummaries(ASK), not_returned: ASK },
+  remedies: { ...switchRemedies(ASK), not_returned: switchOr('always', ASK) },
   dropRemedy: 'Send the parts of the model back as they came, each with its own thoughtSignature.',
 };

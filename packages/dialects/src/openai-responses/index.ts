@@ -1,9 +1,11 @@
-import { askForSummaries } from '@thinkspan/core';
 import { asArray, asCount, asName, asObject } from '@thinkspan/helpers';
 import type { Dialect } from '../dialect.js';
+import { switchOr, switchRemedies } from '../summaries/remedies.js';
 import { askForSummary } from './ask.js';
 import { readMessage, readReasoningRequest } from './items.js';
 import { ResponsesReader } from './reader.js';
+
+const ASK = 'reasoning.summary to "auto" in the request.';
 
 export const openaiResponses: Dialect = {
   api: 'openai-responses',
@@ -29,11 +31,8 @@ export const openaiResponses: Dialect = {
   reader: (options) => new ResponsesReader(options),
   askForSummary,
   remedies: {
-    ...askForSummaries(
-      'Set reasoning.summary to "auto" in the request. OpenAI allows that only for a verified organisation.',
-    ),
-    not_returned:
-      'Set reasoning.summary to "auto" in the request. OpenAI still bills some turns, such as web searches, with no reasoning item, and no setting helps with those.',
+    ...switchRemedies(`${ASK} OpenAI allows that only for a verified organisation.`),
+    not_returned: `${switchOr('ask', ASK)} OpenAI still bills some turns, such as web searches, with no reasoning item, and no setting helps with those.`,
   },
   dropRemedy: 'Send every reasoning item of the output back in input, or set previous_response_id.',
 };
