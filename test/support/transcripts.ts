@@ -55,6 +55,13 @@ export class Transcript {
       .turn([text('Done.')], overrides);
   }
 
+  /** A prompt and this many answers that reasoned. `extra` is for each line, and `overrides` for its message. */
+  answers(count, { summary = '', ...overrides } = {}, extra = {}) {
+    this.prompt();
+    for (let turn = 0; turn < count; turn++) this.turn([thinking(summary), text('Done.')], overrides, extra);
+    return this;
+  }
+
   get id() {
     return this.common.sessionId;
   }

@@ -221,7 +221,7 @@ export class AgentThread {
     const lineKey =
       first.uuid ?? `${first.sessionId ?? ''} ${String(at)} ${String(this.#spans.pairing.turnCount)}`;
     const key = isFirstUse && canNameTurn(answer) ? id : id ? `${id} ${lineKey}` : lineKey;
-    const attempt = this.#attempts.answered(answer.requestRef, this.#lastAt ?? at);
+    const attempt = this.#attempts.answered(answer, this.#lastAt ?? at);
     const lines = new OpenTurn(answer, id || lineKey, attempt.reasoning, context.settings);
     lines.sharesId = !isFirstUse;
     const placed = this.#spans.startTurn(key, at, {

@@ -1,5 +1,5 @@
 import type { ReasoningRequest } from '@thinkspan/core';
-import type { ApiRequest } from './entry.js';
+import type { Answer, ApiRequest } from './entry.js';
 import type { Attempt } from '../engine/span-facts.js';
 
 /** Side requests, such as one for a title, get no response in the transcript and would pile up. */
@@ -22,15 +22,18 @@ export class Attempts {
 
   /** With no record of the request, the turn is taken to start at `fallbackStart`. */
   answered(
-    requestRef: string | undefined,
+    { requestRef, askedModel, effort }: Answer,
     fallbackStart: number,
   ): Attempt & { reasoning?: ReasoningRequest } {
     const request = this.#requests.find(({ id }) => id === requestRef);
-    return this.#take(
+    const attempt = this.#take(
       request,
       request ? (this.#firstTriedAt ?? request.at) : fallbackStart,
       request !== undefined,
     );
+    attempt.model ??= askedModel;
+    attempt.effort = effort ?? attempt.effort;
+    return attempt;
   }
 
   /** A failure does not name its request, so the latest stands in. */
@@ -44,6 +47,7 @@ export class Attempts {
       start,
       measured,
       model: request?.model,
+      effort: request?.effort,
       reasoning: request?.reasoning,
       retries: this.#retries,
     };

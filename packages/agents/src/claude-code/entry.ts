@@ -13,6 +13,10 @@ export interface Answer {
   id: string;
   requestId: string | undefined;
   model: string | undefined;
+  askedModel: string | undefined;
+  effort: string | undefined;
+  /** The API reported that it discarded reasoning from the request. */
+  cleared: boolean;
   blocks: JsonObject[];
   usage: JsonObject;
   stopReason: string | undefined;
@@ -28,6 +32,7 @@ export interface ApiRequest {
   kind: 'request';
   id: string;
   model: string | undefined;
+  effort: string | undefined;
   reasoning: ReasoningRequest;
 }
 
@@ -118,11 +123,12 @@ function readEvent(record: JsonObject): Event | undefined {
     case 'call-started':
       return { kind: 'call-started', callId: asString(record.toolUseId) ?? '' };
     case 'api-request': {
-      const { model, thinking } = asObject(record.params);
+      const { model, thinking, output_config: output } = asObject(record.params);
       return {
         kind: 'request',
         id: asString(record.id) ?? '',
         model: asString(model),
+        effort: asName(asObject(output).effort),
         reasoning: readReasoningRequest(thinking),
       };
     }
@@ -149,6 +155,9 @@ function readAssistant(record: JsonObject): Event | undefined {
     id: asName(message.id) ?? requestId ?? '',
     requestId,
     model: asString(message.model),
+    askedModel: asName(record.requestedModel),
+    effort: asName(record.perTurnEffort) ?? asName(record.effort),
+    cleared: reportsClearing(message),
     blocks: toBlocks(message.content),
     usage: asObject(message.usage),
     stopReason: asString(message.stop_reason),
@@ -158,6 +167,16 @@ function readAssistant(record: JsonObject): Event | undefined {
     malformed: !hasContent || (content.length === 0 && !message.model),
     isFromStream: 'parent_tool_use_id' in record,
   };
+}
+
+function reportsClearing({
+  input_transformations: changes,
+  context_management: context,
+}: JsonObject): boolean {
+  return (
+    asArray(changes).some((change) => asObject(change).type === 'thinking_dropped') ||
+    asArray(asObject(context).applied_edits).some((edit) => asCount(asObject(edit).cleared_thinking_turns))
+  );
 }
 
 const LOCAL_OUTPUT = /^<(local-command-|bash-std)/;

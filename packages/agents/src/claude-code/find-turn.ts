@@ -43,7 +43,7 @@ function turnIn(
     if (event?.kind !== 'answer') continue;
     let turn = recent.findLast((each) => each.isContinuedBy(event));
     if (!turn) {
-      turn = new OpenTurn(event, event.id, attempts.answered(event.requestRef, at).reasoning, settings);
+      turn = new OpenTurn(event, event.id, attempts.answered(event, at).reasoning, settings);
       recent = [...recent.filter((each) => each.id !== event.id).slice(-3), turn];
       first ??= turn;
     }

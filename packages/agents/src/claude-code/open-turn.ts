@@ -7,7 +7,7 @@ import {
   type TurnRecord,
 } from '@thinkspan/core';
 import { LIMIT_REASONS, readReasoningBlock, readTokens, readToolCall } from '@thinkspan/dialects/anthropic';
-import { asCount, asString, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asCount, asObject, asString, type JsonObject } from '@thinkspan/helpers';
 import type { Answer } from './entry.js';
 import { canNameCall, looksUnique } from './ids.js';
 
@@ -43,6 +43,7 @@ export class OpenTurn {
   #endsInText = false;
   #hasOtherOutput = false;
   #malformed = false;
+  #cleared = false;
   #inputFollowed = false;
 
   constructor(
@@ -113,6 +114,7 @@ export class OpenTurn {
     this.#stopReason = line.stopReason ?? this.#stopReason;
     if (line.display !== undefined) this.#request = { ...this.#request, display: line.display };
     this.cut ||= line.aborted;
+    this.#cleared ||= line.cleared;
   }
 
   /** The user pressed Esc. If the response had called a tool, it was the tool that was stopped. */
@@ -170,6 +172,8 @@ export class OpenTurn {
       hasOtherOutput: this.#hasOtherOutput,
       malformed: this.#malformed,
       reasonChars: this.#reasonChars,
+      carried: this.#cleared ? 'cleared' : undefined,
+      swapped: asArray(usage.iterations).some((each) => asObject(each).type === 'fallback_message'),
     };
   }
 

@@ -48,6 +48,7 @@ class RolloutParser implements FileParser {
   #replay: Replay | undefined;
   #open: Response | undefined;
   #model: string | undefined;
+  #effort: string | undefined;
   #request: ReasoningRequest | undefined;
   /** When the model was last given something to answer. */
   #inputAt: number | undefined;
@@ -114,8 +115,9 @@ class RolloutParser implements FileParser {
     if (typeof meta.cwd === 'string') this.#context.project ??= projectName(meta.cwd);
   }
 
-  #readTurnContext({ model, approval_policy: policy }: JsonObject): void {
+  #readTurnContext({ model, effort, approval_policy: policy }: JsonObject): void {
     this.#model = asName(model) ?? this.#model;
+    this.#effort = asName(effort);
     // Under any other policy, the log does not say which calls were asked about, or who answered.
     this.#spans.approval = policy === 'never' ? 'bypass' : undefined;
   }
@@ -255,7 +257,9 @@ class RolloutParser implements FileParser {
   }
 
   #start(at: number): Response {
-    const placed = this.#spans.startTurn(this.#keyAt(at), this.#inputAt ?? at);
+    // A reroute to another model is not logged, so the attempt names no model to compare with.
+    const attempt = { start: this.#inputAt ?? at, effort: this.#effort };
+    const placed = this.#spans.startTurn(this.#keyAt(at), attempt.start, { attempt });
     return new Response(placed, this.#model, at, this.#context.settings);
   }
 

@@ -3,6 +3,7 @@
 import {
   ATTR,
   classify,
+  isModelSwap,
   SEMCONV,
   toolCallAttributes,
   toolMarks,
@@ -20,8 +21,9 @@ import type { Origin, Run, SpanFacts } from './run.js';
 export interface Attempt {
   start: number;
   measured?: boolean;
-  /** The model that was asked for. */
+  /** The model that was asked for. Give it only where the log tells that from the one that answered. */
   model?: string;
+  effort?: string;
   retries?: number;
 }
 
@@ -30,6 +32,9 @@ export interface PlacedTurn extends Pick<SpanFacts, 'key' | 'origin' | 'line'> {
   run: Run;
   attempt: Attempt;
   calls: number;
+  hasCalls?: boolean;
+  /** The turn before it, on the same prompt, called tools. */
+  answersCalls?: boolean;
   /** Set when the turn ends. Its calls' spans wait for it. */
   asking?: AskingTurn;
   /** Its calls give way to those of another copy of the turn. */
@@ -61,7 +66,7 @@ export function lacksUsage({ id, usage, usageIsPartial }: TurnRecord): boolean {
 
 /** Where every agent's turn becomes a span. */
 export function chatFacts(
-  { key, attempt, origin, line }: PlacedTurn,
+  { key, attempt, origin, line, answersCalls }: PlacedTurn,
   turn: TurnRecord,
   end: number,
   settings: Settings,
@@ -72,6 +77,10 @@ export function chatFacts(
   const attributes = turnAttributes(turn, verdict);
   attributes[SEMCONV.OPERATION] = 'chat';
   attributes[SEMCONV.REQUEST_MODEL] = model;
+  attributes[SEMCONV.REQUEST_REASONING_LEVEL] = attempt.effort;
+  attributes[ATTR.MODEL_SWAPPED] ??= isModelSwap(attempt.model, turn.model) === true || undefined;
+  // A log does not hold the request, so a turn's `carried` is only ever what the API reported of it.
+  if (!answersCalls) attributes[ATTR.CARRIED] = undefined;
   attributes[SEMCONV.RESEND_COUNT] = attempt.retries === 0 ? undefined : attempt.retries;
   if (content) Object.assign(attributes, responseContent(content, turn.finishReason));
   const timing = attempt.measured ? 'measured' : 'inferred';

@@ -33,6 +33,7 @@ export class ThreadSpans {
   readonly #openTurns = new Set<PlacedTurn>();
   /** Runs that a later prompt has replaced, and that still have an open turn. */
   readonly #leftRuns = new Set<Run>();
+  #latestTurn: PlacedTurn | undefined;
 
   constructor(agent: Actor, context: RunContext) {
     this.prompts = new Prompts(agent, context);
@@ -47,6 +48,8 @@ export class ThreadSpans {
 
   startTurn(key: string, start: number, details?: TurnDetails): PlacedTurn {
     const turn = this.placeTurn(key, start, details);
+    turn.answersCalls = this.#latestTurn?.run === turn.run && this.#latestTurn.hasCalls;
+    this.#latestTurn = turn;
     this.#openTurns.add(turn);
     this.pairing.turnCount++;
     return turn;
@@ -69,6 +72,7 @@ export class ThreadSpans {
       line,
     } = details;
     const call = judgeCall(asked, this.#context.settings, this.#context.format.tools);
+    turn.hasCalls = true;
     call.approval = this.approval;
     const placed = { key, parentKey, call, turn, origin, line, askedAt };
     this.#context.fetches.asked(placed);
