@@ -330,7 +330,7 @@ test('a call whose turn is before --since is still found, and the counts of sess
 
 test('every change of coverage is listed', async () => {
   const versions = [1, 2, 3, 4, 5, 6].map((step) =>
-    new Transcript({ version: `2.1.${step}` }).exchange({ summary: step % 2 ? 'Hm.' : '' }),
+    new Transcript({ version: `2.1.${step}` }).answers(10, { summary: step % 2 ? 'Hm.' : '' }),
   );
   const page = await openReport(Object.fromEntries(versions.map((each) => [`${each.id}.jsonl`, each.text])));
   expect(await page.getByText(/^Summaries (stop|start) at version/).count()).toBe(5);

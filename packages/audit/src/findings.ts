@@ -7,15 +7,17 @@ import {
 } from '@thinkspan/core';
 import { ActionTally, type Actions, type EffectActions } from './actions.js';
 import { CauseTally, type CauseFinding } from './causes.js';
-import { findChanges, Trends, type Change } from './changes.js';
+import { ChangeFinder, type Change } from './changes.js';
+import { FidelityTally, type Fidelity } from './fidelity.js';
+import { COVERAGE } from './measures.js';
 import { NOT_RECORDED } from './not-recorded.js';
 import { agentOf, hasResponseId, type Row } from './row.js';
 import type { AuditFilters } from './select.js';
-import { compareText, coverageOf, Tally, worstFirst, type Group, type HiddenCost } from './tally.js';
+import { compareText, coverageOf, dayOf, Tally, worstFirst, type Group, type HiddenCost } from './tally.js';
 import { UnmarkedTally, type Unmarked } from './unmarked.js';
 
 /** The output of `audit --format json`, whose keys docs/audit.md describes. Add to it freely; a key that changes needs a new version. */
-export interface Findings {
+export interface Findings extends Fidelity {
   version: 1;
   inputs: string[];
   pricesFile?: string;
@@ -70,10 +72,17 @@ export class Auditor {
   >;
   readonly #tokens = { input: 0, output: 0, reasoning: 0 };
   readonly #hidden = { tokens: 0, turnsWithoutCount: 0 };
-  readonly #by = { agent: new Tally(), project: new Tally(), attribute: new Tally() };
-  readonly #trends = new Trends();
+  readonly #by = {
+    agent: new Tally(),
+    model: new Tally(),
+    day: new Tally(),
+    project: new Tally(),
+    attribute: new Tally(),
+  };
+  readonly #coverageChanges = new ChangeFinder(COVERAGE);
+  readonly #fidelity = new FidelityTally();
   /** One agent's version says nothing of another's. */
-  readonly #trendsOfAgent = new Map<string, Trends>();
+  readonly #versionsOfAgent = new Map<string, Tally>();
   readonly #causes = new CauseTally();
   readonly #tools = new Map<string, number>();
   readonly #unrecognized = new Map<string, number>();
@@ -98,6 +107,7 @@ export class Auditor {
     if (row.kind !== 'agent' && row.session !== undefined) this.#sessions.add(row.session);
     if (row.kind === 'turn') this.#addTurn(row);
     else if (row.kind === 'tool') this.#addTool(row);
+    else if (row.kind === 'failure') this.#fidelity.addRequest(row);
   }
 
   #addTool(row: Row): void {
@@ -126,9 +136,12 @@ export class Auditor {
     if (this.attribute !== undefined) this.#by.attribute.add(row.attribute ?? NOT_RECORDED, row);
     this.#by.agent.add(agent, row);
     this.#by.project.add(row.project ?? NOT_RECORDED, row);
-    this.#trends.add(row);
-    if (!this.#trendsOfAgent.has(agent)) this.#trendsOfAgent.set(agent, new Trends());
-    this.#trendsOfAgent.get(agent)?.add(row);
+    this.#by.model.add(row.model ?? NOT_RECORDED, row);
+    this.#by.day.add(String(dayOf(row.end)), row);
+    if (!this.#versionsOfAgent.has(agent)) this.#versionsOfAgent.set(agent, new Tally());
+    this.#versionsOfAgent.get(agent)?.add(row.clientVersion ?? NOT_RECORDED, row);
+    this.#coverageChanges.add(row);
+    this.#fidelity.addTurn(row);
     this.#from = Math.min(this.#from, row.end);
     this.#to = Math.max(this.#to, row.end);
   }
@@ -139,10 +152,6 @@ export class Auditor {
     const total = (names: readonly Visibility[]) =>
       names.reduce((sum, name) => sum + this.#visibility[name], 0);
     const [readable, missing] = [total(READABLE_VISIBILITIES), total(MISSING_VISIBILITIES)];
-    const { model, day } = this.#trends.groups();
-    const ofAgents = [...this.#trendsOfAgent]
-      .map(([agent, trends]) => [agent, trends.groups()] as const)
-      .sort(([left], [right]) => compareText(left, right));
     return {
       version: 1,
       inputs,
@@ -174,19 +183,23 @@ export class Auditor {
       byEffect: this.#actions.byEffect(),
       sentAfterFetch: this.#actions.sentAfterFetch,
       statedTurns: this.#statedTurns,
-      changes: ofAgents.flatMap(([agent, groups]) => findChanges(agent, groups)),
+      changes: this.#coverageChanges.changes(),
+      ...this.#fidelity.findings(),
       causes: this.#causes.findings(),
       unexplainedTools: mostFirst(this.#tools)
         .map(([name, calls]) => ({ name, calls, sensitive: this.#sensitiveNames.has(name) }))
         .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),
       unrecognizedTools: mostFirst(this.#unrecognized).map(([name, calls]) => ({ name, calls })),
       byAgent: this.#by.agent.groups(),
-      byModel: model,
+      byModel: this.#by.model.groups(),
       byProject: this.#by.project.groups(),
-      byClientVersion: ofAgents
-        .flatMap(([agent, { clientVersion }]) => clientVersion.map((group) => ({ ...group, agent })))
-        .sort(worstFirst),
-      byDay: day,
+      byClientVersion: [...this.#versionsOfAgent]
+        .flatMap(([agent, versions]) => versions.groups().map((group) => ({ ...group, agent })))
+        .sort((left, right) => worstFirst(left, right) || compareText(left.agent, right.agent)),
+      byDay: this.#by.day
+        .groups()
+        .map((group) => ({ ...group, name: group.firstSeen.slice(0, 10) }))
+        .sort((left, right) => compareText(left.name, right.name)),
       byAttribute:
         this.attribute === undefined
           ? undefined

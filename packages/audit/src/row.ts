@@ -4,6 +4,7 @@ import {
   EFFECTS,
   SEMCONV,
   VISIBILITY_NAMES,
+  type Carried,
   type Cause,
   type Effect,
   type Settings,
@@ -54,6 +55,12 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncomplete
   afterFetch?: boolean;
   /** The length of a stated reason, if there is one. */
   reasonChars?: number;
+  carried?: Carried;
+  /** Its absence does not prove that the asked model answered. */
+  swapped?: true;
+  /** Only for a turn that another model answered. */
+  askedModel?: string;
+  effort?: string;
   incomplete: boolean;
   inputTokens?: number;
   outputTokens?: number;
@@ -80,6 +87,8 @@ export const agentOf = ({ source }: Pick<Row, 'source'>): string => agentFor(sou
 
 export const hasResponseId = ({ source, turnId }: Row): boolean =>
   turnId !== undefined && (agentFor(source)?.isResponseId?.(turnId) ?? true);
+
+const CARRIED: readonly Carried[] = ['kept', 'dropped', 'cleared'];
 
 const KINDS = new Map<unknown, Row['kind']>([
   ['chat', 'turn'],
@@ -136,6 +145,12 @@ export function toRow(
     reasoningTokens: asCount(attributes[SEMCONV.REASONING_TOKENS]),
     digests: Array.isArray(digests) ? digests.map(String) : undefined,
   };
+  if (kind === 'turn') {
+    row.carried = CARRIED.find((name) => name === attributes[ATTR.CARRIED]);
+    row.swapped = attributes[ATTR.MODEL_SWAPPED] === true || undefined;
+    row.askedModel = row.swapped ? asString(attributes[SEMCONV.REQUEST_MODEL]) : undefined;
+    row.effort = asString(attributes[SEMCONV.REQUEST_REASONING_LEVEL])?.slice(0, LONGEST_VALUE);
+  }
   if (attributes[ATTR.TOOL_NESTED] === true) row.isNested = true;
   if (asCount(attributes[ATTR.TOOL_NESTED_CALLS])) row.hasNestedCalls = true;
   else if (kind === 'tool') {

@@ -67,6 +67,7 @@ export function remarks(findings: Findings): string[] {
     ...actionSentences(findings),
     missing > 0 && tokens,
     hidden.tokens > 0 && costSentence(findings),
+    ...fidelitySentences(findings),
     findings.turns > 0 &&
       unmarked.turns > 0 &&
       `Left out: ${counted(unmarked.turns, 'chat span')} with no marks.`,
@@ -132,12 +133,55 @@ function actionSentences(findings: Findings): (string | false)[] {
   ];
 }
 
-function changeSentence({ by, at, date, before, after }: Change, subject: string): string {
-  const where = {
+function placeOf({ by, at, date }: Change<unknown>): string {
+  return {
     clientVersion: `at version ${at}, on ${date}`,
     model: `with ${at}, on ${date}`,
     day: `on ${date}`,
   }[by];
+}
+
+function changeSentence(change: Change, subject: string): string {
+  const { before, after } = change;
   const verb = after > before ? 'start' : after === 0 ? 'stop' : 'mostly stop';
-  return `${subject} ${verb} ${where} (${percent(before)} to ${percent(after)}).`;
+  return `${subject} ${verb} ${placeOf(change)} (${percent(before)} to ${percent(after)}).`;
+}
+
+const SWAPS_NAMED = 3;
+
+function fidelitySentences(findings: Findings): (string | false)[] {
+  const { carried, swaps, effortChanges, reasoningFalls, byAgent } = findings;
+  const swapped = swaps.reduce((sum, { turns }) => sum + turns, 0);
+  const pairs = swaps
+    .slice(0, SWAPS_NAMED)
+    .map(
+      ({ asked, served, turns }) =>
+        `${served} in place of ${asked}${swaps.length > 1 ? ` (${formatCount(turns)})` : ''}`,
+    );
+  if (swaps.length > SWAPS_NAMED) pairs.push(`and ${counted(swaps.length - SWAPS_NAMED, 'more pair')}`);
+
+  /** People change their effort often, so only each agent's last change is told. */
+  const lastOfEachAgent = <Value>(changes: Change<Value>[], describe: (change: Change<Value>) => string) =>
+    [...new Map(changes.map((change) => [change.agent, change]))].map(([agent, change]) => {
+      const { length } = changes.filter((each) => each.agent === agent);
+      return `${byAgent.length > 1 ? `In ${agent}, the` : 'The'} ${describe(change)} ${placeOf(change)}${length > 1 ? ` (the last of ${formatCount(length)} such changes)` : ''}.`;
+    });
+
+  return [
+    carried.dropped > 0 &&
+      `Earlier reasoning was dropped from ${counted(carried.dropped, 'request')} that answered tool calls: send the model's turn back unchanged.`,
+    carried.cleared > 0 &&
+      `The API reports that it cleared earlier reasoning from ${counted(carried.cleared, 'request')}.`,
+    swapped > 0 &&
+      `Another model than was asked for answered ${counted(swapped, 'turn')}: ${pairs.join(', ')}.`,
+    ...lastOfEachAgent(
+      effortChanges,
+      ({ before, after }) => `commonest effort changes from ${before} to ${after}`,
+    ),
+    ...lastOfEachAgent(
+      reasoningFalls,
+      ({ before, after }) =>
+        `median of billed reasoning tokens falls from ${formatCount(before)} to ${formatCount(after)}`,
+    ),
+  ];
 }

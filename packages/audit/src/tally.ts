@@ -30,6 +30,11 @@ export function compareText(left: string, right: string): number {
   return Number(left > right) - Number(left < right);
 }
 
+const DAY_MS = 86_400_000;
+
+/** The number of a time's day, in UTC. */
+export const dayOf = (time: number): number => Math.floor(time / DAY_MS);
+
 /** Whole numbers give the same sum in any order. */
 const NANO = 1e9;
 

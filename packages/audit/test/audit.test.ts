@@ -78,7 +78,6 @@ test('the findings are the same from transcripts and from their spans', async ()
     coverage: 0.4,
     tokens: { input: 1107, output: 558, reasoning: 160 },
     hidden: { tokens: 80, turnsWithoutCount: 1 },
-    changes: [{ by: 'clientVersion', at: '2.1.10', date: '2026-03-02', before: 1, after: 0 }],
     causes: [{ cause: 'unrecorded', turns: 3, remedy: remedies.unrecorded }],
     unexplainedTools: [
       { name: 'Bash', calls: 1, sensitive: true },
@@ -118,7 +117,6 @@ test('the terminal report is plain when piped, and fits 80 columns', async () =>
   const { code, stdout, stderr } = await thinkspan(['audit', story], { env: { CI: '1' } });
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout.split('\n')[0]).toBe('Of 5 turns that reasoned, 2 left a readable summary: coverage is 40%.');
-  expect(stdout).toContain('\nSummaries stop at version 2.1.10, on 2026-03-02 (100% to 0%).\n');
   expect(stdout.replace(/\s+/g, ' ')).toContain(remedies.unrecorded);
   expect(stdout).toMatch(/^([ -~]{0,80}\n)+$/);
 });

@@ -118,11 +118,12 @@ describe('--agent', () => {
 
 describe('the report', () => {
   test('compares versions only within one agent', async () => {
-    const claude = new Transcript({ start: LONG_AGO + 2 * DAY }).exchange({ summary: 'Hm.' });
-    const hidden = new Rollout({ version: '0.140.0', start: LONG_AGO + DAY }).exchange();
+    const tenTurns = (log, summary) => Array.from({ length: 10 }, () => log.exchange(summary)).at(-1);
+    const claude = new Transcript({ start: LONG_AGO + 2 * DAY }).answers(10, { summary: 'Hm.' });
+    const hidden = tenTurns(new Rollout({ version: '0.140.0', start: LONG_AGO + DAY }));
     expect((await setUp([claude, hidden]).audit('--agent', 'all')).changes).toEqual([]);
 
-    const { audit, command } = setUp([claude, hidden, new Rollout({ version: '0.104.0' }).exchange('Hm.')]);
+    const { audit, command } = setUp([claude, hidden, tenTurns(new Rollout({ version: '0.104.0' }), 'Hm.')]);
     expect((await audit('--agent', 'all')).changes).toMatchObject([
       { agent: 'codex', by: 'clientVersion', at: '0.140.0' },
     ]);

@@ -37,6 +37,9 @@ const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
   programs: (row) => row.programs?.join(', '),
   approval: (row) => row.approval,
   after_fetch: (row) => row.afterFetch?.toString(),
+  carried: (row) => row.carried,
+  swapped: (row) => row.swapped?.toString(),
+  effort: (row) => row.effort,
 };
 
 const ROWS_A_WRITE = 1000;
