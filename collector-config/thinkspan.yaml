@@ -131,7 +131,7 @@ processors:
           - set(span.attributes["visibility"], span.attributes["thinkspan.reasoning.visibility"])
           - set(span.attributes["cause"], "")
           - set(span.attributes["cause"], span.attributes["thinkspan.reasoning.cause"]) where span.attributes["thinkspan.reasoning.cause"] != nil
-          - delete_matching_keys(span.attributes, "^(sensitive|stated|effect|after_fetch|approval|late)$")
+          - delete_matching_keys(span.attributes, "^(sensitive|stated|effect|after_fetch|approval|late|carried|asked_model|effort)$")
           - set(span.attributes["tool"], span.attributes["gen_ai.tool.name"])
           - set(span.attributes["outcome"], span.attributes["thinkspan.tool.outcome"])
           - set(span.attributes["sensitive"], span.attributes["thinkspan.tool.sensitive"]) where span.attributes["thinkspan.tool.sensitive"] != nil
@@ -144,6 +144,18 @@ processors:
           - >-
             set(span.attributes["approval"], span.attributes["thinkspan.tool.approval"])
             where span.attributes["effect"] == "send" and IsMatch(span.attributes["thinkspan.tool.approval"], "^(person|rule|model|hook|bypass)$")
+          - >-
+            set(span.attributes["carried"], span.attributes["thinkspan.reasoning.carried"])
+            where IsMatch(span.attributes["thinkspan.reasoning.carried"], "^(kept|dropped|cleared)$")
+          - set(span.attributes["effort"], "other") where span.attributes["gen_ai.request.reasoning.level"] != nil
+          - >-
+            set(span.attributes["effort"], ConvertCase(span.attributes["gen_ai.request.reasoning.level"], "lower"))
+            where IsMatch(span.attributes["gen_ai.request.reasoning.level"], "(?i)^(none|minimal|low|medium|high|xhigh|max)$")
+          # Only a swap names the model that was asked for, so aliases and deployments add no series.
+          - set(span.attributes["asked_model"], "unknown") where span.attributes["thinkspan.model.swapped"] == true
+          - >-
+            set(span.attributes["asked_model"], span.attributes["gen_ai.request.model"])
+            where span.attributes["thinkspan.model.swapped"] == true and span.attributes["gen_ai.request.model"] != nil
           - set(span.attributes["late"], true) where span.end_time < Now() - Duration("${env:THINKSPAN_MAX_SPAN_AGE:-1h}")
           - >-
             set(span.attributes["hit_max_tokens"], IsMatch(
@@ -189,10 +201,18 @@ connectors:
     namespace: thinkspan.turn
     metrics_flush_interval: 5s
     resource_metrics_key_attributes: [service.name]
-    aggregation_cardinality_limit: 500
+    aggregation_cardinality_limit: 2000
     exclude_dimensions: [span.name, span.kind, status.code]
     dimensions: [{ name: team }, { name: model }, { name: source }, { name: visibility }]
-    calls_dimensions: [{ name: cause }, { name: api }, { name: hit_max_tokens }]
+    calls_dimensions:
+      [
+        { name: cause },
+        { name: api },
+        { name: hit_max_tokens },
+        { name: carried },
+        { name: asked_model },
+        { name: effort },
+      ]
     histogram:
       unit: s
       explicit:

@@ -87,6 +87,17 @@ const CASES = {
     ['a current sender', false, 1, { [tools(`${HIDDEN}, effect="run"`)]: '_ 1' }],
     ['tools overflow', false, 1, { [tools('otel_metric_overflow="true"')]: '_ 1' }],
   ],
+  ThinkspanReasoningDropped: [
+    ['the first drop', true, 1, { [turns(`${SHOWN}, carried="dropped"`)]: '_ 1' }],
+    ['the API refused it', true, 1, { [turns('cause="request_failed", carried="dropped"')]: '_ 1' }],
+    ['kept or cleared', false, 1, { [turns('carried="kept"')]: '_ 9', [turns('carried="cleared"')]: '_ 9' }],
+    ['the window has passed', false, 12, { [turns('carried="dropped"')]: '_ 1x20' }],
+  ],
+  ThinkspanModelSwapped: [
+    ['the first swap', true, 1, { [turns(`${SHOWN}, asked_model="new"`)]: '_ 1' }],
+    ['no swap', false, 1, { [turns(SHOWN)]: '_ 9' }],
+    ['the window has passed', false, 12, { [turns('asked_model="new"')]: '_ 1x20' }],
+  ],
   ThinkspanHiddenTokensHigh: [
     ['just over the limit', true, 1, { [tokens(HIDDEN)]: '_ 200001' }],
     ['old tokens after a long gap', false, 112, { [tokens(HIDDEN)]: acrossGap(900000, 900001) }],

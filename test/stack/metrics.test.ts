@@ -219,6 +219,9 @@ test("two replicas give the right totals in every panel, and Grafana's rules fin
     'Tools run without readable reasoning': [{ ...app, tool: 'Bash', cause: 'display_omitted', value: 200 }],
     'Actions by effect and visibility': { 'destroy, encrypted': 200, 'unknown, summarized': 200 },
     'Actions with a stated reason': [],
+    'Earlier reasoning': [],
+    'Swapped models': [],
+    'Turns by effort': [],
     'Published, destroyed or sent': [
       { ...app, effect: 'destroy', visibility: 'encrypted', tool: 'Bash', value: 200 },
     ],

@@ -11,6 +11,7 @@ import {
   type Cause,
   type Visibility,
 } from '@thinkspan/core';
+import { DIALECTS } from '@thinkspan/dialects';
 import { collectorCounter, lastCheckpoint } from './checkpoints.js';
 import { DAY, HOUR, minutes } from './duration.js';
 import {
@@ -24,6 +25,7 @@ import {
   REASONING_TOKENS,
   REFUSED_SPANS,
   series,
+  SWAPPED,
   TOOL_CALLS,
   total,
   TURNS,
@@ -75,6 +77,12 @@ function remedyFor(visibilities: readonly Visibility[]): string {
   const causes = CAUSE_NAMES.filter((name) => visibilities.includes(CAUSES[name].visibility));
   return firstOf(causes.map((cause) => [`eq $labels.cause "${cause}"`, remedyOfCause(cause)]));
 }
+
+/** A template that picks the remedy for the alert's API. */
+const REMEDY_FOR_DROP = firstOf(
+  DIALECTS.map(({ api, dropRemedy }) => [`eq $labels.api "${api}"`, dropRemedy]),
+  "Send the model's turn back as it came.",
+);
 
 /** A link is opened some time after the alert fires, so it reaches back an hour more than the window. */
 const lookback = (window: string, lateMinutes = 0) =>
@@ -135,7 +143,7 @@ function collectorCounted(name: string, by: string, window: string): string {
 
 export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
   const lately = { window: thresholds.eventWindow };
-  const { sendAfterFetch } = thresholds;
+  const { sendAfterFetch, reasoningDropped, modelSwapped } = thresholds;
   const aboutMissing = ({ window }: Period) => ({
     remedy: remedyFor(MISSING_VISIBILITIES),
     tracesUrl: searchUrl(jaegerUrl, lookback(window), BY_MODEL),
@@ -191,6 +199,28 @@ export function alerts({ thresholds, jaegerUrl }: StackSettings): Alert[] {
       summary: 'Tool calls arrive with no effect, so the alerts on actions cannot see them.',
       description: `Tool calls from {{ $labels.source }} in ${NAMED_OWNER} have no ${ATTR.TOOL_EFFECT}.`,
       remedy: "Upgrade Thinkspan where these spans are made, and the Collector's thinkspan.yaml.",
+    },
+    {
+      name: 'ThinkspanReasoningDropped',
+      severity: 'warning',
+      expr: `${total(series(TURNS, 'carried="dropped"'), reasoningDropped, ...OWNER, 'model', 'api', 'source')} > ${String(reasoningDropped.max)}`,
+      summary: 'A request answered tool calls without the reasoning that led to them.',
+      description: `{{ $labels.model }} had to go on without its earlier reasoning in ${NAMED_OWNER}.`,
+      remedy: REMEDY_FOR_DROP,
+      // A request that was refused for the loss has no response, and so no model to search by.
+      tracesUrl: searchUrl(jaegerUrl, lookback(reasoningDropped.window), { [ATTR.CARRIED]: '"dropped"' }),
+    },
+    {
+      name: 'ThinkspanModelSwapped',
+      severity: 'warning',
+      expr: `${total(series(TURNS, SWAPPED), modelSwapped, ...OWNER, 'asked_model', 'model', 'api', 'source')} > ${String(modelSwapped.max)}`,
+      summary: 'Another model answered than was asked for.',
+      description: `${NAMED_OWNER} asked for {{ $labels.asked_model }}, and {{ $labels.model }} answered.`,
+      remedy: "Check the request's fallbacks, the routes of any gateway, and whether the model was retired.",
+      tracesUrl: searchUrl(jaegerUrl, lookback(modelSwapped.window), {
+        [ATTR.MODEL_SWAPPED]: '"true"',
+        [SEMCONV.REQUEST_MODEL]: '$labels.asked_model',
+      }),
     },
     {
       name: 'ThinkspanHiddenTokensHigh',

@@ -28,6 +28,7 @@ import {
   RAN,
   REASONING_TOKENS,
   series,
+  SWAPPED,
   TOOL_CALLS,
   total,
   TURN_DURATION,
@@ -44,6 +45,8 @@ const TAGS: Record<string, string | undefined> = {
   cause: ATTR.CAUSE,
   tool: SEMCONV.TOOL_NAME,
   effect: ATTR.TOOL_EFFECT,
+  carried: ATTR.CARRIED,
+  asked_model: SEMCONV.REQUEST_MODEL,
 };
 
 const turns = series(TURNS, CHOSEN, ANSWERED);
@@ -180,6 +183,20 @@ export function dashboard({ jaegerUrl }: StackSettings): object {
       'visibility',
       'tool',
     ).span(24),
+    table(
+      jaegerUrl,
+      'Earlier reasoning',
+      'Requests',
+      series(TURNS, CHOSEN, 'carried!=""'),
+      'carried',
+      'api',
+    ).description(
+      'What became of the reasoning behind the tool calls that a request answered, where that can be told.',
+    ),
+    table(jaegerUrl, 'Swapped models', 'Turns', series(TURNS, CHOSEN, SWAPPED), 'asked_model', 'model'),
+    bars('Turns by effort', series(TURNS, CHOSEN, ANSWERED, 'effort!=""'), 'effort')
+      .span(8)
+      .height(9),
   ];
 
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- File provisioning documents the classic schema.

@@ -16,6 +16,7 @@ export const REASONED = anyOf([...READABLE_VISIBILITIES, ...MISSING_VISIBILITIES
 /** Leaves out failed requests. The counter of turns includes them, but the model never answered. */
 export const ANSWERED = 'cause!="request_failed"';
 export const RAN = 'outcome!="denied"';
+export const SWAPPED = 'asked_model!=""';
 export const GRAVE = `effect=~"${GRAVE_EFFECTS.join('|')}"`;
 
 /** How far before a window to look for a counter's last scrape. With none, its checkpoint is used. */

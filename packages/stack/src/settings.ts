@@ -51,6 +51,9 @@ function isAddress(value: string): boolean {
 const address = (initial: string) =>
   text(isAddress, 'an http or https URL with no user, password, query or fragment', initial);
 
+/** An alert fires when more than `max` events come in `window`. */
+const TOLERATED_EVENTS = v.optional(section({ window: duration('10m'), max: count(0, 0) }), {});
+
 const THRESHOLDS = section({
   /** How long one event keeps its alert firing. */
   eventWindow: duration('10m'),
@@ -60,7 +63,9 @@ const THRESHOLDS = section({
   ),
   hiddenTokens: v.optional(section({ window: duration('1h'), max: count(200_000, 0) }), {}),
   unknown: v.optional(section({ window: duration('30m'), minTurns: count(10, 1), share: share(0.2) }), {}),
-  sendAfterFetch: v.optional(section({ window: duration('10m'), max: count(0, 0) }), {}),
+  sendAfterFetch: TOLERATED_EVENTS,
+  reasoningDropped: TOLERATED_EVENTS,
+  modelSwapped: TOLERATED_EVENTS,
   /** How long the Collector may be down, or unable to send, before that is an alert. */
   collectorGrace: duration('5m'),
 });
@@ -99,13 +104,12 @@ function describeIssue(issue: v.BaseIssue<unknown>): string {
 
 /** A window longer than the retention would have data for only a part of its length. */
 function windowFaults({ retentionDays, thresholds }: StackSettings): string[] {
-  const { eventWindow, coverage, hiddenTokens, unknown, sendAfterFetch } = thresholds;
+  const { eventWindow, coverage } = thresholds;
+  const sections = ['hiddenTokens', 'unknown', 'sendAfterFetch', 'reasoningDropped', 'modelSwapped'] as const;
   const windows = {
     eventWindow: [eventWindow],
     'coverage.window plus baseline': [coverage.window, coverage.baseline],
-    'hiddenTokens.window': [hiddenTokens.window],
-    'unknown.window': [unknown.window],
-    'sendAfterFetch.window': [sendAfterFetch.window],
+    ...Object.fromEntries(sections.map((name) => [`${name}.window`, [thresholds[name].window]])),
   };
   return Object.entries(windows)
     .filter(([, parts]) => parts.reduce((sum, part) => sum + minutes(part), 0) > retentionDays * DAY)

@@ -110,6 +110,76 @@ groups:
           remedy: Check that the user asked for this. If not, take what was fetched as hostile, and replace any secret that was sent.
           runbook_url: http://localhost:9090/user/runbook.html#thinkspansendafterfetch
           traces_url: http://localhost:16686/search?lookback={{ if $labels.late }}170h{{ else }}2h{{ end }}&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"gen_ai.tool.name\":%q,\"thinkspan.tool.effect\":%q,\"thinkspan.tool.after_fetch\":%q}" $labels.tool $labels.effect "true" | urlquery }}
+      - uid: ThinkspanReasoningDropped
+        title: ThinkspanReasoningDropped
+        condition: B
+        data:
+          - refId: A
+            datasourceUid: thinkspan-prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: sum by (service_name, team, model, api, source) (max_over_time(thinkspan_turns_total{carried="dropped"}[10m]) - (max_over_time(thinkspan_turns_total{carried="dropped"}[1h] offset 10m) or last_over_time(thinkspan_turns_total:checkpoint{carried="dropped"}[30d] offset 10m)) or max_over_time(thinkspan_turns_total{carried="dropped"}[10m])) > 0
+              instant: true
+          - refId: B
+            datasourceUid: __expr__
+            model:
+              refId: B
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        noDataState: OK
+        execErrState: Error
+        for: 0s
+        labels:
+          severity: warning
+        annotations:
+          summary: A request answered tool calls without the reasoning that led to them.
+          description: "{{ $labels.model }} had to go on without its earlier reasoning in {{ $labels.service_name }}{{ if $labels.team }} of team {{ $labels.team }}{{ end }}."
+          remedy: "{{ if eq $labels.api \"anthropic-messages\" }}Send the assistant message back as it came, with every thinking and redacted_thinking block.{{ else if eq $labels.api \"openai-responses\" }}Send every reasoning item of the output back in input, or set previous_response_id.{{ else if eq $labels.api \"openai-chat\" }}Send the assistant message back as it came, with its reasoning_content, reasoning_details and signatures. In a framework, use the adapter for that vendor, not the generic one for OpenAI.{{ else if eq $labels.api \"gemini\" }}Send the parts of the model back as they came, each with its own thoughtSignature.{{ else if eq $labels.api \"gemini-interactions\" }}Send every thought step back in input, or set previous_interaction_id.{{ else if eq $labels.api \"bedrock-converse\" }}Send the assistant message back as it came, with every reasoningContent block and its signature.{{ else if eq $labels.api \"ollama\" }}Send the assistant message back with its thinking field.{{ else }}Send the model's turn back as it came.{{ end }}"
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspanreasoningdropped
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.reasoning.carried\":%q}" "dropped" | urlquery }}
+      - uid: ThinkspanModelSwapped
+        title: ThinkspanModelSwapped
+        condition: B
+        data:
+          - refId: A
+            datasourceUid: thinkspan-prometheus
+            relativeTimeRange:
+              from: 600
+              to: 0
+            model:
+              refId: A
+              expr: sum by (service_name, team, asked_model, model, api, source) (max_over_time(thinkspan_turns_total{asked_model!=""}[10m]) - (max_over_time(thinkspan_turns_total{asked_model!=""}[1h] offset 10m) or last_over_time(thinkspan_turns_total:checkpoint{asked_model!=""}[30d] offset 10m)) or max_over_time(thinkspan_turns_total{asked_model!=""}[10m])) > 0
+              instant: true
+          - refId: B
+            datasourceUid: __expr__
+            model:
+              refId: B
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator:
+                    type: gt
+                    params:
+                      - 0
+        noDataState: OK
+        execErrState: Error
+        for: 0s
+        labels:
+          severity: warning
+        annotations:
+          summary: Another model answered than was asked for.
+          description: "{{ $labels.service_name }}{{ if $labels.team }} of team {{ $labels.team }}{{ end }} asked for {{ $labels.asked_model }}, and {{ $labels.model }} answered."
+          remedy: Check the request's fallbacks, the routes of any gateway, and whether the model was retired.
+          runbook_url: http://localhost:9090/user/runbook.html#thinkspanmodelswapped
+          traces_url: http://localhost:16686/search?lookback=2h&service={{ $labels.service_name | urlquery }}&tags={{ printf "{\"thinkspan.model.swapped\":%q,\"gen_ai.request.model\":%q}" "true" $labels.asked_model | urlquery }}
       - uid: ThinkspanHiddenTokensHigh
         title: ThinkspanHiddenTokensHigh
         condition: B
