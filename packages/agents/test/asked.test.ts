@@ -39,9 +39,14 @@ test.each([
 });
 
 test('a fallback that the API reports is a swap, whatever the ids say', () => {
-  const usage = { output_tokens: 50, iterations: [{ type: 'message' }, { type: 'fallback_message' }] };
-  expect(ofTurns(new Transcript().answers(1, { usage }, { requestedModel: 'opus' }), SWAPPED)).toEqual([
+  const usage = {
+    output_tokens: 50,
+    iterations: [{ type: 'message' }, { type: 'fallback_message', model: 'claude-opus-4-8' }],
+  };
+  const log = new Transcript().answers(1, { usage }, { requestedModel: 'opus' });
+  expect([...ofTurns(log, SWAPPED), ...ofTurns(log, 'gen_ai.response.model')]).toEqual([
     true,
+    'claude-opus-4-8',
   ]);
 });
 

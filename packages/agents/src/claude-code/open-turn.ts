@@ -7,7 +7,7 @@ import {
   type TurnRecord,
 } from '@thinkspan/core';
 import { LIMIT_REASONS, readReasoningBlock, readTokens, readToolCall } from '@thinkspan/dialects/anthropic';
-import { asArray, asCount, asObject, asString, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asCount, asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
 import type { Answer } from './entry.js';
 import { canNameCall, looksUnique } from './ids.js';
 
@@ -153,6 +153,9 @@ export class OpenTurn {
 
   record(): TurnRecord {
     const { model, usage } = this.#last;
+    const fallback = asArray(usage.iterations)
+      .map(asObject)
+      .findLast(({ type }) => type === 'fallback_message');
     const tokens = readTokens(usage);
     const billed = tokens.reasoning;
     const usageIsPartial = this.#hasPlaceholderUsage;
@@ -160,7 +163,7 @@ export class OpenTurn {
     const zeroIsUnknown = this.#blocks.length > 0 || this.cut || usageIsPartial || this.#isZeroed;
     return {
       id: this.#responseId,
-      model,
+      model: asName(fallback?.model) ?? model,
       request: this.#request,
       blocks: this.#blocks,
       usage: this.#isZeroed ? {} : tokens,
@@ -173,7 +176,7 @@ export class OpenTurn {
       malformed: this.#malformed,
       reasonChars: this.#reasonChars,
       carried: this.#cleared ? 'cleared' : undefined,
-      swapped: asArray(usage.iterations).some((each) => asObject(each).type === 'fallback_message'),
+      swapped: fallback !== undefined,
     };
   }
 
