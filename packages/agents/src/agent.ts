@@ -10,7 +10,8 @@ export interface Agent {
   /** The value of `--agent`, and of `thinkspan.source`. */
   name: string;
   title: string;
-  provider: string;
+  /** The provider of the turns that do not name their own. */
+  provider?: string;
   remedies: Remedies;
   store: Store;
   tools: ToolTable;

@@ -15,7 +15,7 @@ import { repositoryUrl } from './repository-url.js';
 /** What the runs of one session share. */
 export interface RunContext {
   settings: Settings;
-  format: { name: string; provider: string; tools: ToolTable };
+  format: { name: string; provider?: string; tools: ToolTable };
   project: string | undefined;
   /** Where the record that is being read ends. */
   position: LogPosition | undefined;
@@ -119,6 +119,7 @@ export class Run {
       [SEMCONV.OPERATION]: 'invoke_agent',
       [SEMCONV.AGENT_NAME]: type,
       [SEMCONV.AGENT_ID]: id,
+      [SEMCONV.PROVIDER]: this.#firstChild.attributes[SEMCONV.PROVIDER],
       ...this.#content,
     };
     if (!parent && this.#context.settings.recordsIdentity) {
@@ -146,7 +147,7 @@ export class Run {
     parentSpanId?: string,
   ): SpanRecord {
     const { format, project } = this.#context;
-    attributes[SEMCONV.PROVIDER] = format.provider;
+    attributes[SEMCONV.PROVIDER] ??= format.provider;
     attributes[SEMCONV.CONVERSATION_ID] = attributes[SEMCONV.SESSION_ID] = origin.sessionId;
     attributes[ATTR.SOURCE] = format.name;
     // A clock can run backwards, and a span that was straightened out is not a measured one.

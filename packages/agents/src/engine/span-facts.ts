@@ -23,6 +23,8 @@ export interface Attempt {
   measured?: boolean;
   /** The model that was asked for. Give it only where the log tells that from the one that answered. */
   model?: string;
+  /** Who was asked, for an agent that calls several vendors. The turn's calls have it too. */
+  provider?: string;
   effort?: string;
   retries?: number;
 }
@@ -76,6 +78,7 @@ export function chatFacts(
   const model = attempt.model ?? turn.model;
   const attributes = turnAttributes(turn, verdict);
   attributes[SEMCONV.OPERATION] = 'chat';
+  attributes[SEMCONV.PROVIDER] = attempt.provider;
   attributes[SEMCONV.REQUEST_MODEL] = model;
   attributes[SEMCONV.REQUEST_REASONING_LEVEL] = attempt.effort;
   attributes[ATTR.MODEL_SWAPPED] ??= isModelSwap(attempt.model, turn.model) === true || undefined;
@@ -117,6 +120,7 @@ export function toolFacts(placed: PlacedCall, turn: AskingTurn, settings: Settin
   const outcome = result?.outcome ?? 'unanswered';
   const start = startedAt ?? askedAt;
   const attributes = Object.assign(toolMarks(call, turn, outcome), toolCallAttributes(call));
+  attributes[SEMCONV.PROVIDER] = placed.turn.attempt.provider;
   // Nobody let a denied call run, and nobody is asked about one that the vendor runs.
   if (outcome === 'denied' || call.remote) attributes[ATTR.TOOL_APPROVAL] = undefined;
   if (parentKey) attributes[ATTR.TOOL_NESTED] = true;
