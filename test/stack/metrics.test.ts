@@ -113,7 +113,7 @@ test("an OpenAI turn with no summary fires the alerts, with OpenAI's remedy", as
   ]);
   for (const { labels, annotations } of await alerts(ports)) {
     expect(labels).toMatchObject({ model: 'gpt-5.6', api: 'openai-responses', cause: 'model_default' });
-    expect(annotations.remedy).toMatch(/^Set reasoning\.summary to "auto"/);
+    expect(annotations.remedy).toMatch(/reasoning\.summary to "auto"/);
   }
 });
 

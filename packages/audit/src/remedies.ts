@@ -9,11 +9,16 @@ export interface Origin {
   name: string;
   title: string;
   remedies: Remedies;
+  /** Only for an API, since no log shows a drop. */
+  dropRemedy?: string;
 }
 
 /** The first that fits a span is its origin. Spans of Anthropic's SDK can lack `api`. */
 export const ORIGINS: readonly Origin[] = [
-  ...DIALECTS.map(({ api, title, remedies }) => ({ by: 'api', name: api, title, remedies }) as const),
+  ...DIALECTS.map(
+    ({ api, title, remedies, dropRemedy }) =>
+      ({ by: 'api', name: api, title, remedies, dropRemedy }) as const,
+  ),
   ...agentsOf('all').map(({ name, title, remedies }) => ({ by: 'source', name, title, remedies }) as const),
   ...['anthropic-sdk', 'collector'].map(
     (name) => ({ by: 'source', name, title: anthropic.title, remedies: anthropic.remedies }) as const,

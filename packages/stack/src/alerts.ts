@@ -11,7 +11,6 @@ import {
   type Cause,
   type Visibility,
 } from '@thinkspan/core';
-import { DIALECTS } from '@thinkspan/dialects';
 import { collectorCounter, lastCheckpoint } from './checkpoints.js';
 import { DAY, HOUR, minutes } from './duration.js';
 import {
@@ -80,7 +79,9 @@ function remedyFor(visibilities: readonly Visibility[]): string {
 
 /** A template that picks the remedy for the alert's API. */
 const REMEDY_FOR_DROP = firstOf(
-  DIALECTS.map(({ api, dropRemedy }) => [`eq $labels.api "${api}"`, dropRemedy]),
+  ORIGINS.flatMap(({ by, name, dropRemedy }) =>
+    dropRemedy ? [[`eq $labels.${by} "${name}"`, dropRemedy]] : [],
+  ),
   "Send the model's turn back as it came.",
 );
 
