@@ -35,7 +35,7 @@ const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
           ...(['core', 'dialects', 'effects'].includes(name)
             ? [
                 {
-                  regex: '^(?!\\.|node:crypto$|unbash$|@thinkspan/\\w+$)',
+                  regex: '^(?!\\.|node:crypto$|unbash$|jsonc-parser$|@thinkspan/\\w+$)',
                   message: 'This package is pure: no I/O, no SDK.',
                 },
               ]

@@ -174,7 +174,7 @@ function planOf(dialect: Dialect, body: JsonObject, { model }: RequestFacts): Su
 
 function isSigned(request: HeldRequest): boolean {
   return (
-    /^AWS4-/.test(request.header('authorization') ?? '') ||
+    (request.header('authorization') ?? '').startsWith('AWS4-') ||
     request.url.searchParams.has('X-Amz-Signature') ||
     CHECKSUMS.some((name) => request.header(name))
   );
