@@ -48,7 +48,7 @@ async function decide(
   input: unknown,
   { floor = 'fetch', env }: GuardOptions,
 ): Promise<string | undefined> {
-  const { call, log } = agent.readInput(asObject(input));
+  const { call, log } = agent.readInput(asObject(input), env);
   if (!call) return "Thinkspan held this call, because the hook's input does not name the call.";
   const settings = { ...readSettings(env), recordsTargets: true };
   const judged = judgeCall(call, settings, agent.tools);

@@ -1,5 +1,6 @@
 import type {
   Effect,
+  Environment,
   Remedies,
   Settings,
   ToolCall,
@@ -21,7 +22,7 @@ export interface GuardProtocol<Answer extends object = object> {
   waitMs?: number;
   /** For an agent that often logs a turn only after the hook: the lowest effect to hold when the turn is not found. */
   holdsUnseenFrom?: Effect;
-  readInput(input: JsonObject): PendingCall;
+  readInput(input: JsonObject, env: Environment): PendingCall;
   /** What to print, as JSON, to hold a call. To let one pass, the guard prints nothing. Its exit status is always 0. */
   answer(mode: GuardMode, reason: string): Answer;
 }

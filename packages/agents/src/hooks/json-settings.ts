@@ -25,11 +25,23 @@ export interface JsonHook extends InstalledHook {
 
 const quote = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
-function wordsOf({ command, args }: JsonObject): string[] {
-  if (Array.isArray(args)) return [command, ...asArray(args)].map(String);
-  return [...(asString(command) ?? '').matchAll(/(?:'[^']*'|\\')+/g)].map(([word]) =>
+/** The session need not see an error should Node.js or the package move. */
+export const shellCommand = (words: string[]) => `${words.map(quote).join(' ')} || true`;
+
+export const wordsOfCommand = (command: string) =>
+  [...command.matchAll(/(?:'[^']*'|\\')+/g)].map(([word]) =>
     word.slice(1, -1).replaceAll(String.raw`'\''`, "'"),
   );
+
+function wordsOf({ command, args }: JsonObject): string[] {
+  return Array.isArray(args)
+    ? [command, ...asArray(args)].map(String)
+    : wordsOfCommand(asString(command) ?? '');
+}
+
+export function placesOf({ events, guardEvent }: JsonHookForm): { role: HookRole; event: string }[] {
+  const exporting = Object.keys(events).map((event) => ({ role: 'export' as const, event }));
+  return guardEvent ? [...exporting, { role: 'guard', event: guardEvent }] : exporting;
 }
 
 /** Settings of the shape `{"hooks": {EVENT: [{"hooks": [{"type": "command", …}]}]}}`. */
@@ -47,7 +59,7 @@ export class JsonHookSettings implements HookSettings {
 
   find(): JsonHook[] {
     const hooks = asObject(this.#file.values.hooks);
-    return this.#places().flatMap(({ role, event }) =>
+    return placesOf(this.#form).flatMap(({ role, event }) =>
       asArray(hooks[event]).flatMap((matcher, group) =>
         asArray(asObject(matcher).hooks)
           .map(asObject)
@@ -69,14 +81,13 @@ export class JsonHookSettings implements HookSettings {
   write(commands: HookCommands): void {
     this.requireLoadable();
     if (!commands.guard) this.#removeAll(this.find().filter(({ role }) => role === 'guard'));
-    for (const { role, event } of this.#places()) {
+    for (const { role, event } of placesOf(this.#form)) {
       const words = commands[role];
       if (!words) continue;
       if (!Array.isArray(asObject(this.#file.values.hooks)[event] ?? [])) throw this.#notLists();
-      // In a shell, the session need not see an error should Node.js or the package move.
       const call = this.#form.hasExecForm
         ? { command: words[0], args: words.slice(1) }
-        : { command: `${words.map(quote).join(' ')} || true` };
+        : { command: shellCommand(words) };
       const found = this.find().find((hook) => hook.event === event);
       if (!found) this.#file.set(['hooks', event, -1], { hooks: [{ type: 'command', ...call }] });
       // The rest of an entry that is there, such as its timeout, stays.
@@ -108,12 +119,6 @@ export class JsonHookSettings implements HookSettings {
       ];
       this.#file.set(outermost[sizes.findLastIndex((size) => size > 1) + 1] ?? [], undefined);
     }
-  }
-
-  #places(): { role: HookRole; event: string }[] {
-    const { events, guardEvent } = this.#form;
-    const exporting = Object.keys(events).map((event) => ({ role: 'export' as const, event }));
-    return guardEvent ? [...exporting, { role: 'guard', event: guardEvent }] : exporting;
   }
 
   #notLists(): UsageError {
