@@ -1,14 +1,17 @@
 import { claudeCode } from './claude-code/index.js';
 import { codex } from './codex/index.js';
+import { copilotCli } from './copilot-cli/index.js';
 import { geminiCli } from './gemini-cli/index.js';
 import type { Agent } from './agent.js';
 import { DEFAULT_AGENT } from './default-agent.js';
 import type { Session } from './store.js';
 
-export const AGENTS = { 'claude-code': claudeCode, codex, 'gemini-cli': geminiCli } satisfies Record<
-  string,
-  Agent
->;
+export const AGENTS = {
+  'claude-code': claudeCode,
+  codex,
+  'gemini-cli': geminiCli,
+  'copilot-cli': copilotCli,
+} satisfies Record<string, Agent>;
 
 export type AgentName = keyof typeof AGENTS;
 export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];

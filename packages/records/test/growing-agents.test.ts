@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { answer, call, reasoning, Rollout, USAGE_ORDERS } from '../../../test/support/codex-log.js';
+import { Events, item, request } from '../../../test/support/copilot-log.js';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { Chat, toolCall } from '../../../test/support/gemini-log.js';
 import { AGENTS } from '@thinkspan/agents';
@@ -23,6 +24,21 @@ const CODEX_STEPS = {
   compaction: (log) => log.add('compacted', {}),
   repeat: (log) => log.repeatCount(),
   subagent: (log, others) => others.push(log.spawn().exchange()),
+};
+
+const COPILOT_STEPS = {
+  prompt: (log) => log.prompt('Ünïcode 😀'),
+  answer: (log) => log.turn({ blocks: [item()] }),
+  older: (log) => log.turn({ usage: null, reasoningText: 'Why.' }),
+  parts: (log) =>
+    log.turn({ parts: [{ reasoningText: 'Why.' }, { encryptedContent: 'x' }], calls: [request()] }),
+  parallel: (log) => log.turn({ calls: [request('view'), request()] }),
+  unanswered: (log) => log.ask({ calls: [request()] }),
+  failure: (log) => log.add('assistant.turn_start').add('session.error'),
+  interrupt: (log) => log.add('abort'),
+  compaction: (log) => log.add('session.compaction_complete'),
+  resume: (log) => log.add('session.shutdown').add('session.resume'),
+  subagent: (log) => log.delegate(() => log.turn({ calls: [request()] }).turn()),
 };
 
 const GEMINI_STEPS = {
@@ -69,6 +85,7 @@ describe.each([
       CODEX_STEPS,
       () => new Rollout({ version }),
     ]),
+    ['Copilot CLI', 'copilot-cli', COPILOT_STEPS, () => new Events()],
     ['Gemini CLI', 'gemini-cli', GEMINI_STEPS, () => new Chat()],
   ])(
     'gets the spans of the whole file from a log of %s that grows, cut at any byte',

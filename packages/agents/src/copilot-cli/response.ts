@@ -1,0 +1,76 @@
+// A response is one or more `assistant.message` events, and in newer logs a record of its usage.
+
+import { statedCharsInAnswer, type Settings, type TurnRecord } from '@thinkspan/core';
+import { ReasoningText, type Part } from '@thinkspan/dialects';
+import * as anthropic from '@thinkspan/dialects/anthropic';
+import * as openai from '@thinkspan/dialects/openai-responses';
+import { asArray, asCount, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
+import { callsOf } from './events.js';
+
+const OPENAI_MODEL = /gpt|^o\d/i;
+
+/** Whether two messages of one agent, one after the other, are parts of one response. */
+export const isSameResponse = (left: JsonObject, right: JsonObject) =>
+  asName(left.apiCallId) !== undefined && left.apiCallId === right.apiCallId;
+
+/** Only GitHub's service gives a request an id. */
+export function providerOf({ requestId }: JsonObject, usage: JsonObject = {}): string | undefined {
+  if (requestId ?? usage.isByok === false) return 'github';
+  const type = asName(usage.providerType);
+  return type === 'azure' ? 'azure.ai.openai' : type;
+}
+
+export function readResponse(
+  messages: JsonObject[],
+  usage: JsonObject | undefined,
+  model: string | undefined,
+  settings: Settings,
+): { record: TurnRecord; content: (Part | ReasoningText)[] | undefined } {
+  const reasoning = messages.flatMap((message) => reasoningOf(message, model, settings));
+  const known = reasoning.filter((block) => block !== undefined);
+  const text = messages.map(({ content }) => asString(content) ?? '').join('');
+  const record: TurnRecord = {
+    id: asName(messages[0]?.apiCallId),
+    model,
+    blocks: known.map((block) => block.toBlock()),
+    usage: {
+      input: asCount(usage?.inputTokens),
+      output: asCount(
+        (usage ?? messages.findLast(({ outputTokens }) => outputTokens) ?? messages[0])?.outputTokens,
+      ),
+      cacheRead: asCount(usage?.cacheReadTokens),
+      cacheWrite: asCount(usage?.cacheWriteTokens),
+    },
+    reasoningTokens: asCount(usage?.reasoningTokens),
+    finishReason: asName(usage?.finishReason),
+    hitLimit: usage?.finishReason === 'length',
+    mayOmitReasoning: !/claude/i.test(model ?? ''),
+    // In older logs, reasoning by the user's own provider can leave no trace. GitHub's leaves a block.
+    lacksUsage: !usage && !messages.some(({ requestId }) => requestId),
+    malformed: known.length < reasoning.length,
+    reasonChars: statedCharsInAnswer(text, settings.reasonFields),
+  };
+  if (!settings.captureContent) return { record, content: undefined };
+  const calls = messages.flatMap(callsOf).map((call): Part => ({ type: 'call', call }));
+  return { record, content: [...known, ...(text ? [{ type: 'text', text } as const] : []), ...calls] };
+}
+
+/** The vendor's own blocks come first, since the flat fields leave out unreadable ones. A block of an unknown kind is `undefined`. */
+function reasoningOf(
+  { reasoningBlocks, reasoningText, reasoningOpaque, encryptedContent }: JsonObject,
+  model: string | undefined,
+  { captureContent, fullModels }: Settings,
+): (ReasoningText | undefined)[] {
+  const blocks = asArray(asObject(reasoningBlocks).blocks).map(asObject);
+  if (blocks.length > 0)
+    return blocks.map((block) => {
+      const into = new ReasoningText(captureContent);
+      if (anthropic.isReasoning(block)) return anthropic.fillReasoning(into, block);
+      return block.type === 'reasoning' ? openai.fillReasoning(into, block, model, fullModels) : undefined;
+    });
+  if (![reasoningText, reasoningOpaque, encryptedContent].some((field) => hasText(asString(field) ?? '')))
+    return [];
+  // For OpenAI's models, the opaque field is only the item's id.
+  const signature = encryptedContent ?? (OPENAI_MODEL.test(model ?? '') ? undefined : reasoningOpaque);
+  return [new ReasoningText(captureContent).append(reasoningText).sign(signature)];
+}
