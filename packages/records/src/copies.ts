@@ -1,9 +1,10 @@
 import type { SpanRecord, Visibility } from '@thinkspan/core';
 import { IdSet } from '@thinkspan/helpers';
 import { spanIdOf } from '@thinkspan/agents';
+import { Spool } from './spool.js';
 
-/** Every record of some agents looks as if it could be bettered, so only this many wait. Stores give copies close together. */
-const MAX_WAITING = 10_000;
+/** How many of the records that wait for a fuller copy are in memory. */
+const BLOCK = 2000;
 
 const REASONING_HELD = new Map<unknown, number>([
   ['full', 3],
@@ -22,45 +23,43 @@ export interface Copy extends Pick<SpanRecord, 'spanId' | 'line' | 'isIncomplete
 const fullnessOf = ({ isIncompleteCopy, visibility }: Copy) =>
   (isIncompleteCopy ? 0 : WHOLE) + (REASONING_HELD.get(visibility) ?? 0);
 
-/** Lets one copy of each record through: the fullest, and of equals the first. */
+/** Lets one copy of each record through: the fullest, and of equals the first, however far apart they are read. */
 export class CopyChooser<Item extends Copy> {
   readonly #onChosen: (item: Item) => void;
-  readonly #room: number;
   readonly #lines = new IdSet();
-  readonly #seen = new IdSet();
-  readonly #whole = new Map<string, Item>();
+  /** The ids that were seen, by their copy's fullness. */
+  readonly #seen = Array.from({ length: FULLEST + 1 }, () => new IdSet());
+  readonly #whole: Spool<Item>;
   /** These go last, so that a whole record of the same response under another id comes before them. */
-  readonly #incomplete = new Map<string, Item>();
+  readonly #incomplete: Spool<Item>;
 
-  constructor(onChosen: (item: Item) => void, haveContent: boolean) {
+  /** `toPlain` is for items that hold more than plain data. */
+  constructor(onChosen: (item: Item) => void, haveContent: boolean, toPlain = (item: Item) => item) {
     this.#onChosen = onChosen;
     // A record with content can be many times the size.
-    this.#room = MAX_WAITING / (haveContent ? 10 : 1);
+    const block = BLOCK / (haveContent ? 10 : 1);
+    [this.#whole, this.#incomplete] = [new Spool(block, toPlain), new Spool(block, toPlain)];
   }
 
   add(item: Item): void {
-    const id = (item.spanId = this.#distinctId(item));
+    item.spanId = this.#distinctId(item);
     const fullness = fullnessOf(item);
-    const rival = this.#whole.get(id) ?? this.#incomplete.get(id);
-    if (rival ? fullnessOf(rival) >= fullness : !this.#seen.add(id)) return;
-    const waiting = item.isIncompleteCopy ? this.#incomplete : this.#whole;
-    if (rival) (rival.isIncompleteCopy ? this.#incomplete : this.#whole).delete(id);
+    if (!this.#seen[fullness]?.add(item.spanId)) return;
     if (fullness === FULLEST) this.#onChosen(item);
-    else if (waiting.set(id, item).size > this.#room) this.#release(waiting, this.#room * 0.9);
+    else (item.isIncompleteCopy ? this.#incomplete : this.#whole).push(item);
   }
 
   /** Stops waiting for fuller copies. */
   flush(): void {
-    this.#release(this.#whole, 0);
-    this.#release(this.#incomplete, 0);
+    for (const item of this.drain()) this.#onChosen(item);
   }
 
-  #release(waiting: Map<string, Item>, toKeep: number): void {
-    for (const [id, item] of waiting) {
-      if (waiting.size <= toKeep) return;
-      waiting.delete(id);
-      this.#onChosen(item);
-    }
+  /** The same, for a caller that takes them at its own pace. */
+  *drain(): Generator<Item, void> {
+    for (const waiting of [this.#whole, this.#incomplete])
+      for (const item of waiting.drain())
+        if (!this.#seen.some((ids, fullness) => fullness > fullnessOf(item) && ids.has(item.spanId)))
+          yield item;
   }
 
   /** Sessions can use one id for different records. A true copy also has its line's id or its time. */

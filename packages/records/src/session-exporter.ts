@@ -8,7 +8,7 @@ import {
 } from '@opentelemetry/resources';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { ATTR, SEMCONV, type SpanRecord } from '@thinkspan/core';
-import { identityResource, toSpan, type SpanExport } from '@thinkspan/exporter';
+import { encodeLine, identityResource, OtlpDecoder, toSpan, type SpanExport } from '@thinkspan/exporter';
 import { toRecord } from '@thinkspan/exporter/stored';
 import { storeOf, type ReadOptions, type Session } from '@thinkspan/agents';
 import { attempt } from '@thinkspan/helpers';
@@ -22,10 +22,17 @@ export interface SessionExportOptions extends ReadOptions {
   allAreOwn?: boolean;
 }
 
-/** A copy that the filters leave out has no `make`. It still competes, so that a filter cannot change which copy wins. */
+/** A copy that is filtered out, or already sent, has no `span`. It still competes, so that neither can change which copy wins. */
 interface Candidate extends Copy {
-  make: ((spanId: string) => ReadableSpan) | undefined;
+  isTaken: boolean;
+  /** From a log, with the key of its resource. Or a stored span, which waits on disk as OTLP/JSON. */
+  span: { record: SpanRecord; resource: string } | { stored: ReadableSpan } | { line: string } | undefined;
 }
+
+const toPlain = (copy: Candidate): Candidate =>
+  copy.span && 'stored' in copy.span
+    ? { ...copy, span: { line: encodeLine([copy.span.stored]).toString() } }
+    : copy;
 
 /** Exports sessions and stored spans, and remembers its place in the sessions that are still running. */
 export class SessionExporter {
@@ -41,13 +48,18 @@ export class SessionExporter {
   readonly #takes: (record: SpanRecord) => boolean;
   readonly #copies: CopyChooser<Candidate>;
   readonly #chosen: Candidate[] = [];
+  readonly #decoder = new OtlpDecoder();
 
   /** `sessions` are all that will be exported, so that a fork can leave its copies to their origin. */
   constructor(output: SpanExport, options: SessionExportOptions, sessions: Session[] = []) {
     this.#output = output;
     this.#options = { ...options, sessionIds: sessionIdsOf(sessions) };
     this.#takes = spanFilter(options.filters ?? {});
-    this.#copies = new CopyChooser((chosen) => this.#chosen.push(chosen), options.settings.captureContent);
+    this.#copies = new CopyChooser(
+      (chosen) => this.#chosen.push(chosen),
+      options.settings.captureContent,
+      toPlain,
+    );
   }
 
   /** How many sessions may have more to export. */
@@ -72,12 +84,12 @@ export class SessionExporter {
     const running = this.#running.get(session.path)?.reader;
     if (!running && isTooOld(session, this.#options.filters ?? {})) return undefined;
     const reader = running ?? new SessionReader(this.#options);
-    const resource = this.#resourceOf(session);
+    const resource = this.#resourceKeyOf(session);
     let last: SpanRecord | undefined;
     for (const record of reader.read(session, times)) {
-      const isTaken = this.#offer(record, (spanId) => this.#toSpan({ ...record, spanId }, resource));
+      const isTaken = this.#offer(record, () => ({ record: witnessed(record), resource }));
       if (isTaken && record.end >= (last?.end ?? -Infinity)) last = record;
-      if (this.#chosen.length > 0) await this.#send();
+      if (this.#chosen.length > 0) await this.#send(this.#chosen.splice(0));
     }
     if (reader.isRunning) this.#running.set(session.path, { session, reader });
     else this.#running.delete(session.path);
@@ -86,41 +98,44 @@ export class SessionExporter {
 
   /** Returns whether the filters took it. */
   async exportStored(span: ReadableSpan): Promise<boolean> {
-    const isTaken = this.#offer(toRecord(span), () => span);
-    await this.#send();
+    const isTaken = this.#offer(toRecord(span), () => ({ stored: span }));
+    await this.#send(this.#chosen.splice(0));
     return isTaken;
   }
 
   async flush(): Promise<void> {
-    this.#copies.flush();
-    await this.#send();
+    await this.#send(this.#copies.drain());
     await this.#output.flush();
   }
 
-  #offer(record: SpanRecord, make: Candidate['make']): boolean {
+  #offer(record: SpanRecord, make: () => Candidate['span']): boolean {
     const { spanId, line, isIncompleteCopy, attributes } = record;
     const isTaken = this.#takes(record);
     const visibility = attributes[ATTR.VISIBILITY];
-    this.#copies.add({ spanId, line, isIncompleteCopy, visibility, make: isTaken ? make : undefined });
+    // A record with a line can be given another id, which the target may lack.
+    const span = isTaken && (line || !this.#output.has(spanId)) ? make() : undefined;
+    this.#copies.add({ spanId, line, isIncompleteCopy, visibility, isTaken, span });
     return isTaken;
   }
 
-  async #send(): Promise<void> {
-    for (const { spanId, make } of this.#chosen.splice(0))
-      if (make && this.#output.wants(spanId) && this.#output.add(make(spanId))) await this.#output.flush();
+  async #send(chosen: Iterable<Candidate>): Promise<void> {
+    for (const { spanId, isTaken, span } of chosen) {
+      const made = isTaken && this.#output.wants(spanId) && span && this.#toSpan(span, spanId);
+      if (made && this.#output.add(made)) await this.#output.flush();
+    }
   }
 
-  #toSpan(record: SpanRecord, resource: Resource): ReadableSpan {
-    if (record.attributes[SEMCONV.OPERATION] === 'invoke_agent') {
-      const witness = record.logPosition?.file.witness(record.logPosition.end);
-      if (witness) Object.assign(record.attributes, witness);
-      else this.unwitnessed++;
-    }
-    return toSpan(record, resource);
+  #toSpan(span: NonNullable<Candidate['span']>, spanId: string): ReadableSpan | undefined {
+    if ('stored' in span) return span.stored;
+    if ('line' in span) return this.#decoder.decode(JSON.parse(span.line))?.[0];
+    const { attributes } = span.record;
+    if (attributes[SEMCONV.OPERATION] === 'invoke_agent' && !attributes[ATTR.LOG_DIGEST]) this.unwitnessed++;
+    const resource = this.#resources.get(span.resource);
+    return resource && toSpan({ ...span.record, spanId }, resource);
   }
 
   /** Nothing of this process, so that a span sent twice is the same span. */
-  #resourceOf(session: Session): Resource {
+  #resourceKeyOf(session: Session): string {
     const { settings, allAreOwn = false } = this.#options;
     const isNamed = settings.recordsIdentity && (allAreOwn || isInOwnStore(session));
     this.withheldIdentity ||= settings.recordsIdentity && !isNamed;
@@ -131,8 +146,15 @@ export class SessionExporter {
         .merge(isNamed ? identityResource(settings) : null)
         .merge(detectResources({ detectors: [envDetector] }));
     this.#resources.set(key, resource);
-    return resource;
+    return key;
   }
+}
+
+/** The record as plain data. A prompt's root gets what vouches for its log now, before the log can change. */
+function witnessed({ logPosition, ...record }: SpanRecord): SpanRecord {
+  if (record.attributes[SEMCONV.OPERATION] === 'invoke_agent')
+    Object.assign(record.attributes, logPosition?.file.witness(logPosition.end));
+  return record;
 }
 
 /** No log names its user or machine. One that is not where this user's agent writes may be anyone's. */

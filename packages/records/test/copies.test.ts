@@ -1,5 +1,6 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { CopyChooser } from '@thinkspan/records';
 import { text, thinking, toolUse } from '../../../examples/scripted-api.js';
 import { sealed, signer } from '../../../test/support/evidence.js';
@@ -54,15 +55,37 @@ test('a time filter takes the same turns of a prompt in an export as in a bag, w
   );
 });
 
-test('the fuller copy still wins after more records than can wait, and a cut one never does', () => {
+test.each([
+  ['on disk', () => scratch()],
+  ['in memory, where no temporary file can be made', () => join(scratch(), 'absent')],
+])('the fuller copy wins however late it comes, and a cut one never does: %s', (_where, folder) => {
+  vi.stubEnv('TMPDIR', folder());
+  onTestFinished(() => vi.unstubAllEnvs());
   const chosen = [];
   const copies = new CopyChooser((item) => chosen.push(item), true);
-  for (let index = 0; index < 3000; index++) copies.add({ spanId: String(index), visibility: 'encrypted' });
-  copies.add({ spanId: '2500', visibility: 'summarized' });
-  copies.add({ spanId: '2501', visibility: 'summarized', isIncompleteCopy: true });
+  for (let index = 0; index < 3000; index++) copies.add({ spanId: String(index), visibility: 'withheld' });
+  copies.add({ spanId: '0', visibility: 'summarized' });
+  copies.add({ spanId: '1', visibility: 'encrypted' });
+  copies.add({ spanId: '2', visibility: 'summarized', isIncompleteCopy: true });
   copies.flush();
   expect(chosen).toHaveLength(3000);
-  expect(chosen.filter(({ visibility }) => visibility === 'summarized')).toEqual([
-    { spanId: '2500', visibility: 'summarized' },
+  expect(chosen.filter(({ visibility }) => visibility !== 'withheld')).toEqual([
+    { spanId: '0', visibility: 'summarized' },
+    { spanId: '1', visibility: 'encrypted' },
   ]);
+});
+
+test('spans that waited on disk, from a log or a file of spans, come out as they went in', async () => {
+  const between = new Transcript();
+  for (let index = 0; index < 300; index++) between.exchange();
+  const temporary = scratch();
+  const env = { TMPDIR: temporary, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: 'true' };
+  const run = async (files) =>
+    (await thinkspan(['export', writeFiles(scratch(), files), '--out', '-'], { env })).stdout;
+  const byId = (lines) => new Map(spansOfLines(lines).map((span) => [span.spanId, span]));
+  const lines = await run({ 'a.jsonl': blanked, 'b.jsonl': between.text, 'c.jsonl': log });
+  expect(marks(lines).filter((mark) => mark === 'summarized')).toHaveLength(3);
+  expect(spansOfLines(lines)).toHaveLength(1204);
+  expect(byId(await run({ 'spans.jsonl': lines }))).toEqual(byId(lines));
+  expect(readdirSync(temporary)).toEqual([]);
 });

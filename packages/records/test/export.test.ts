@@ -42,9 +42,12 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the samples' : NO_SAMPLES, () => {
       const sum = (name) => turns.reduce((total, turn) => total + (turn[name] ?? 0), 0);
       const withVisibility = (name) =>
         turns.filter((turn) => turn['thinkspan.reasoning.visibility'] === name).length;
+      // A call inside a script is not one that the model made.
+      const calls = ofOperation(spans, 'execute_tool');
+      const callIds = new Set(calls.map(({ spanId }) => spanId));
       expect({
         turns: turns.length,
-        toolCalls: ofOperation(spans, 'execute_tool').length,
+        toolCalls: calls.filter(({ parentSpanId }) => !callIds.has(parentSpanId)).length,
         visibility: Object.fromEntries(
           Object.keys(expected.visibility).map((name) => [name, withVisibility(name)]),
         ),

@@ -12,6 +12,8 @@ export const idOf = (span: ReadableSpan) => span.spanContext().spanId;
 /** Where an export goes, which knows the spans that it already has. */
 export interface Target {
   has(spanId: string): boolean;
+  /** Whether a hook has this span in its journal, and has yet to deliver it there. */
+  awaits?(spanId: string): boolean;
   /** It rejects if it has to give up. */
   write(spans: ReadableSpan[]): Promise<Written>;
 }
@@ -32,6 +34,10 @@ export class SpanExport {
   constructor(target: Target, onBatch: () => void = () => undefined) {
     this.#target = target;
     this.#onBatch = onBatch;
+  }
+
+  has(spanId: string): boolean {
+    return this.#target.has(spanId);
   }
 
   /** Whether to `add` this span. It is true at most once for an id. */
