@@ -38,6 +38,10 @@ export class BackendTarget implements Target {
     return this.#sent.has(spanId);
   }
 
+  awaits(spanId: string): boolean {
+    return this.#sent.awaits(spanId);
+  }
+
   async write(spans: ReadableSpan[]): Promise<Written> {
     const { waitUntil, onWait } = this.#options;
     const result = { written: 0, skipped: 0 };

@@ -6,7 +6,7 @@ import type { LineSender, SendResult } from '../otlp/sender.js';
 import { Ledger } from './ledger.js';
 
 /** The ids that a backend took, those in batches of which it took a part, and those that a hook put in the journal. */
-export const LEDGERS = { sent: 'sent.txt', partlyTaken: 'partial.txt', journaled: 'journaled.txt' };
+const LEDGERS = { sent: 'sent.txt', partlyTaken: 'partial.txt', journaled: 'journaled.txt' };
 
 export function exportStateFolder(home: string, destination: Destination): string {
   return join(home, 'export', 'v1', destinationId(destination));
@@ -41,9 +41,11 @@ export class SentSpans {
   readonly #claimPath: string;
   readonly #sent: Ledger;
   readonly #partlyTaken: Ledger;
+  readonly #folder: string;
+  #journaled: Ledger | undefined;
 
   constructor(home: string, destination: Destination, options: RepeatOptions) {
-    const folder = exportStateFolder(home, destination);
+    const folder = (this.#folder = exportStateFolder(home, destination));
     mkdirSync(folder, PRIVATE_FOLDER);
     this.#options = options;
     this.#claimPath = join(folder, `${LEDGERS.sent}.claim`);
@@ -54,6 +56,14 @@ export class SentSpans {
   has(spanId: string): boolean {
     const { resend, skipPartlyTaken = false } = this.#options;
     return !resend && (this.#sent.has(spanId) || (skipPartlyTaken && this.#partlyTaken.has(spanId)));
+  }
+
+  get journaled(): Ledger {
+    return (this.#journaled ??= new Ledger(join(this.#folder, LEDGERS.journaled)));
+  }
+
+  awaits(spanId: string): boolean {
+    return !this.#sent.has(spanId) && this.journaled.has(spanId);
   }
 
   /** Sends the items that the destination lacks, and records those that it takes. */

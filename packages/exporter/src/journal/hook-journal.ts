@@ -1,9 +1,7 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import type { Environment } from '@thinkspan/core';
-import { Ledger } from '../export/ledger.js';
-import { exportStateFolder, LEDGERS, SentSpans } from '../export/sent-spans.js';
+import { SentSpans } from '../export/sent-spans.js';
 import { idOf, type Target, type Written } from '../export/span-export.js';
 import { hookJournalRoot } from '../home.js';
 import { destinationId, type Destination } from '../otlp/destination.js';
@@ -24,7 +22,6 @@ export class HookJournal implements Target {
   readonly destination: Destination;
   readonly #store: DestinationStore;
   readonly #sent: SentSpans;
-  readonly #journaled: Ledger;
   readonly #writer: SegmentWriter;
   readonly #sender: SegmentSender;
   #loop: DeliveryLoop | undefined;
@@ -34,7 +31,6 @@ export class HookJournal implements Target {
     const store = (this.#store = new DestinationStore(hookJournalRoot(home), destinationId(destination)));
     const limits = readLimits(env, warn);
     this.#sent = new SentSpans(home, destination, { skipPartlyTaken: true });
-    this.#journaled = new Ledger(join(exportStateFolder(home, destination), LEDGERS.journaled));
     this.#sender = new SegmentSender(store, this.#sent.wrap(new Sender(destination, { env })), warn);
     this.#writer = new SegmentWriter(store.waiting, segmentBytes(limits), (_path, isFirst) => {
       store.describe(destination, limits.retentionMs);
@@ -43,14 +39,14 @@ export class HookJournal implements Target {
   }
 
   has(spanId: string): boolean {
-    return this.#journaled.has(spanId) || this.#sent.has(spanId);
+    return this.#sent.journaled.has(spanId) || this.#sent.has(spanId);
   }
 
   write(spans: ReadableSpan[]): Promise<Written> {
-    this.#journaled.catchUp();
+    this.#sent.journaled.catchUp();
     const fresh = spans.filter((span) => !this.has(idOf(span)));
     for (const span of fresh) this.#writer.append(encodeLine([span]));
-    this.#journaled.add(fresh.map(idOf));
+    this.#sent.journaled.add(fresh.map(idOf));
     void this.#loop?.flush(() => true);
     return Promise.resolve({ written: fresh.length, skipped: spans.length - fresh.length });
   }
