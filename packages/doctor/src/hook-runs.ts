@@ -3,9 +3,8 @@
 import type { Environment } from '@thinkspan/core';
 import type { Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
-import type { Agent } from '@thinkspan/agents';
+import type { Agent, Result } from '@thinkspan/agents';
 import { PendingSessions, wasKilled } from '@thinkspan/hook';
-import type { Result } from '@thinkspan/agents';
 import { checkPartlyTaken, probe } from './delivery.js';
 import { recentSince } from './recent-logs.js';
 

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Agent, Check, Result } from '@thinkspan/agents';
+import { agentsOf, type Agent, type Check, type Result } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
-import { namesEndpoint } from '@thinkspan/exporter';
+import { namesEndpoint, thinkspanHome } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
+import { pluginFirstRunPath } from '@thinkspan/hook';
 import { checkClients } from './clients.js';
 import { checkEndpoint, checkHookJournal, checkJournal, checkJournalApplies } from './delivery.js';
 import { checkHook } from './hook.js';
@@ -15,9 +16,16 @@ const NOTHING_HERE: Result = {
   advice: "To check an app, run this in the app's folder.",
 };
 
-/** Whether an agent has been used or set up on this machine. */
-export const isPresent = (agent: Agent, env: Environment) =>
-  agent.store.roots(env).map(dirname).some(existsSync);
+/** The agents that have been used or set up on this machine, if only by their plugin. */
+export async function presentAgents(env: Environment, cwd: string): Promise<Agent[]> {
+  const present = [];
+  for (const agent of agentsOf('all')) {
+    const plugin = await agent.hook.plugin?.inspect(env, cwd);
+    const signs = plugin ? [plugin.path ?? pluginFirstRunPath(thinkspanHome(plugin.env))] : [];
+    if ([...agent.store.roots(env).map(dirname), ...signs].some(existsSync)) present.push(agent);
+  }
+  return present;
+}
 
 /** Checks the agents, and the app in `cwd` if there is one. Failures come first. */
 export async function diagnose(agents: Agent[], env: Environment, cwd: string): Promise<Result[]> {

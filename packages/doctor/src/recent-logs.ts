@@ -4,8 +4,7 @@ import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings, type Environment } from '@thinkspan/core';
 import { counted, type Problem } from '@thinkspan/helpers';
 import { findInputs } from '@thinkspan/records';
-import { type Agent, type Session } from '@thinkspan/agents';
-import type { Check } from '@thinkspan/agents';
+import type { Agent, Check, Session } from '@thinkspan/agents';
 
 const RECENT_DAYS = 7;
 

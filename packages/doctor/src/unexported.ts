@@ -3,10 +3,9 @@
 import { readSettings, type Environment } from '@thinkspan/core';
 import { exportStateFolder, readHandledSpans, SpanExport } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
-import type { Agent, Session } from '@thinkspan/agents';
+import type { Agent, Result, Session } from '@thinkspan/agents';
 import { destinationFolders, PendingSessions } from '@thinkspan/hook';
 import { SessionExporter } from '@thinkspan/records/export';
-import type { Result } from '@thinkspan/agents';
 import type { Exporting } from './hook-runs.js';
 import { recentSessions, recentSince } from './recent-logs.js';
 

@@ -1,4 +1,4 @@
-import { diagnose, isPresent } from '@thinkspan/doctor';
+import { diagnose, presentAgents } from '@thinkspan/doctor';
 import { printable } from '@thinkspan/helpers';
 import { agentsOf, type Status } from '@thinkspan/agents';
 import picocolors from 'picocolors';
@@ -13,7 +13,7 @@ export interface DoctorFlags extends AgentFlag {
 export async function doctorCommand(flags: DoctorFlags): Promise<number> {
   const { env } = process;
   const isNamed = flags.agent !== undefined && flags.agent !== 'all';
-  const agents = isNamed ? agentsOf(flags.agent) : agentsOf('all').filter((agent) => isPresent(agent, env));
+  const agents = isNamed ? agentsOf(flags.agent) : await presentAgents(env, process.cwd());
   if (flags.fix) {
     const changes = [];
     for (const agent of agents) changes.push(...((await agent.checks?.())?.fix?.(env) ?? []));
