@@ -12,6 +12,7 @@ import {
 } from '@thinkspan/hook';
 import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
+import { checkRecorded } from './recorded.js';
 import { checkUnexported } from './unexported.js';
 
 export const checkHook =
@@ -79,5 +80,6 @@ async function checkInstalled(format: Agent, env: Environment, cwd: string): Pro
     });
   const guard = installedGuard(hooks);
   if (guard) results.push({ status: 'ok', finding: `The guard is on, set to ${describeSetting(guard)}.` });
+  results.push(...checkRecorded(named, stored, 'in your shell, and install the hook again'));
   return { results, exporting };
 }

@@ -12,6 +12,7 @@ import {
 } from '@thinkspan/hook';
 import { checkDelivery, type HookFindings } from './hook-runs.js';
 import { modifiedAt } from './recent-logs.js';
+import { checkRecorded } from './recorded.js';
 
 const fail = (finding: string, advice: string): HookFindings => ({
   results: [{ status: 'fail', finding, advice }],
@@ -65,5 +66,6 @@ export async function checkPlugin(format: Agent, shell: Environment, cwd: string
       status: 'ok',
       finding: `The plugin's guard is on, set to ${describeSetting(guard)}.`,
     });
+  results.push(...checkRecorded('The plugin', { ...env, ...pluginSettings(env) }, plugin.variablesPlace));
   return { results, exporting };
 }

@@ -3,7 +3,6 @@ export * from './install.js';
 export * from './pending.js';
 export * from './plugin.js';
 export * from './plugin-settings.js';
-export * from './settings-path.js';
 export * from './stored-variables.js';
 export { readCoverage } from './catch-up.js';
 export * from './stored-hooks.js';

@@ -11,7 +11,9 @@ try {
     home && (JSON.parse(readFileSync(hookSettingsPath(home, agent), 'utf8')) as Record<string, string>);
   // Any OTEL_* setting that did get through would add its headers to the stored destination's.
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('OTEL_'));
-  const env = { ...Object.fromEntries(inherited), ...(stored ? { ...stored, THINKSPAN_HOME: home } : {}) };
+  // An installed hook records what `install` said that it would, and no more.
+  const own = stored ? { THINKSPAN_RECORD: '', ...stored, THINKSPAN_HOME: home } : {};
+  const env = { ...Object.fromEntries(inherited), ...own };
   launchWorker(__dirname, { launcher: home ? 'installed' : 'plugin', agent, input }, env);
 } catch {
   // Whatever is wrong, it must not reach the user's session. `thinkspan doctor` finds it.

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { IDLE_MS, type Agent } from '@thinkspan/agents';
+import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, type Destination } from '@thinkspan/exporter';
 import { asCount, asObject, asString, parseJson } from '@thinkspan/helpers';
 import { hasExited, listNames, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
@@ -31,6 +32,8 @@ export interface PendingSession {
   isLost?: boolean;
   /** Its own `OTEL_RESOURCE_ATTRIBUTES`, since the session that writes it later can be another team's. */
   resource?: string;
+  /** Likewise its own variables that say what to record. */
+  recording?: Environment;
 }
 
 export const wasKilled = ({ owner }: PendingSession) => owner !== undefined && hasExited(owner);
@@ -92,7 +95,7 @@ export class PendingSessions {
 }
 
 function readNote(file: string): PendingSession | undefined {
-  const { path, agent, at, endedAt, owner, failure, isLost, resource } = asObject(
+  const { path, agent, at, endedAt, owner, failure, isLost, resource, recording } = asObject(
     parseJson(readIfPresent(file) ?? ''),
   );
   if (typeof path !== 'string') return undefined;
@@ -105,5 +108,6 @@ function readNote(file: string): PendingSession | undefined {
     failure: asString(failure),
     isLost: isLost === true,
     resource: asString(resource),
+    recording: asObject(recording) as Environment,
   };
 }

@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Environment } from '@thinkspan/core';
+import { recordedBy, type Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
@@ -24,6 +24,7 @@ export function pluginSettings(env: Environment): Environment {
     OTEL_EXPORTER_OTLP_ENDPOINT: env.THINKSPAN_ENDPOINT,
     OTEL_EXPORTER_OTLP_HEADERS: env.THINKSPAN_HEADERS ?? '',
     OTEL_RESOURCE_ATTRIBUTES: env.THINKSPAN_RESOURCE_ATTRIBUTES ?? '',
+    OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: recordedBy(env).includes('content') ? 'true' : '',
   };
   readDestination(settings);
   return settings;

@@ -22,7 +22,12 @@ export function openHook(agent: Agent, home: string, env: Environment): Hook {
 
 export function openExporter(
   { env, journal }: Hook,
-  { resource, target = journal, since }: { resource?: string; target?: Target; since?: number },
+  {
+    resource,
+    recording,
+    target = journal,
+    since,
+  }: Partial<PendingSession> & { target?: Target; since?: number },
 ): SessionExporter {
   journal.endSegment();
   // OpenTelemetry reads the resource from the environment.
@@ -31,7 +36,8 @@ export function openExporter(
   // `doctor` reads the recent logs, and tells of broken lines itself.
   const onProblem = () => undefined;
   return new SessionExporter(new SpanExport(target), {
-    settings: readSettings(env),
+    settings: readSettings({ ...env, ...recording }),
+    allAreOwn: true,
     filters: { since },
     onProblem,
   });
@@ -51,7 +57,7 @@ export class SessionWriter {
   async step(times: ReadTimes): Promise<void> {
     const { hook, session } = this;
     try {
-      const exporter = (this.#exporter ??= openExporter(hook, { resource: session.resource }));
+      const exporter = (this.#exporter ??= openExporter(hook, session));
       const logs = hook.agent.store.sessionOf(session.path);
       await exporter.export(logs, times);
       await exporter.flush();

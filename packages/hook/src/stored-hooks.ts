@@ -28,7 +28,11 @@ export async function catchUp(
   shell: Environment,
 ): Promise<void> {
   const inherited = Object.entries(shell).filter(([name]) => !name.startsWith('OTEL_'));
-  const hook = openHook(agent, home, { ...Object.fromEntries(inherited), ...variables });
+  const hook = openHook(agent, home, {
+    ...Object.fromEntries(inherited),
+    THINKSPAN_RECORD: '',
+    ...variables,
+  });
   await writeLeftOver(hook);
   if (!isPlugin) await writeMissed(hook);
   hook.journal.endSegment();

@@ -34,6 +34,11 @@ const session: PendingSession = {
   // An app can have inherited the pid from an agent that started it.
   owner: input.pid && launcher !== 'app' ? processId(input.pid) : undefined,
   resource: env.OTEL_RESOURCE_ATTRIBUTES ?? '',
+  recording: {
+    THINKSPAN_RECORD: env.THINKSPAN_RECORD ?? '',
+    OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT:
+      env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT ?? '',
+  },
   endedAt: moment === 'end' ? at : undefined,
 };
 const writer = new SessionWriter(hook, session);

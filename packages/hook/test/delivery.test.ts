@@ -1,9 +1,11 @@
 // What must arrive, whatever becomes of the backend, the log and Node.js.
 
+import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { toolUse } from '../../../examples/scripted-api.js';
 import { ROOT, scratch, writeFiles } from '../../../test/support/files.js';
 import { DOWN, printedCommand } from '../../../test/support/journal.js';
 import { eventually, node, runHook, thinkspan } from '../../../test/support/processes.js';
@@ -38,8 +40,7 @@ async function setUp(options = {}) {
     fire: (event, path = join(root, 'absent.jsonl')) =>
       runHook(entry(event), { env, input: input(event, path) }),
     /** A session of four spans, whose lines are a millisecond apart and end now. */
-    session(name) {
-      const log = new Transcript().exchange();
+    session(name, log = new Transcript().exchange()) {
       const start = Date.now() - log.records.length;
       for (const [index, record] of log.records.entries())
         record.timestamp = new Date(start + index).toISOString();
@@ -85,6 +86,48 @@ test('export sends what waits in the journal, which then does not repeat it', as
   expect((await command(['flush'])).code).toBe(0);
   await command(['export', path, '--endpoint', receiver.url]);
   expect(receiver.spans).toHaveLength(4);
+});
+
+test('an export that comes before the hook can deliver does not turn its calls into history', async () => {
+  const { receiver, install, command, fire, session, failedOnce } = await setUp({
+    intercept: (response) => response.writeHead(503, { 'retry-after': '600' }).end(),
+  });
+  const pushing = (name) => {
+    const call = toolUse('Bash', { command: 'git push' });
+    return session(name, new Transcript().prompt().turn([call]).result(call).exchange());
+  };
+  const history = pushing('history.jsonl');
+  await install();
+  const late = pushing('late.jsonl');
+  await fire('SessionEnd', late);
+  await failedOnce();
+  receiver.intercept = undefined;
+  for (const args of [[late], [history], [late, '--resend']])
+    await command(['export', ...args, '--endpoint', receiver.url]);
+  const pushes = receiver.spans.filter(({ attributes }) => attributes['thinkspan.tool.effect'] === 'publish');
+  expect(pushes.map(({ attributes }) => attributes['thinkspan.backfill'])).toEqual([undefined, true, true]);
+});
+
+test("the plugin records content where it is asked to, and not of another project's session that was left over", async () => {
+  const { root, env, receiver, command, input, session } = await setUp();
+  await command(['hook', 'plugin', join(root, 'plugin')]);
+  const fire = (event, path, more) =>
+    node([join(root, 'plugin/scripts/thinkspan-hook.cjs')], {
+      env: { ...env, THINKSPAN_ENDPOINT: receiver.url, ...more },
+      input: input(event, path),
+    });
+  const saying = (words) => new Transcript().prompt(words).turn([{ type: 'text', text: words }]);
+  // Its agent is gone, and its log comes only after its own worker has looked.
+  const { pid } = spawnSync(process.execPath, ['--version']);
+  await fire('Stop', join(root, 'agent/projects/shop/private.jsonl'), { CLAUDE_PID: String(pid) });
+  await eventually(() =>
+    command(['doctor'], { THINKSPAN_ENDPOINT: receiver.url }).then(({ stdout }) => stdout),
+  ).toContain('could not export');
+  session('private.jsonl', saying('PRIVATE'));
+  await fire('SessionEnd', session('open.jsonl', saying('OPEN')), { THINKSPAN_RECORD: 'content' });
+  await eventually(() => receiver.spans).toHaveLength(4);
+  expect(JSON.stringify(receiver.spans)).toContain('OPEN');
+  expect(JSON.stringify(receiver.spans)).not.toContain('PRIVATE');
 });
 
 test("flush sends the plugin's spans with the plugin's headers", async () => {

@@ -1,5 +1,6 @@
 import { agentsOf, type Agent } from '@thinkspan/agents';
 import { loadGuard } from '@thinkspan/agents/hooks/guard-protocol';
+import { describeRecorded, readSettings } from '@thinkspan/core';
 import { publicUrl, readDestination, readHookBacklog, Sender, thinkspanHome } from '@thinkspan/exporter';
 import { counted, printable } from '@thinkspan/helpers';
 import {
@@ -39,6 +40,7 @@ export async function installCommand(flags: InstallFlags): Promise<number> {
         `It does not run yet: ${obstacle.finding}. ${obstacle.advice} Then check with: thinkspan doctor --agent ${agent.name}`,
       );
     else say(`New ${agent.title} sessions are exported to ${url}.`);
+    say(`It records ${describeRecorded(readSettings(variables))}.`);
     for (const variable of describeVariables(variables)) say(`It runs with ${variable}`);
     if (dropped.length > 0)
       warn(
