@@ -39,6 +39,8 @@ export interface Dialect {
 
 export interface RequestFacts {
   model?: string;
+  /** `model` is the name of a deployment. */
+  isDeployment?: boolean;
   /** Left out when the request's body was not seen. */
   reasoning?: ReasoningRequest;
   maxTokens?: number;
@@ -46,6 +48,10 @@ export interface RequestFacts {
   stream?: boolean;
   /** The response that this request continues, where the server keeps the history. */
   previousResponseId?: string;
+  /** The server keeps the history, under an id that is no response's. */
+  inConversation?: boolean;
+  /** False when the server is to keep nothing. */
+  store?: boolean;
   /** The token with which an earlier response stopped in the middle, and from which this one goes on. */
   continuationToken?: string;
   /** The response is to go on running if its connection ends. */

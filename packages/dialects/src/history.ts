@@ -1,5 +1,6 @@
 import type { ToolCall } from '@thinkspan/core';
 import { asObject, fingerprint, sumCounts } from '@thinkspan/helpers';
+import { Returned } from './carried/returned.js';
 import type { Dialect } from './dialect.js';
 import type { Message, Part, ToolResult } from './shared/message.js';
 
@@ -14,7 +15,6 @@ export interface EchoedTurn {
   names: Map<unknown, string | undefined>;
   /** Absent where the server keeps the history, and no call is sent back. */
   argumentsPrint: number | undefined;
-  signatures: Set<number>;
 }
 
 /** The end of a request's history. The rest is never read, whatever its length. */
@@ -30,6 +30,7 @@ export class History {
   /** The index of the first entry after the model's last turn. */
   readonly #tailStart: number;
   readonly #prints = new Map<number, number>();
+  readonly #returned = new Map<number, Returned>();
   #echo: EchoedTurn | undefined;
   #promptPrint: number | undefined;
 
@@ -52,6 +53,16 @@ export class History {
     return this.#entries.length;
   }
 
+  get api(): string {
+    return this.#dialect.api;
+  }
+
+  /** A user has written again after the results. */
+  get endsInPrompt(): boolean {
+    const { role, parts } = this.#at(this.length - 1);
+    return role === 'user' && resultsIn(parts).length === 0;
+  }
+
   get echo(): EchoedTurn {
     if (this.#echo) return this.#echo;
     const parts: Part[] = [];
@@ -61,16 +72,13 @@ export class History {
       if (message.role !== 'assistant') break;
       parts.unshift(...message.parts);
     }
-    const signatures = parts.flatMap((part) =>
-      part.type === 'reasoning' && part.signature ? fingerprint(part.signature) : [],
-    );
     const calls = callsIn(parts);
     const names = new Map<unknown, string | undefined>([
       ...calls.map(({ id, name }) => [id, name] as const),
       ...this.results.map((result, place) => [result, calls[place]?.name] as const),
     ]);
     const argumentsPrint = sumCounts(...calls.map(({ input }) => fingerprint(input)));
-    return (this.#echo = { index, names, argumentsPrint, signatures: new Set(signatures) });
+    return (this.#echo = { index, names, argumentsPrint });
   }
 
   /** The fingerprint of the entry that began the loop, which is the last that is neither a turn nor a result. */
@@ -92,6 +100,18 @@ export class History {
     for (let index = Math.max(from, this.#floor); index < this.#tailStart; index++)
       results.push(...resultsIn(this.#at(index).parts));
     return results;
+  }
+
+  /** What is sent back of the model's output, from an entry on. Left out if that is too far back to read. */
+  returnedFrom(entry: number): Returned | undefined {
+    const from = Math.max(0, entry);
+    if (from < this.#floor) return undefined;
+    let returned = this.#returned.get(from);
+    if (returned) return returned;
+    this.#returned.set(from, (returned = new Returned()));
+    for (let index = from; index < this.length; index++)
+      returned.add(asObject(this.#entries[index]), this.#at(index));
+    return returned;
   }
 
   printOfEntry(index: number): number {

@@ -1,5 +1,7 @@
 export { anthropic } from './anthropic/index.js';
 export { readAnyToolCall, sourceOfShape } from './any-tool-call.js';
+export * from './carried/check.js';
+export type { GivenReasoning } from './carried/given.js';
 export type * from './dialect.js';
 export { History } from './history.js';
 export { requestContent, responseContent, toolContent } from './shared/content.js';
@@ -7,5 +9,6 @@ export type { Message, Part, ToolResult } from './shared/message.js';
 export { providerAt } from './shared/providers.js';
 export { ReasoningText } from './shared/reasoning-text.js';
 export { END_MARK, type ResponseReader, type Tokens } from './shared/response-reader.js';
+export * from './shared/swap.js';
 export * from './summaries/switch.js';
 export * from './table.js';

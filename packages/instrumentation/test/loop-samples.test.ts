@@ -6,9 +6,6 @@ import { runtime } from '../src/runtime.js';
 import { chats, recorder, tools } from './harness.js';
 import { exchange, theTurn } from './wire.js';
 
-/** The kinds of loop whose attributes Thinkspan sets. */
-const KINDS = /^(later|tool)-/;
-
 const read = (...path) => JSON.parse(readFileSync(join(SAMPLES, ...path), 'utf8'));
 const list = (folder) => (hasSamples ? readdirSync(join(SAMPLES, folder)) : []);
 /** The span's values for the expected names, with `null` for an absent one. */
@@ -16,7 +13,7 @@ const valuesOf = (span, expected = {}) =>
   Object.fromEntries(Object.keys(expected).map((name) => [name, span.attributes[name] ?? null]));
 
 describe.skipIf(!hasSamples)(hasSamples ? 'the sample' : NO_SAMPLES, () => {
-  test.each(list('loops').filter((name) => KINDS.test(name)))('loop %s', async (name) => {
+  test.each(list('loops'))('loop %s', async (name) => {
     const { exchanges, expected } = read('loops', name);
     for (const each of exchanges) await exchange({ ...each, sizes: [61] });
     runtime().recorder.abandonAll();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hasSamples, NO_SAMPLES, SAMPLES } from '../../../test/support/files.js';
-import { captureContent, recorder, reset } from './harness.js';
+import { captureContent, chats, recorder, reset } from './harness.js';
 import { exchange, theTurn } from './wire.js';
 
 const read = (name) => JSON.parse(readFileSync(join(SAMPLES, 'wire', name), 'utf8'));
@@ -29,6 +29,7 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the recorded exchanges' : NO_SAMPLES,
     for (const sizes of [[Infinity], [smallest], ...splits]) {
       await replay(sample, sizes);
       turns.push(theTurn());
+      expect(Object.keys(chats()[0].attributes).filter((key) => /carried|swapped/.test(key))).toEqual([]);
       reset();
     }
     expect(turns[0]).toMatchObject(expected);

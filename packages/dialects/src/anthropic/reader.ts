@@ -1,4 +1,4 @@
-import { asName, asObject, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asName, asObject, type JsonObject } from '@thinkspan/helpers';
 import type { ReasoningText } from '../shared/reasoning-text.js';
 import { ResponseReader } from '../shared/response-reader.js';
 import { OpenCall } from '../shared/turn-builder.js';
@@ -86,7 +86,16 @@ export class MessagesReader extends ResponseReader {
     if (Array.isArray(transformations)) {
       const dropped = transformations.filter((entry) => asObject(entry).type === 'thinking_dropped');
       this.built.droppedBlocks = dropped.length;
+      this.built.removals = dropped.map((entry) => {
+        const place = /^messages\.(\d+)/.exec(asName(asObject(entry).path) ?? '')?.[1];
+        return { entry: place === undefined ? undefined : Number(place) };
+      });
     }
+    // A fallback block can be absent, and then only this names the model that answered.
+    const fallback = asArray(asObject(usage).iterations)
+      .map(asObject)
+      .findLast(({ type }) => type === 'fallback_message');
+    if (fallback) this.#fallBackTo(fallback.model);
   }
 
   #startBlock(block: JsonObject): OpenBlock {
@@ -136,6 +145,11 @@ export class MessagesReader extends ResponseReader {
     const last = built.reasoning.at(-1);
     if (last && !last.signature) last.abandoned = true;
     built.doubtfulCalls.length = 0;
-    built.model = asName(asObject(to).model) ?? built.model;
+    this.#fallBackTo(asObject(to).model);
+  }
+
+  #fallBackTo(model: unknown): void {
+    this.built.fellBack = true;
+    this.built.model = asName(model) ?? this.built.model;
   }
 }

@@ -82,6 +82,8 @@ export class GeminiReader extends ResponseReader {
     }
     // The signature of a summary sits on a later part.
     built.addSignature(part.thoughtSignature);
+    const signed = built.lastReasoning;
+    if (part.functionCall && signed && signed.signature === part.thoughtSignature) signed.signsCall = true;
     if (isObject(part.functionCall)) this.#readCall(part, part.functionCall);
     else if (part.thought !== true) built.add(readPart(part));
   }

@@ -3,7 +3,7 @@ import { readToolCall } from '../openai-chat/messages.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
 
 export class OllamaReader extends ResponseReader {
-  protected override readonly traits = { hasPlainEvents: true };
+  protected override readonly traits = { hasPlainEvents: true, rawText: 'any' } as const;
 
   protected readTokens(usage: JsonObject): Tokens {
     return { input: asCount(usage.input), output: asCount(usage.output) };

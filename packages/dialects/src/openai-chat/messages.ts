@@ -12,7 +12,7 @@ import {
 } from '../shared/message.js';
 
 /** LiteLLM carries Gemini's signature in a call's id, after this. */
-const SIGNATURE_IN_ID = '__thought__';
+export const SIGNATURE_IN_ID = '__thought__';
 
 export function splitCallId(id: unknown): { id?: string; signature?: string } {
   const [plain, signature] = asString(id)?.split(SIGNATURE_IN_ID) ?? [];

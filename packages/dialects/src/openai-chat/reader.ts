@@ -13,7 +13,12 @@ interface Choice {
 }
 
 export class ChatReader extends ResponseReader {
-  protected override readonly traits = { mayOmitReasoning: true, needsUsage: true };
+  protected override readonly traits = {
+    mayOmitReasoning: true,
+    needsUsage: true,
+    rawText: 'known',
+    mayRepeatBlobs: true,
+  } as const;
   readonly #choices = new Map<unknown, Choice>();
   #chunksWithSameId = 0;
 

@@ -24,6 +24,8 @@ export const openaiResponses: Dialect = {
     effort: asName(asObject(body.reasoning).effort),
     stream: Boolean(body.stream),
     previousResponseId: asName(body.previous_response_id),
+    inConversation: Boolean(body.conversation),
+    store: body.store !== false,
     history: typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : asArray(body.input),
     system: body.instructions ? { content: body.instructions } : undefined,
   }),

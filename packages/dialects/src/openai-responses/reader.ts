@@ -1,8 +1,9 @@
-import { asName, asObject, hasText, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asName, asObject, asText, hasText, type JsonObject } from '@thinkspan/helpers';
 import { joinTexts } from '../shared/message.js';
 import { withReasoningInOutput } from '../shared/reasoning-apart.js';
 import type { ReasoningText } from '../shared/reasoning-text.js';
 import { ResponseReader, type Tokens } from '../shared/response-reader.js';
+import type { Removal } from '../shared/turn-builder.js';
 import { fillReasoning, readParts, readReasoningRequest, readTokens } from './items.js';
 
 const UNFINISHED = new Set<unknown>(['queued', 'in_progress']);
@@ -10,8 +11,28 @@ const LAST_EVENTS = new Set<unknown>(
   ['completed', 'incomplete', 'failed', 'cancelled', 'done'].map((name) => `response.${name}`),
 );
 
+function keepBlob(reasoning: ReasoningText | undefined, item: JsonObject): void {
+  const blob = asText(item.encrypted_content);
+  if (blob) reasoning?.otherBlobs.push(blob);
+}
+
+/** An earlier prompt's reasoning is removed as a matter of course. */
+function readRemovals(transformations: unknown): Removal[] {
+  return asArray(transformations)
+    .map(asObject)
+    .filter(
+      ({ type, action, reason }) =>
+        type === 'reasoning' && action === 'removed' && reason !== 'turn_boundary',
+    )
+    .map(({ id }) => ({ itemId: asName(id) }));
+}
+
 export class ResponsesReader extends ResponseReader {
-  protected override readonly traits = { mayOmitReasoning: true, needsUsage: true };
+  protected override readonly traits = {
+    mayOmitReasoning: true,
+    needsUsage: true,
+    rawText: 'known',
+  } as const;
   /** Reasoning that is still arriving, by its place in the output. Ids can change from one event to the next. */
   readonly #open = new Map<unknown, ReasoningText>();
   readonly #closed = new Set<unknown>();
@@ -55,8 +76,8 @@ export class ResponsesReader extends ResponseReader {
         this.#readHead(asObject(event.response));
         break;
       case 'response.output_item.added':
-        // The blob here is not the one that the app will keep.
-        if (asObject(event.item).type === 'reasoning') this.#reasoningAt(place);
+        if (asObject(event.item).type === 'reasoning')
+          keepBlob(this.#reasoningAt(place), asObject(event.item));
         break;
       case 'response.output_item.done':
         for (const item of this.objects([event.item])) this.#closeItem(place, item);
@@ -80,6 +101,8 @@ export class ResponsesReader extends ResponseReader {
   #readHead(response: JsonObject): void {
     this.identify(response.id, response.model);
     this.inBackground ||= response.background === true;
+    if (typeof response.store === 'boolean') this.built.isStored = response.store;
+    if (response.input_transformations) this.built.removals = readRemovals(response.input_transformations);
     if (response.reasoning) this.echoedRequest = readReasoningRequest(response.reasoning);
   }
 
@@ -87,6 +110,10 @@ export class ResponsesReader extends ResponseReader {
   #readEnd(response: JsonObject): void {
     const { status, error, incomplete_details: details } = response;
     const output = this.objects(response.output);
+    // Some servers list other items at the end than they streamed, so reasoning is matched by its order.
+    const streamed = this.built.reasoning;
+    for (const [order, item] of output.filter(({ type }) => type === 'reasoning').entries())
+      keepBlob(streamed[order], item);
     // Items that were closed with no place given cannot be told from those that were not closed.
     if (!this.#closed.has(undefined)) {
       for (const [place, item] of output.entries())
@@ -118,6 +145,7 @@ export class ResponsesReader extends ResponseReader {
       const reasoning = this.#reasoningAt(place);
       this.#open.delete(place);
       reasoning.open = false;
+      reasoning.itemId = asName(item.id);
       // A server can stream the text and leave it out of the item.
       if (hasText(joinTexts(item.summary) + joinTexts(item.content)) || !reasoning.hasText)
         fillReasoning(reasoning.clearText(), item, this.model, this.options.fullModels);

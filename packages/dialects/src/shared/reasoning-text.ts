@@ -1,5 +1,6 @@
 import type { ReasoningBlock } from '@thinkspan/core';
 import { hasText } from '@thinkspan/helpers';
+import { digestOf } from '../carried/digest.js';
 
 /** Text beyond this is only counted: no placeholder or list of headings is so long. */
 const INSPECTED_CHARS = 16_384;
@@ -20,6 +21,13 @@ export class ReasoningText {
   abandoned = false;
   model: string | undefined;
   choice: unknown;
+  textDigest = 0;
+  /** The id by which a later request can name the block. */
+  itemId: string | undefined;
+  /** A stream can encrypt one block several times, and the app may keep any of the blobs. */
+  readonly otherBlobs: string[] = [];
+  /** Its signature is on a call. Gemini needs those back, and no others. */
+  signsCall = false;
 
   readonly #keepAll: boolean;
   #length = 0;
@@ -36,6 +44,7 @@ export class ReasoningText {
   append(piece: unknown): this {
     if (typeof piece !== 'string') return this;
     this.#length += piece.length;
+    this.textDigest = digestOf(piece, this.textDigest);
     this.#hasText ||= hasText(piece);
     if (this.#keepAll || this.#length <= INSPECTED_CHARS) this.text += piece;
     return this;
@@ -43,7 +52,7 @@ export class ReasoningText {
 
   clearText(): this {
     this.text = '';
-    this.#length = 0;
+    this.#length = this.textDigest = 0;
     this.#hasText = false;
     return this;
   }

@@ -9,6 +9,7 @@ import {
   type Usage,
 } from '@thinkspan/core';
 import { asCount, asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
+import { givenBy, type CarryRules, type GivenReasoning } from '../carried/given.js';
 import { TurnBuilder } from './turn-builder.js';
 
 /** The one event that is not JSON. OpenAI's streams end with it, and gateways add it to any format. */
@@ -26,7 +27,7 @@ export interface Tokens extends Usage {
 }
 
 /** How a format differs from one in which every turn that reasoned has a block. */
-export interface Traits {
+export interface Traits extends CarryRules {
   /** It is normal to be billed for reasoning of which nothing comes. */
   mayOmitReasoning?: boolean;
   /** A turn with no reasoning block proves nothing until its usage has come. */
@@ -50,6 +51,8 @@ export abstract class ResponseReader {
   /** The type of an error that came in place of the rest of the response. */
   errorType: string | undefined;
   built: TurnBuilder;
+  /** What the app is to send back. Set by `finish`, unless the response is in doubt. */
+  given: GivenReasoning | undefined;
 
   protected readonly options: ReadOptions;
   protected readonly traits: Traits = {};
@@ -115,12 +118,16 @@ export abstract class ResponseReader {
   finish(request: ReasoningRequest | undefined, stoppedBy: CutShort | undefined): TurnRecord {
     this.settle();
     const { built, traits, model = '' } = this;
-    built.separateInlineReasoning(model, textKindOf(model, this.options.fullModels));
     if (this.whole && !built.hitLimit)
       for (const call of built.doubtfulCalls) built.add({ type: 'call', call });
     const { input, output, cacheRead, cacheWrite, reasoning } = built.usage
       ? this.readTokens(built.usage)
       : {};
+    const kind = textKindOf(model, this.options.fullModels);
+    // Reasoning that is inside the answer goes back with it, so it is taken out only after this.
+    if (this.whole && !this.malformed && !built.incomplete && built.reasoning.length > 0)
+      this.given = givenBy(built, traits, { kind, billed: reasoning, inBackground: this.inBackground });
+    built.separateInlineReasoning(model, kind);
     const usageIsFinal = this.whole || built.finishReason !== undefined;
     const lacksUsage = traits.needsUsage && !(usageIsFinal && !this.usageIsStale && Boolean(output ?? input));
     return {

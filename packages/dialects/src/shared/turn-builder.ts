@@ -22,6 +22,12 @@ export class OpenCall {
   }
 }
 
+/** Reasoning that the API took out of a request, by its place in the history or its id. */
+export interface Removal {
+  entry?: number;
+  itemId?: string;
+}
+
 /** What a response has said so far. A dialect's reader fills it in. */
 export class TurnBuilder {
   id: string | undefined;
@@ -29,6 +35,11 @@ export class TurnBuilder {
   finishReason: string | undefined;
   hitLimit = false;
   droppedBlocks: number | undefined;
+  removals: Removal[] = [];
+  /** The API says that it handed the request to another model. */
+  fellBack = false;
+  /** Whether the server keeps the response, if it says. */
+  isStored: boolean | undefined;
   hasOtherOutput = false;
   /** The first choice's text, until the turn is judged. */
   answer = '';
@@ -44,6 +55,7 @@ export class TurnBuilder {
   readonly parts: (Part | ReasoningText)[] = [];
   /** Calls, plans and server tools' results that the recorder has not taken yet. */
   readonly tools: Part[] = [];
+  readonly callIds: string[] = [];
   /** Calls whose arguments are not whole JSON. Only the end of the turn shows whether they were cut. */
   readonly doubtfulCalls: ToolCall[] = [];
 
@@ -97,6 +109,7 @@ export class TurnBuilder {
       this.startReasoning().append(part.text).sign(part.signature);
     } else {
       if (part.type === 'call') this.hasOtherOutput = true;
+      if (part.type === 'call' && part.call.id) this.callIds.push(part.call.id);
       if (part.type !== 'other') this.tools.push(part);
       if (this.#captureContent) this.parts.push(part);
     }

@@ -1,8 +1,8 @@
 import type { Context, SpanContext, TracerProvider } from '@opentelemetry/api';
 import { SEMCONV, type AskingTurn, type Attributes, type Settings, type Source } from '@thinkspan/core';
-import type { Asking, Dialect, RequestFacts } from '@thinkspan/dialects';
+import type { Asking, Carrying, Dialect, Opening, RequestFacts, RequestOutline } from '@thinkspan/dialects';
 import type { SpanStart } from './held-span.js';
-import type { Client, Opening } from './turn-trail.js';
+import type { Client } from './turn-trail.js';
 
 /** What a tap knows of a call, beside its body. */
 export interface CallOptions {
@@ -39,6 +39,10 @@ export interface KeptRequest extends Pick<RequestFacts, 'model' | 'reasoning' | 
   afterFetch: boolean;
   opening: Opening | undefined;
   historyLength: number;
+  outline: RequestOutline;
+  carrying: Carrying | undefined;
+  /** Left out when `model` is only a deployment's name. */
+  askedModel: string | undefined;
   content: Attributes | undefined;
   /** The turn that stopped in the middle, if this request asks for the rest. */
   unfinished: AskingTurn | undefined;

@@ -1,8 +1,14 @@
 import type { Span } from '@opentelemetry/api';
 import { ATTR, classify, lessReadable, SEMCONV, turnAttributes, type CutShort } from '@thinkspan/core';
-import { responseContent, type ResponseReader } from '@thinkspan/dialects';
+import {
+  carriedOf,
+  responseContent,
+  wasSwapped,
+  type CarryCheck,
+  type ResponseReader,
+} from '@thinkspan/dialects';
 import { fingerprint } from '@thinkspan/helpers';
-import { guard } from '../guard.js';
+import { guard, warnOnce } from '../guard.js';
 import type { BackgroundResponses } from './background.js';
 import type { CallOptions, KeptRequest } from './call-request.js';
 import type { Deadlines, Waiting } from './deadlines.js';
@@ -14,6 +20,7 @@ import type { ToolScope, ToolSpan } from './tool-span.js';
 /** What the calls of one recorder share. */
 interface Shared {
   tools: ToolRegistry;
+  carryCheck: CarryCheck;
   background: BackgroundResponses<ChatCall>;
   deadlines: Deadlines;
   openCalls: Deadlines;
@@ -204,7 +211,7 @@ export class ChatCall implements Waiting {
   }
 
   #toolScope(): ToolScope {
-    const { span, loop, afterFetch, settings, opening, historyLength, dialect } = this.#request;
+    const { span, loop, afterFetch, settings, opening, historyLength, outline, dialect } = this.#request;
     const { context: chat, parent } = this.#hold();
     return (this.#scope ??= {
       output: span.output,
@@ -220,7 +227,7 @@ export class ChatCall implements Waiting {
         opening,
         historyLength,
         argumentsPrint: 0,
-        signatures: [],
+        outline,
         openCalls: 0,
         afterFetch,
       },
@@ -256,6 +263,13 @@ export class ChatCall implements Waiting {
     const model = turn.model ?? requestedModel;
     const verdict = classify(turn.model ? turn : { ...turn, model }, settings);
     this.failedEarly = errorType !== undefined && turn.blocks.length === 0 && !turn.hasOtherOutput;
+    turn.swapped = wasSwapped(this.#request.askedModel, reader.built);
+    turn.carried = carriedOf(this.#request.carrying, reader.built.removals);
+    if (turn.carried === 'dropped')
+      warnOnce(
+        `dropped ${dialect.api}`,
+        `a request answered tool calls without the reasoning behind them (${dialect.title}). ${dialect.dropRemedy}`,
+      );
 
     const held = this.#hold();
     const attributes = turnAttributes(turn, verdict);
@@ -277,9 +291,7 @@ export class ChatCall implements Waiting {
     this.#takeTools();
     if (!this.#scope) return;
     this.#scope.turn.asking = lessReadable(this.#request.unfinished, { id: turn.id, model, verdict });
-    this.#scope.turn.signatures = turn.blocks.flatMap(({ signature }) =>
-      signature ? fingerprint(signature) : [],
-    );
+    this.#scope.turn.given = this.#shared.carryCheck.remember(reader.given);
     const now = Date.now();
     for (const tool of this.#toolSpans.splice(0)) tool.turnEnded(now);
   }

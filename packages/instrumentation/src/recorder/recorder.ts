@@ -7,7 +7,15 @@ import {
   type Environment,
   type Settings,
 } from '@thinkspan/core';
-import { History, requestContent, SummarySwitch, type Dialect, type RequestFacts } from '@thinkspan/dialects';
+import {
+  CarryCheck,
+  History,
+  modelAskedFor,
+  requestContent,
+  SummarySwitch,
+  type Dialect,
+  type RequestFacts,
+} from '@thinkspan/dialects';
 import { guard, warnOnce } from '../guard.js';
 import { contextManager, currentProvider, spanContextOf, withFallbackSpan } from '../otel-globals.js';
 import { BackgroundResponses } from './background.js';
@@ -34,6 +42,7 @@ export class Recorder {
   onEnded: Output['ended'];
 
   readonly tools = new ToolRegistry();
+  readonly carryCheck = new CarryCheck();
   readonly summaries = new SummarySwitch(() => this.settings, warnOnce);
   readonly background = new BackgroundResponses<ChatCall>();
   readonly deadlines: Deadlines;
@@ -79,6 +88,7 @@ export class Recorder {
     if (continued) this.tools.endAnswered(followUp, continued);
     const id = facts.continuationToken;
     const last = facts.history.length - 1;
+    const lastPrint = followUp.history.printOfEntry(last);
     const request: KeptRequest = {
       dialect,
       model: facts.model,
@@ -96,8 +106,11 @@ export class Recorder {
       },
       loop: continued?.loop,
       afterFetch: continued?.afterFetch === true || continued?.hasFetch === true,
-      opening: continued ? continued.opening : { index: last, print: followUp.history.printOfEntry(last) },
+      opening: continued ? continued.opening : { index: last, print: lastPrint },
       historyLength: facts.history.length,
+      outline: { api: dialect.api, model: facts.model, lastPrint },
+      carrying: continued && this.carryCheck.compare(continued, followUp.history, facts),
+      askedModel: modelAskedFor(facts, options.server?.hostname),
       content: settings.captureContent && last >= 0 ? guard(() => requestContent(dialect, facts)) : undefined,
     };
     return new ChatCall(this, request, options);

@@ -1,12 +1,6 @@
 import type { SpanContext } from '@opentelemetry/api';
 import type { AskingTurn } from '@thinkspan/core';
-import type { History } from '@thinkspan/dialects';
-
-/** The prompt that began a loop, by its place in the history and its fingerprint. */
-export interface Opening {
-  index: number;
-  print: number;
-}
+import { echoes, type AnsweredTurn, type History } from '@thinkspan/dialects';
 
 /** Who made a call, where one recorder serves many. */
 export interface Client {
@@ -17,16 +11,10 @@ export interface Client {
 }
 
 /** What is remembered of a turn that asked for tools. Ids can repeat or be absent, and this tells such turns apart. */
-export interface TurnTrail {
-  responseId?: string;
+export interface TurnTrail extends AnsweredTurn {
   /** The parent of the loop's spans: the app's span, or else the loop's first `chat` span. */
   loop?: SpanContext;
   client?: Client;
-  opening?: Opening;
-  historyLength: number;
-  /** The fingerprints of its calls' arguments, summed, and those of its signatures. */
-  argumentsPrint: number;
-  signatures: number[];
   openCalls: number;
   /** The model has seen content that a call of this loop brought in. */
   afterFetch?: boolean;
@@ -65,7 +53,7 @@ export function fitOf(turn: TurnTrail, { history, client, previousResponseId, tr
     client?.print === turn.client?.print,
     turn.opening ? turn.opening.print === history.printOfEntry(turn.opening.index) : false,
     turn.historyLength === echo.index,
-    turn.signatures.some((signature) => echo.signatures.has(signature)),
+    echoes(history, turn.given),
     turn.argumentsPrint === echo.argumentsPrint,
   ];
   return signs.reduce((score, holds) => score * 2 + Number(holds), 0);
