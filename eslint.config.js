@@ -35,7 +35,7 @@ const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
           ...(['core', 'dialects', 'effects'].includes(name)
             ? [
                 {
-                  regex: '^(?!\\.|node:crypto$|unbash$|jsonc-parser$|@thinkspan/\\w+$)',
+                  regex: '^(?!\\.|node:(crypto|string_decoder)$|unbash$|(jsonc|eventsource)-parser$|@smithy/eventstream-codec$|@thinkspan/\\w+(/require)?$)',
                   message: 'This package is pure: no I/O, no SDK.',
                 },
               ]

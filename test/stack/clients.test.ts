@@ -91,6 +91,9 @@ test.each(
   });
   expect(result).toMatchObject({ code: 0, stderr: '' });
   expectLoop(result.spans, name.includes('Chat') ? 'withheld not_returned' : 'encrypted model_default');
+  // OpenAI's Chat Completions give nothing to send back.
+  const carried = result.spans.flatMap(({ attributes }) => attributes['thinkspan.reasoning.carried'] ?? []);
+  expect(carried).toEqual(name.includes('Chat') ? [] : ['kept']);
 });
 
 test("Anthropic's SDK is traced inside a built Next.js app, with Thinkspan's provider and with the app's", async () => {

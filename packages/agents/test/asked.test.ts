@@ -52,7 +52,7 @@ test('a fallback that the API reports is a swap, whatever the ids say', () => {
 
 test.each([
   [{ input_transformations: [{ type: 'thinking_dropped' }] }, 'cleared'],
-  [{ context_management: { applied_edits: [{ cleared_thinking_turns: 2 }] } }, 'cleared'],
+  [{ context_management: { applied_edits: [{ cleared_thinking_turns: 2 }] } }, undefined],
   [{ input_transformations: [{ type: 'thinking_mismatch_allowed' }] }, undefined],
   [{ context_management: { applied_edits: [{ cleared_tool_uses: 2 }] } }, undefined],
   [{}, undefined],

@@ -85,6 +85,7 @@ describe.each(VARIANTS)('$name', (variant) => {
         cause: marksOf(span).cause,
       }));
       expect(marks, name).toEqual([expected]);
+      expect(chats()[0].attributes['thinkspan.reasoning.carried'] ?? 'kept', name).toBe('kept');
       reset();
     }
   });

@@ -1,6 +1,7 @@
 // Each dialect's particular cases, from the bytes of a response to its span.
 
 import { createHash } from 'node:crypto';
+import { MAX_BODY_BYTES } from '@thinkspan/dialects';
 import { describe, expect, test } from 'vitest';
 import { message, text, thinking, toEvents, toolUse } from '../../../examples/scripted-api.js';
 import {
@@ -10,7 +11,6 @@ import {
   toResponseEvents,
 } from '../../../examples/scripted-openai.js';
 import { awsEvents } from '../../../test/support/vendors.js';
-import { MAX_BODY_BYTES } from '../src/http/bounded-bytes.js';
 import { captureContent, chats, recorder, tools } from './harness.js';
 import { exchange, sse, theTurn } from './wire.js';
 

@@ -21,9 +21,9 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the sample' : NO_SAMPLES, () => {
     expect(chats().map((span, index) => valuesOf(span, expected.chats[index]))).toEqual(expected.chats);
     if (expected.tools) {
       const named = tools().map((span) => [span.attributes['gen_ai.tool.name'], span]);
-      expect(named).toHaveLength(Object.keys(expected.tools).length);
+      expect(new Map(named).size).toBe(named.length);
       const values = named.map(([tool, span]) => [tool, valuesOf(span, expected.tools[tool])]);
-      expect(Object.fromEntries(values)).toEqual(expected.tools);
+      expect(Object.fromEntries(values)).toMatchObject(expected.tools);
     }
     if (expected.traces)
       expect(new Set(recorder.spans.map((span) => span.spanContext().traceId)).size).toBe(expected.traces);

@@ -29,7 +29,9 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the recorded exchanges' : NO_SAMPLES,
     for (const sizes of [[Infinity], [smallest], ...splits]) {
       await replay(sample, sizes);
       turns.push(theTurn());
-      expect(Object.keys(chats()[0].attributes).filter((key) => /carried|swapped/.test(key))).toEqual([]);
+      // One recording is of OpenRouter's fallback from Gemini to Grok, and one goes on from the one before it.
+      const { 'thinkspan.model.swapped': swapped = false, 'thinkspan.reasoning.carried': carried = 'kept' } = chats()[0].attributes;
+      expect([swapped, carried]).toEqual([name.endsWith('30-grok-4.json'), 'kept']);
       reset();
     }
     expect(turns[0]).toMatchObject(expected);

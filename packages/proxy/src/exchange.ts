@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
-import { bodyText, routeOf, type HeldRequest, type Route, type SummarySwitch } from '@thinkspan/dialects';
+import { bodyText, BoundedBytes, routeOf, type HeldRequest, type Route, type SummarySwitch } from '@thinkspan/dialects';
 import { isObject } from '@thinkspan/helpers';
-import { BoundedBytes, guard, HttpCall, warnOnce } from '@thinkspan/instrumentation/for-taps';
+import { guard, HttpCall, warnOnce } from '@thinkspan/instrumentation/for-taps';
 import { holdBody } from './held-body.js';
 import type { Recording } from './recording.js';
 import { warnUnrecorded } from './unrecorded.js';

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { MAX_BODY_BYTES } from '@thinkspan/instrumentation/for-taps';
+import { MAX_BODY_BYTES } from '@thinkspan/dialects';
 
 /** Gives a body's bytes, or a stream of the whole of it if they are too many to hold. */
 export async function holdBody(body: Readable): Promise<Buffer | Readable> {

@@ -157,7 +157,8 @@ function readAssistant(record: JsonObject): Event | undefined {
     model: asString(message.model),
     askedModel: asName(record.requestedModel),
     effort: asName(record.perTurnEffort) ?? asName(record.effort),
-    cleared: reportsClearing(message),
+    // `cleared_thinking_turns` is left out: it counts older turns, and never the one that is answered.
+    cleared: asArray(message.input_transformations).some((each) => asObject(each).type === 'thinking_dropped'),
     blocks: toBlocks(message.content),
     usage: asObject(message.usage),
     stopReason: asString(message.stop_reason),
@@ -167,16 +168,6 @@ function readAssistant(record: JsonObject): Event | undefined {
     malformed: !hasContent || (content.length === 0 && !message.model),
     isFromStream: 'parent_tool_use_id' in record,
   };
-}
-
-function reportsClearing({
-  input_transformations: changes,
-  context_management: context,
-}: JsonObject): boolean {
-  return (
-    asArray(changes).some((change) => asObject(change).type === 'thinking_dropped') ||
-    asArray(asObject(context).applied_edits).some((edit) => asCount(asObject(edit).cleared_thinking_turns))
-  );
 }
 
 const LOCAL_OUTPUT = /^<(local-command-|bash-std)/;

@@ -19,10 +19,8 @@ export class Returned {
   hasInlineReasoning = false;
 
   add(entry: JsonObject, { role, parts }: Message): void {
-    const isReference =
-      typeof entry.id === 'string' && (entry.type ?? entry.role ?? 'item_reference') === 'item_reference';
     this.hasCompaction ||= parts.some((part) => part.type === 'other' && part.kind.startsWith('compaction'));
-    if (role !== 'assistant' && !isReference) return;
+    if (role !== 'assistant') return;
     this.hasTurn = true;
     this.hasInlineReasoning ||= parts.some((part) => part.type === 'text' && CLOSING_TAG.test(part.text));
     if (typeof entry.id === 'string' && !entry.encrypted_content) this.references.add(digestOf(entry.id));

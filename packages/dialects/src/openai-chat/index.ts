@@ -30,7 +30,6 @@ export const openaiChat: Dialect = {
   readRequest: (body, path) => ({
     // Azure names a deployment in the path instead.
     model: asName(body.model) ?? asName(/\/deployments\/([^/]+)\//.exec(path)?.[1]),
-    isDeployment: path.includes('/deployments/'),
     reasoning: readReasoningRequest(body),
     maxTokens: asCount(body.max_completion_tokens ?? body.max_tokens),
     effort: asName(body.reasoning_effort ?? asObject(body.reasoning).effort),

@@ -90,7 +90,9 @@ function commandFailed(entry: unknown): boolean {
 
 export function readMessage(item: JsonObject): Message {
   const type = asString(item.type) ?? '';
-  const isModels = type === 'reasoning' || type.endsWith('_call');
+  // A reference needs no type, and clients use it for what the model gave.
+  const isReference = type === 'item_reference' || (type === '' && item.id !== undefined);
+  const isModels = isReference || type === 'reasoning' || type.endsWith('_call');
   const role = asString(item.role) ?? (isModels ? 'assistant' : type.endsWith('_output') ? 'tool' : 'user');
   return { role, parts: readParts(item) };
 }

@@ -29,7 +29,7 @@ export interface CallOptions {
 }
 
 /** All that a call keeps of its request. It holds none of the app's objects, which can be large. */
-export interface KeptRequest extends Pick<RequestFacts, 'model' | 'reasoning' | 'background'> {
+export interface KeptRequest extends Pick<RequestFacts, 'model' | 'isDeployment' | 'reasoning' | 'background'> {
   dialect: Dialect;
   settings: Settings;
   span: SpanStart;
@@ -41,8 +41,6 @@ export interface KeptRequest extends Pick<RequestFacts, 'model' | 'reasoning' | 
   historyLength: number;
   outline: RequestOutline;
   carrying: Carrying | undefined;
-  /** Left out when `model` is only a deployment's name. */
-  askedModel: string | undefined;
   content: Attributes | undefined;
   /** The turn that stopped in the middle, if this request asks for the rest. */
   unfinished: AskingTurn | undefined;

@@ -263,7 +263,7 @@ export class ChatCall implements Waiting {
     const model = turn.model ?? requestedModel;
     const verdict = classify(turn.model ? turn : { ...turn, model }, settings);
     this.failedEarly = errorType !== undefined && turn.blocks.length === 0 && !turn.hasOtherOutput;
-    turn.swapped = wasSwapped(this.#request.askedModel, reader.built);
+    turn.swapped = wasSwapped(this.#request, reader.built);
     turn.carried = carriedOf(this.#request.carrying, reader.built.removals);
     if (turn.carried === 'dropped')
       warnOnce(

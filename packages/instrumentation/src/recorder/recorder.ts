@@ -10,7 +10,6 @@ import {
 import {
   CarryCheck,
   History,
-  modelAskedFor,
   requestContent,
   SummarySwitch,
   type Dialect,
@@ -92,6 +91,7 @@ export class Recorder {
     const request: KeptRequest = {
       dialect,
       model: facts.model,
+      isDeployment: facts.isDeployment,
       reasoning: facts.reasoning,
       background: facts.background,
       unfinished:
@@ -110,7 +110,6 @@ export class Recorder {
       historyLength: facts.history.length,
       outline: { api: dialect.api, model: facts.model, lastPrint },
       carrying: continued && this.carryCheck.compare(continued, followUp.history, facts),
-      askedModel: modelAskedFor(facts, options.server?.hostname),
       content: settings.captureContent && last >= 0 ? guard(() => requestContent(dialect, facts)) : undefined,
     };
     return new ChatCall(this, request, options);

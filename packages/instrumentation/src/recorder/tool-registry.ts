@@ -15,6 +15,8 @@ export interface KnownCall {
   readonly name: string;
   readonly argumentsPrint: number;
   readonly scope: ToolScope;
+  /** The turn whose response holds the call. An earlier one, that of `scope`, can have decided on it. */
+  readonly carrier: TurnTrail;
   readonly serial: number;
   /** Gone once the span has ended. The call is still remembered, since its answer can be sent again. */
   span: ToolSpan | undefined;
@@ -34,7 +36,7 @@ export class ToolRegistry {
   /** `carrier` is the scope of the response that holds the call. An earlier turn can have decided on it. */
   add(call: ToolCall, carrier: ToolScope, askedAt: number): ToolSpan {
     const scope = call.plannedIn === undefined ? carrier : this.#scopeOfPlan(call.plannedIn, carrier);
-    const known = this.#describe(call, scope);
+    const known = this.#describe(call, scope, carrier.turn);
     const kept = judgeCall(call, scope.settings);
     kept.afterFetch = carrier.turn.afterFetch;
     // The next request can be traced to either turn.
@@ -43,7 +45,7 @@ export class ToolRegistry {
     if (kept.bringsContent && call.remote) carrier.turn.afterFetch = true;
     const span = (known.span = new ToolSpan(kept, scope, askedAt, this.#retire.bind(this, known)));
     scope.turn.openCalls++;
-    if (!call.remote) scope.turn.argumentsPrint += known.argumentsPrint;
+    if (!call.remote) carrier.turn.argumentsPrint += known.argumentsPrint;
     const keys: unknown[] = [...new Set([keyOf(call.id, call.name), keyOf(undefined, call.name)])];
     // The middle of a long list is out of sight, so a call that can end up there is listed under its hints too.
     if (keys.some((key) => this.#lists.sizeOf(key) >= WEIGHED))
@@ -99,9 +101,9 @@ export class ToolRegistry {
     }
   }
 
-  #describe({ id, name, input }: ToolCall, scope: ToolScope): KnownCall {
-    const serial = this.#serial++;
-    return { id, name, argumentsPrint: fingerprint(input), scope, serial, span: undefined, unlist: [] };
+  #describe({ id, name, input }: ToolCall, scope: ToolScope, carrier = scope.turn): KnownCall {
+    const [serial, argumentsPrint] = [this.#serial++, fingerprint(input)];
+    return { id, name, argumentsPrint, scope, carrier, serial, span: undefined, unlist: [] };
   }
 
   #scopeOfPlan(id: string, carrier: ToolScope): ToolScope {
@@ -116,8 +118,8 @@ export class ToolRegistry {
       () => request.history.toolNameOf(result),
       () => [likeliest, ...hintsOfFollowUp(request)],
     ).filter(({ scope }) => scope.turn.client?.name === request.client?.name);
-    return best(candidates, ({ scope }) =>
-      scope.turn === likeliest ? Infinity : fitOf(scope.turn, request),
+    return best(candidates, ({ scope, carrier }) =>
+      scope.turn === likeliest ? Infinity : fitOf(carrier, request),
     );
   }
 

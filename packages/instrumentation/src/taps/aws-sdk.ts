@@ -1,8 +1,7 @@
 import { SEMCONV } from '@thinkspan/core';
-import { routeOf, unreadFormatAt, type Asking, type Dialect } from '@thinkspan/dialects';
+import { routeOf, unreadFormatAt, unwrapAwsEvent, type Asking, type Dialect } from '@thinkspan/dialects';
 import { asObject, asString, isObject, parseBoundedJson, type JsonObject } from '@thinkspan/helpers';
 import { guard, warnOnce } from '../guard.js';
-import { unwrapAwsEvent } from '../http/aws-events.js';
 import type { ChatCall } from '../recorder/chat-call.js';
 import type { Recorder } from '../recorder/recorder.js';
 import { askingStep, type Handler } from './aws-summaries.js';

@@ -1,9 +1,8 @@
 // What the summaries switch needs of a fetch: the whole body before it goes, and a way to send another in its place.
 
 import { Readable } from 'node:stream';
-import { bodyText, type Transport } from '@thinkspan/dialects';
+import { bodyText, BoundedBytes, MAX_BODY_BYTES, type Transport } from '@thinkspan/dialects';
 import { asObject } from '@thinkspan/helpers';
-import { BoundedBytes, MAX_BODY_BYTES } from '../../http/bounded-bytes.js';
 import { copyOfBody, withFields, type FetchArguments } from './request-body.js';
 
 export type Send = (args: FetchArguments) => Promise<Response>;

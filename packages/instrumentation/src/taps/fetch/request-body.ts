@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
+import { BoundedBytes, MAX_BODY_BYTES } from '@thinkspan/dialects';
 import { parseBoundedJson } from '@thinkspan/helpers';
 import { warnOnce } from '../../guard.js';
-import { BoundedBytes, MAX_BODY_BYTES } from '../../http/bounded-bytes.js';
 import { pullThrough } from './pull-through.js';
 
 export type FetchArguments = Parameters<typeof fetch>;

@@ -4,7 +4,7 @@ import { SEMCONV } from '@thinkspan/core';
 import { routeOf, type Asking, type Route } from '@thinkspan/dialects';
 import { asObject, asString, attempt } from '@thinkspan/helpers';
 import { guard } from '../../guard.js';
-import { HttpCall, type HttpRequest } from '../../http/http-call.js';
+import { HttpCall, type HttpRequest } from '../../http-call.js';
 import { contextManager } from '../../otel-globals.js';
 import type { Recorder } from '../../recorder/recorder.js';
 import type { Flight, InFlight } from '../in-flight.js';

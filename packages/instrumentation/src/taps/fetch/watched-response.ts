@@ -1,5 +1,5 @@
 import { guard, warnOnce } from '../../guard.js';
-import type { HttpCall } from '../../http/http-call.js';
+import type { HttpCall } from '../../http-call.js';
 import { pullThrough } from './pull-through.js';
 
 const originals = new WeakMap<Response, Response>();

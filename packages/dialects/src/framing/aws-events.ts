@@ -1,8 +1,8 @@
 import type * as Smithy from '@smithy/eventstream-codec';
 import { asObject, asString, parseBoundedJson } from '@thinkspan/helpers';
 import { withRequire } from '@thinkspan/helpers/require';
-import type { ChatCall } from '../recorder/chat-call.js';
 import { BoundedBytes, MAX_BODY_BYTES } from './bounded-bytes.js';
+import type { BodySink } from './sink.js';
 
 /** A frame begins with its own length, in this many bytes. */
 const LENGTH_BYTES = 4;
@@ -16,7 +16,7 @@ export function unwrapAwsEvent(event: unknown): unknown {
   return bytes instanceof Uint8Array ? parseBoundedJson(toText(bytes)) : event;
 }
 
-export function awsEventFraming(call: ChatCall) {
+export function awsEventFraming(call: BodySink) {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Few apps need it, so it loads late.
   const { EventStreamCodec } = withRequire(() => require('@smithy/eventstream-codec') as typeof Smithy);
   const codec = new EventStreamCodec(toText, (text) => Buffer.from(text));

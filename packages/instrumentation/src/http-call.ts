@@ -1,12 +1,11 @@
 import { SEMCONV } from '@thinkspan/core';
-import { isSurelyForModel, providerAt, type Route } from '@thinkspan/dialects';
+import { framingFor, isSurelyForModel, namesDeployment, providerAt, type Framing, type Route } from '@thinkspan/dialects';
 import { asName, asObject, isObject } from '@thinkspan/helpers';
 import { leaveRunNote, noteOfCallTo } from '@thinkspan/helpers/run-notes';
-import { guard } from '../guard.js';
-import type { CallOptions } from '../recorder/call-request.js';
-import type { ChatCall } from '../recorder/chat-call.js';
-import type { Recorder } from '../recorder/recorder.js';
-import { framingFor, type Framing } from './framing.js';
+import { guard } from './guard.js';
+import type { CallOptions } from './recorder/call-request.js';
+import type { ChatCall } from './recorder/chat-call.js';
+import type { Recorder } from './recorder/recorder.js';
 
 export interface HttpRequest extends CallOptions {
   route: Route;
@@ -40,6 +39,7 @@ export class HttpCall {
       return undefined;
     const facts = dialect.readRequest(fields, url.pathname);
     if (!isObject(body)) facts.reasoning = undefined;
+    facts.isDeployment = namesDeployment(url);
     // Only `fetch` also carries the app's calls to other APIs.
     const confirmed = hasShape && (options.source !== 'fetch' || isSurelyForModel(dialect, url, facts));
     const isLookalike = confirmed ? dialect.isLookalike?.bind(dialect) : undefined;

@@ -1,12 +1,12 @@
 // Cuts the bytes of a response into the JSON values that a dialect reads.
 
 import { StringDecoder } from 'node:string_decoder';
-import { END_MARK } from '@thinkspan/dialects';
 import { hasText, parseBoundedJson } from '@thinkspan/helpers';
 import { createParser } from 'eventsource-parser';
-import type { ChatCall } from '../recorder/chat-call.js';
+import { END_MARK } from '../shared/response-reader.js';
 import { awsEventFraming } from './aws-events.js';
 import { BoundedBytes, MAX_BODY_BYTES } from './bounded-bytes.js';
+import type { BodySink } from './sink.js';
 
 export interface Framing {
   /** The chunk may be reused once this returns. */
@@ -19,7 +19,7 @@ const BLANK = Buffer.from(' \t\r\n\uFEFF');
 const JSON_STARTS = Buffer.from('{[');
 
 /** Servers label a stream as JSON, or not at all, so the first byte tells JSON from server-sent events. */
-export function framingFor(contentType: string, expectsLines: boolean, call: ChatCall): Framing {
+export function framingFor(contentType: string, expectsLines: boolean, call: BodySink): Framing {
   if (/amazon\.eventstream/i.test(contentType)) return awsEventFraming(call);
   const jsonFraming = expectsLines || /ndjson|jsonl/i.test(contentType) ? lineFraming : wholeFraming;
   let framing: Framing | undefined;
@@ -36,7 +36,7 @@ export function framingFor(contentType: string, expectsLines: boolean, call: Cha
   };
 }
 
-function wholeFraming(call: ChatCall): Framing {
+function wholeFraming(call: BodySink): Framing {
   const body = new BoundedBytes();
   return {
     push(chunk) {
@@ -48,7 +48,7 @@ function wholeFraming(call: ChatCall): Framing {
   };
 }
 
-function lineFraming(call: ChatCall): Framing {
+function lineFraming(call: BodySink): Framing {
   const line = new BoundedBytes();
   /** Set if the body turns out to be one value, printed over many lines. */
   let whole: Framing | undefined;
@@ -74,7 +74,7 @@ function lineFraming(call: ChatCall): Framing {
   };
 }
 
-function sseFraming(call: ChatCall): Framing {
+function sseFraming(call: BodySink): Framing {
   // Faster than a TextDecoder that streams.
   const decoder = new StringDecoder();
   let ended = false;
