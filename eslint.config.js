@@ -35,7 +35,8 @@ const layers = Object.entries(MAY_IMPORT).map(([name, allowed]) => ({
           ...(['core', 'dialects', 'effects'].includes(name)
             ? [
                 {
-                  regex: '^(?!\\.|node:(crypto|string_decoder)$|unbash$|(jsonc|eventsource)-parser$|@smithy/eventstream-codec$|@thinkspan/\\w+(/require)?$)',
+                  regex:
+                    '^(?!\\.|node:(crypto|string_decoder)$|unbash$|(jsonc|eventsource)-parser$|@smithy/eventstream-codec$|@thinkspan/\\w+(/require)?$)',
                   message: 'This package is pure: no I/O, no SDK.',
                 },
               ]

@@ -1,5 +1,12 @@
 import { SEMCONV } from '@thinkspan/core';
-import { framingFor, isSurelyForModel, namesDeployment, providerAt, type Framing, type Route } from '@thinkspan/dialects';
+import {
+  framingFor,
+  isSurelyForModel,
+  namesDeployment,
+  providerAt,
+  type Framing,
+  type Route,
+} from '@thinkspan/dialects';
 import { asName, asObject, isObject } from '@thinkspan/helpers';
 import { leaveRunNote, noteOfCallTo } from '@thinkspan/helpers/run-notes';
 import { guard } from './guard.js';

@@ -106,6 +106,6 @@ function scopeOfUnseenTurn(recorder: Recorder, source: Source): ToolScope | unde
   const output = recorder.output();
   if (!output) return undefined;
   const { deadlines, settings } = recorder;
-  const turn = { historyLength: 0, argumentsPrint: 0, signatures: [], openCalls: 0, asking: unseenTurn() };
+  const turn = { historyLength: 0, argumentsPrint: 0, openCalls: 0, asking: unseenTurn() };
   return { output, deadlines, settings, marks: { [ATTR.SOURCE]: source }, turn };
 }

@@ -56,7 +56,7 @@ const FORMATS = {
   },
   ollama: {
     url: '/api/chat',
-    model: 'my-own-qwen',
+    model: 'qwen3:8b',
     turn: ([fields]) => [
       { role: 'assistant', tool_calls: [{ function: { name: 'lookup', arguments: {} } }], ...fields },
     ],
@@ -112,7 +112,13 @@ async function carried(name, given, returned, options = {}) {
 const thinking = (signature, text = PLAN) => ({ type: 'thinking', thinking: text, signature });
 const redacted = { type: 'redacted_thinking', data: OTHER_BLOB };
 const reasoningText = (signature) => ({ reasoningContent: { reasoningText: { text: PLAN, signature } } });
-const item = (blob, more) => ({ type: 'reasoning', id: 'rs_1', summary: [], encrypted_content: blob, ...more });
+const item = (blob, more) => ({
+  type: 'reasoning',
+  id: 'rs_1',
+  summary: [],
+  encrypted_content: blob,
+  ...more,
+});
 const signed = (thoughtSignature) => ({ thoughtSignature });
 const thought = (signature) => ({ type: 'thought', signature });
 const details = { reasoning_details: [{ type: 'reasoning.text', text: PLAN, signature: BLOB }] };

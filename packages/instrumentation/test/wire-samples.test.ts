@@ -30,7 +30,8 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the recorded exchanges' : NO_SAMPLES,
       await replay(sample, sizes);
       turns.push(theTurn());
       // One recording is of OpenRouter's fallback from Gemini to Grok, and one goes on from the one before it.
-      const { 'thinkspan.model.swapped': swapped = false, 'thinkspan.reasoning.carried': carried = 'kept' } = chats()[0].attributes;
+      const { 'thinkspan.model.swapped': swapped = false, 'thinkspan.reasoning.carried': carried = 'kept' } =
+        chats()[0].attributes;
       expect([swapped, carried]).toEqual([name.endsWith('30-grok-4.json'), 'kept']);
       reset();
     }

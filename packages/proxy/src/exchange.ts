@@ -1,6 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
-import { bodyText, BoundedBytes, routeOf, type HeldRequest, type Route, type SummarySwitch } from '@thinkspan/dialects';
+import {
+  bodyText,
+  BoundedBytes,
+  routeOf,
+  type HeldRequest,
+  type Route,
+  type SummarySwitch,
+} from '@thinkspan/dialects';
 import { isObject } from '@thinkspan/helpers';
 import { guard, HttpCall, warnOnce } from '@thinkspan/instrumentation/for-taps';
 import { holdBody } from './held-body.js';

@@ -158,7 +158,9 @@ function readAssistant(record: JsonObject): Event | undefined {
     askedModel: asName(record.requestedModel),
     effort: asName(record.perTurnEffort) ?? asName(record.effort),
     // `cleared_thinking_turns` is left out: it counts older turns, and never the one that is answered.
-    cleared: asArray(message.input_transformations).some((each) => asObject(each).type === 'thinking_dropped'),
+    cleared: asArray(message.input_transformations).some(
+      (each) => asObject(each).type === 'thinking_dropped',
+    ),
     blocks: toBlocks(message.content),
     usage: asObject(message.usage),
     stopReason: asString(message.stop_reason),

@@ -34,7 +34,7 @@ export interface AnsweredTurn {
   historyLength: number;
   /** The fingerprints of its calls' arguments, summed. */
   argumentsPrint: number;
-  outline: RequestOutline;
+  outline?: RequestOutline;
   given?: GivenReasoning;
 }
 
@@ -59,7 +59,7 @@ export class CarryCheck {
 
   compare(turn: AnsweredTurn, history: History, facts: RequestFacts): Carrying | undefined {
     const { given, historyLength, outline } = turn;
-    if (!given || history.results.length === 0 || history.pausedCalls.length > 0) return undefined;
+    if (!given || !outline || history.results.length === 0 || history.pausedCalls.length > 0) return undefined;
     const { previousResponseId: previous } = facts;
     if (facts.inConversation || (previous !== undefined && previous === turn.responseId))
       return { sent: 'kept', given, from: 0 };
@@ -106,7 +106,8 @@ export class CarryCheck {
       .flatMap(({ callId }) => callId ?? [])
       .filter((id) => given.callIds.includes(digestOf(id)));
     if (ids.some((id) => RANDOM_ID.test(id))) return true;
-    if (!opening || opening.print !== history.printOfEntry(opening.index)) return false;
+    const hasItsPrompt = opening && opening.print === history.printOfEntry(opening.index);
+    if (!hasItsPrompt) return false;
     if (ids.length === 0 && argumentsPrint !== (history.echo.argumentsPrint ?? 0)) return false;
     const own = new Set(given.blocks.flatMap(({ digests }) => digests));
     const isAnothers = (digest: number) =>

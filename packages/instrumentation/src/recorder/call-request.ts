@@ -29,7 +29,10 @@ export interface CallOptions {
 }
 
 /** All that a call keeps of its request. It holds none of the app's objects, which can be large. */
-export interface KeptRequest extends Pick<RequestFacts, 'model' | 'isDeployment' | 'reasoning' | 'background'> {
+export interface KeptRequest extends Pick<
+  RequestFacts,
+  'model' | 'isDeployment' | 'reasoning' | 'background'
+> {
   dialect: Dialect;
   settings: Settings;
   span: SpanStart;
