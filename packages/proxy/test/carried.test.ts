@@ -13,7 +13,9 @@ test('a drop and a swap are marked, a drop is told once, and no request is repai
   for (const from of [0, 1, 1, 0]) {
     const model = sent.length === 0 ? 'claude-opus-5-5' : 'claude-opus-5';
     sent.push(JSON.stringify({ model, messages }));
-    const { content } = JSON.parse((await send(`${proxy.url}/v1/messages`, { body: Buffer.from(sent.at(-1)) })).body);
+    const { content } = JSON.parse(
+      (await send(`${proxy.url}/v1/messages`, { body: Buffer.from(sent.at(-1)) })).body,
+    );
     messages.push(
       { role: 'assistant', content: content.slice(from) },
       { role: 'user', content: [{ type: 'tool_result', tool_use_id: content[1].id }] },

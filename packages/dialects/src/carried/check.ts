@@ -59,7 +59,8 @@ export class CarryCheck {
 
   compare(turn: AnsweredTurn, history: History, facts: RequestFacts): Carrying | undefined {
     const { given, historyLength, outline } = turn;
-    if (!given || !outline || history.results.length === 0 || history.pausedCalls.length > 0) return undefined;
+    if (!given || !outline || history.results.length === 0 || history.pausedCalls.length > 0)
+      return undefined;
     const { previousResponseId: previous } = facts;
     if (facts.inConversation || (previous !== undefined && previous === turn.responseId))
       return { sent: 'kept', given, from: 0 };
