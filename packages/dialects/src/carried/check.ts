@@ -107,8 +107,8 @@ export class CarryCheck {
       .flatMap(({ callId }) => callId ?? [])
       .filter((id) => given.callIds.includes(digestOf(id)));
     if (ids.some((id) => RANDOM_ID.test(id))) return true;
-    const hasItsPrompt = opening && opening.print === history.printOfEntry(opening.index);
-    if (!hasItsPrompt) return false;
+    if (!opening) return false;
+    if (opening.print !== history.printOfEntry(opening.index)) return false;
     if (ids.length === 0 && argumentsPrint !== (history.echo.argumentsPrint ?? 0)) return false;
     const own = new Set(given.blocks.flatMap(({ digests }) => digests));
     const isAnothers = (digest: number) =>
