@@ -12,6 +12,8 @@ export function cleanEnvironment(home: string): NodeJS.ProcessEnv {
     CLAUDE_CONFIG_DIR: join(home, '.claude'),
     THINKSPAN_HOME: join(home, 'thinkspan'),
     THINKSPAN_MANAGED_SETTINGS: join(home, 'managed'),
+    // A program that does nothing, so that `audit --open` starts no real browser.
+    BROWSER: 'true',
     ANTHROPIC_API_KEY: 'dummy-key',
     OPENAI_API_KEY: 'dummy-key',
   };

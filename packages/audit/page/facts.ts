@@ -26,6 +26,7 @@ export function renderFacts(step: Step, remedy: string | undefined): HTMLElement
     'Trace id': step.traceId,
     'Span id': step.spanId,
     Prompt: step.prompt,
+    Command: step.command,
     [contentLabel(step)]: step.content,
     Result: step.result,
     Content: !hasContent && 'Not in this report. To add it, run the audit with --content.',

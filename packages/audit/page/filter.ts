@@ -77,6 +77,7 @@ const SEARCHED = [
   'outcome',
   'visibility',
   'prompt',
+  'command',
   'content',
   'result',
 ] as const;

@@ -39,20 +39,22 @@ export function breakdowns({
   ];
 }
 
+export const GROUP_KEY = 'Hidden cost prices the hidden tokens. + is at least, ? not known, - none.';
+
 /** The figures of a group, by their headings. A `+` marks a figure that leaves out uncounted turns or unpriced tokens. */
 export const GROUP_COLUMNS: Record<string, (group: Group) => string> = {
   Turns: ({ turns }) => formatCount(turns),
-  Readable: ({ readable }) => formatCount(readable),
   Missing: ({ missing }) => formatCount(missing),
   Coverage: ({ coverage }) => percent(coverage),
   'Hidden tokens': ({ hiddenTokens, turnsWithoutCount }) => {
     if (turnsWithoutCount === 0) return formatCount(hiddenTokens);
     return hiddenTokens === 0 ? '?' : `${formatCount(hiddenTokens)}+`;
   },
-  Price: ({ hiddenTokens, turnsWithoutCount, hiddenCost: { usd, unpricedTokens } }) => {
+  'Hidden cost': ({ hiddenTokens, turnsWithoutCount, hiddenCost: { usd, unpricedTokens } }) => {
     if (hiddenTokens === 0) return turnsWithoutCount > 0 ? '?' : '-';
     return unpricedTokens === hiddenTokens
       ? 'unpriced'
       : `${dollars(usd)}${unpricedTokens + turnsWithoutCount > 0 ? '+' : ''}`;
   },
+  'Sensitive calls': ({ actions }) => formatCount(actions.total),
 };

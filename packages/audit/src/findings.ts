@@ -110,9 +110,24 @@ export class Auditor {
     else if (row.kind === 'failure') this.#fidelity.addRequest(row);
   }
 
+  #groupsOf(row: Row): [Tally, name: string][] {
+    const agent = agentOf(row);
+    let versions = this.#versionsOfAgent.get(agent);
+    if (!versions) this.#versionsOfAgent.set(agent, (versions = new Tally()));
+    return [
+      [this.#by.attribute, row.attribute ?? NOT_RECORDED],
+      [this.#by.agent, agent],
+      [this.#by.project, row.project ?? NOT_RECORDED],
+      [this.#by.model, row.model ?? NOT_RECORDED],
+      [this.#by.day, String(dayOf(row.end))],
+      [versions, row.clientVersion ?? NOT_RECORDED],
+    ];
+  }
+
   #addTool(row: Row): void {
     if (row.hasNestedCalls) return;
     this.#actions.add(row);
+    for (const [tally, name] of this.#groupsOf(row)) tally.addCall(name, row);
     if (row.unrecognized) increment(this.#unrecognized, row.name ?? NOT_RECORDED);
     if (!VISIBILITIES[row.visibility].missing || row.outcome === 'denied') return;
     increment(this.#tools, row.name ?? NOT_RECORDED);
@@ -132,14 +147,7 @@ export class Auditor {
     }
     if (row.reasonChars !== undefined) this.#statedTurns++;
     if (row.cause) this.#causes.add(row.cause, row);
-    const agent = agentOf(row);
-    if (this.attribute !== undefined) this.#by.attribute.add(row.attribute ?? NOT_RECORDED, row);
-    this.#by.agent.add(agent, row);
-    this.#by.project.add(row.project ?? NOT_RECORDED, row);
-    this.#by.model.add(row.model ?? NOT_RECORDED, row);
-    this.#by.day.add(String(dayOf(row.end)), row);
-    if (!this.#versionsOfAgent.has(agent)) this.#versionsOfAgent.set(agent, new Tally());
-    this.#versionsOfAgent.get(agent)?.add(row.clientVersion ?? NOT_RECORDED, row);
+    for (const [tally, name] of this.#groupsOf(row)) tally.add(name, row);
     this.#coverageChanges.add(row);
     this.#fidelity.addTurn(row);
     this.#from = Math.min(this.#from, row.end);

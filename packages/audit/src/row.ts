@@ -12,7 +12,7 @@ import {
   type Visibility,
 } from '@thinkspan/core';
 import { effectByRule, effectsInName, judgeCall } from '@thinkspan/effects';
-import { asCount, asString } from '@thinkspan/helpers';
+import { asCount, asString, LOOPBACK } from '@thinkspan/helpers';
 import { agentsOf } from '@thinkspan/agents';
 import { subjectOf, type Subject } from '@thinkspan/records';
 import { contentOf, type RowContent } from './row-content.js';
@@ -30,6 +30,10 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncomplete
   source?: string;
   api?: string;
   provider?: string;
+  /** The model's server was on the same machine, or at Ollama's port. */
+  isLocal?: true;
+  user?: string;
+  host?: string;
   clientVersion?: string;
   /** The value of the attribute that `--by` names. */
   attribute?: string;
@@ -50,6 +54,7 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncomplete
   /** It is taken as `run` only because its name says nothing. */
   unrecognized?: boolean;
   programs?: string[];
+  targets?: string[];
   approval?: string;
   /** Not known for a span that has no effect of its own, which is from before this was recorded. */
   afterFetch?: boolean;
@@ -79,6 +84,7 @@ export interface RowOptions {
 }
 
 const LONGEST_VALUE = 200;
+const OLLAMA_PORT = 11434;
 
 const agentFor = (source: string | undefined) => agentsOf('all').find(({ name }) => name === source);
 
@@ -145,7 +151,12 @@ export function toRow(
     reasoningTokens: asCount(attributes[SEMCONV.REASONING_TOKENS]),
     digests: Array.isArray(digests) ? digests.map(String) : undefined,
   };
+  if (SEMCONV.USER_NAME in attributes) row.user = asString(attributes[SEMCONV.USER_NAME]);
+  if (SEMCONV.HOST_NAME in attributes) row.host = asString(attributes[SEMCONV.HOST_NAME]);
   if (kind === 'turn') {
+    const server = asString(attributes[SEMCONV.SERVER_ADDRESS]);
+    if (server && (LOOPBACK.test(server) || attributes[SEMCONV.SERVER_PORT] === OLLAMA_PORT))
+      row.isLocal = true;
     row.carried = CARRIED.find((name) => name === attributes[ATTR.CARRIED]);
     row.swapped = attributes[ATTR.MODEL_SWAPPED] === true || undefined;
     row.askedModel = row.swapped ? asString(attributes[SEMCONV.REQUEST_MODEL]) : undefined;
@@ -163,6 +174,8 @@ export function toRow(
     row.sensitive = row.effect !== 'read';
     const programs = attributes[ATTR.TOOL_PROGRAMS];
     row.programs = Array.isArray(programs) ? programs.map(String) : undefined;
+    const targets = attributes[ATTR.TOOL_TARGETS];
+    if (Array.isArray(targets)) row.targets = targets.map(String);
     const isKnown = row.effect !== 'run' || row.programs !== undefined || agentFor(source)?.tools.has(name);
     if (!isKnown && effectsInName(name).length === 0 && !effectByRule(name, settings.sensitiveTools, 'run'))
       row.unrecognized = true;

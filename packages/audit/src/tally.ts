@@ -1,4 +1,5 @@
 import { READABLE_VISIBILITIES, VISIBILITIES } from '@thinkspan/core';
+import { ActionTally, type Actions, type EffectActions } from './actions.js';
 import type { Row } from './row.js';
 
 /** The list price of hidden reasoning tokens, and how many of them have none. */
@@ -7,7 +8,7 @@ export interface HiddenCost {
   unpricedTokens: number;
 }
 
-/** The turns that share a model, a project, a version or a time. */
+/** The turns and calls that share a model, a project, a version or a time. */
 export interface Group {
   name: string;
   turns: number;
@@ -19,6 +20,8 @@ export interface Group {
   turnsWithoutCount: number;
   hiddenCost: HiddenCost;
   firstSeen: string;
+  actions: Actions;
+  byEffect: EffectActions[];
 }
 
 export function coverageOf(readable: number, missing: number): number | null {
@@ -38,7 +41,7 @@ export const dayOf = (time: number): number => Math.floor(time / DAY_MS);
 /** Whole numbers give the same sum in any order. */
 const NANO = 1e9;
 
-const noCounts = (first: number) => ({
+const noCounts = () => ({
   turns: 0,
   readable: 0,
   missing: 0,
@@ -46,20 +49,33 @@ const noCounts = (first: number) => ({
   turnsWithoutCount: 0,
   nanoUsd: 0,
   unpricedTokens: 0,
-  first,
+  firstTurn: Infinity,
+  firstCall: Infinity,
+  calls: new ActionTally(),
 });
 
 export type Counted = Pick<Row, 'visibility' | 'end' | 'reasoningTokens' | 'hiddenUsd'>;
 
-/** Counts turns under a name. */
+/** Counts turns and calls under a name. */
 export class Tally {
   readonly #counts = new Map<string, ReturnType<typeof noCounts>>();
 
-  add(name: string, { visibility, end, reasoningTokens = 0, hiddenUsd }: Counted): void {
+  #countsOf(name: string) {
     let counts = this.#counts.get(name);
-    if (!counts) this.#counts.set(name, (counts = noCounts(end)));
+    if (!counts) this.#counts.set(name, (counts = noCounts()));
+    return counts;
+  }
+
+  addCall(name: string, row: Row): void {
+    const counts = this.#countsOf(name);
+    counts.calls.add(row);
+    counts.firstCall = Math.min(counts.firstCall, row.end);
+  }
+
+  add(name: string, { visibility, end, reasoningTokens = 0, hiddenUsd }: Counted): void {
+    const counts = this.#countsOf(name);
     counts.turns++;
-    counts.first = Math.min(counts.first, end);
+    counts.firstTurn = Math.min(counts.firstTurn, end);
     if (READABLE_VISIBILITIES.includes(visibility)) counts.readable++;
     if (!VISIBILITIES[visibility].missing) return;
     counts.missing++;
@@ -78,12 +94,15 @@ export class Tally {
   /** Those with the most missing reasoning first. */
   groups(): Group[] {
     return [...this.#counts]
-      .map(([name, { first, nanoUsd, unpricedTokens, ...counts }]) => ({
+      .filter(([, { turns, calls }]) => turns + calls.sensitive.total > 0)
+      .map(([name, { firstTurn, firstCall, calls, nanoUsd, unpricedTokens, ...counts }]) => ({
         name,
         ...counts,
         coverage: coverageOf(counts.readable, counts.missing),
         hiddenCost: { usd: nanoUsd / NANO, unpricedTokens },
-        firstSeen: new Date(first).toISOString(),
+        firstSeen: new Date(counts.turns > 0 ? firstTurn : firstCall).toISOString(),
+        actions: calls.sensitive,
+        byEffect: calls.byEffect(),
       }))
       .sort(worstFirst);
   }

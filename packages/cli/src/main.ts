@@ -60,6 +60,9 @@ addFilterOptions(program.command('audit'))
     new Option('--format <format>', 'the kind of report').choices(Object.keys(REPORTS)).default('table'),
   )
   .option('--out <file>', 'write the report to a file')
+  .addOption(
+    new Option('--open', 'write the HTML report to a private file, and open it').implies({ format: 'html' }),
+  )
   .option(
     '--max-missing <percent>',
     'exit with 1 if more than this percent of the turns that reasoned have no readable reasoning',
@@ -72,12 +75,13 @@ addFilterOptions(program.command('audit'))
   )
   .option('--effect <name,...>', 'count only the tool calls with these effects', parseEffects)
   .option('--by <attribute>', 'also break down by this resource or span attribute')
-  .option('--content', 'put prompts, summaries, arguments and results in the HTML report')
+  .option('--content', 'put prompts, summaries, arguments and results in the HTML or CSV report')
   .option('--journal', JOURNAL)
   .addHelpText(
     'after',
     examples(
       'audit --agent all --since 7d',
+      'audit --open --content',
       'audit --day 2026-01-31 --format html --out day.html',
       'audit spans.jsonl --by team',
       'audit --journal --max-missing 5',

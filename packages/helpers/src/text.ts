@@ -15,6 +15,11 @@ export function printable(text: string): string {
   );
 }
 
+/** As `printable`, for text whose lines and tabs are shown as such. */
+export function printableLines(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(/[^\n\t]+/g, printable);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -14,6 +14,16 @@ const TIME_STEP_MS = 1_800_000;
 /** The price list's names for providers whose names in the conventions it does not know. */
 const PROVIDERS: Record<string, string | undefined> = { 'aws.bedrock': 'aws' };
 
+/** A name such as `qwen3:8b`, which is all that an agent's log shows of Ollama. */
+const OLLAMA_TAG = /^[\w.-]+:(latest|cloud|[\d.x]+[bm])\b/i;
+/** Only their vendors serve these, so a local server that offers one is a gateway. */
+const CLOSED_MODEL = /claude|gemini|grok|gpt-\d|\bo\d/i;
+
+/** The list has what vendors charge for open models, which says nothing of one that the user serves. */
+function mayBeSelfHosted({ provider, isLocal, model = '' }: Row): boolean {
+  return provider === 'ollama' || OLLAMA_TAG.test(model) || (isLocal === true && !CLOSED_MODEL.test(model));
+}
+
 type OwnPrices = [model: string, usdAMillion: number][];
 
 export class Prices {
@@ -30,7 +40,9 @@ export class Prices {
   /** In US dollars, or `undefined` for a model with no price. */
   ofReasoning(row: Row): number | undefined {
     const { model = '', reasoningTokens = 0 } = row;
-    const rate = this.#own.find(([pattern]) => matchesWildcard(pattern, model))?.[1] ?? this.#listRate(row);
+    const rate =
+      this.#own.find(([pattern]) => matchesWildcard(pattern, model))?.[1] ??
+      (mayBeSelfHosted(row) ? undefined : this.#listRate(row));
     return rate === undefined ? undefined : (rate * reasoningTokens) / MILLION;
   }
 

@@ -1,6 +1,7 @@
 import { VISIBILITIES } from '@thinkspan/core';
-import { printable } from '@thinkspan/helpers';
+import { formatCount, printable, printableLines, UsageError } from '@thinkspan/helpers';
 import { stringify } from 'csv-stringify/sync';
+import { CONTENT_FIELDS, MAX_CONTENT_CHARS, shortened } from '../row-content.js';
 import type { Row } from '../row.js';
 import type { Report, ReportOptions } from './report.js';
 
@@ -42,21 +43,65 @@ const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
   effort: (row) => row.effort,
 };
 
-const ROWS_A_WRITE = 1000;
-// Some spreadsheets split on semicolons, where an unquoted field could start a formula midway.
-const OPTIONS = { escape_formulas: true, quoted_match: ';', cast: { string: printable } };
+const CONTENT_COLUMNS: Record<string, (row: Row) => string | undefined> = {
+  prompt: (row) => row.prompt,
+  reasoning_text: (row) => (row.kind === 'turn' ? row.content : undefined),
+  command: (row) => row.command,
+  arguments: (row) => (row.kind === 'tool' ? row.content : undefined),
+  result: (row) => row.result,
+};
 
-export function csvReport({ write, onlyCalls }: ReportOptions): Report {
-  const readers = Object.values(COLUMNS);
-  const pending: unknown[][] = [Object.keys(COLUMNS)];
+const ROWS_A_WRITE = 1000;
+/** Excel spills a cell of more than 32,767 characters into new rows. */
+const LONGEST_CELL = 32_000;
+// Some spreadsheets split on semicolons, where an unquoted field could start a formula midway.
+const OPTIONS = { escape_formulas: true, quoted_match: /[;\t]/ };
+
+export function csvReport({ write, onlyCalls, content }: ReportOptions): Report {
+  const [readers, contentReaders] = [Object.values(COLUMNS), content ? Object.values(CONTENT_COLUMNS) : []];
+  const pending: unknown[][] = [Object.keys({ ...COLUMNS, ...(content && CONTENT_COLUMNS) })];
   const flush = () => {
     write(stringify(pending.splice(0), OPTIONS));
   };
-  return {
-    add(row) {
-      if (row.kind !== 'tool' && (row.kind !== 'turn' || onlyCalls)) return;
-      if (pending.push(readers.map((read) => read(row))) >= ROWS_A_WRITE) flush();
+  const isListed = ({ kind }: Row) => kind === 'tool' || (kind === 'turn' && !onlyCalls);
+  const report = {
+    add(row: Row) {
+      if (!isListed(row)) return;
+      const cells = [
+        ...readers
+          .map((read) => read(row))
+          .map((cell) => (typeof cell === 'string' ? printable(cell) : cell)),
+        ...contentReaders.map((read) => shortened(printableLines(read(row) ?? ''), LONGEST_CELL)),
+      ];
+      if (pending.push(cells) >= ROWS_A_WRITE) flush();
     },
     finish: flush,
+  };
+  return content ? inTimeOrder(report, isListed) : report;
+}
+
+/** Holds the rows back to sort them. A prompt goes on the first row of the work that answers it. */
+function inTimeOrder(report: Required<Report>, isListed: (row: Row) => boolean): Report {
+  const rows: Row[] = [];
+  const prompts = new Map<string | undefined, string | undefined>();
+  let chars = 0;
+  return {
+    add(row) {
+      if (row.kind === 'agent') prompts.set(row.spanId, row.prompt);
+      if (!isListed(row)) return;
+      rows.push(row);
+      for (const field of CONTENT_FIELDS) chars += row[field]?.length ?? 0;
+      if (chars > MAX_CONTENT_CHARS)
+        throw new UsageError(
+          `A CSV holds at most ${formatCount(MAX_CONTENT_CHARS)} characters of content. Narrow it with --since or --session.`,
+        );
+    },
+    finish(findings) {
+      for (const row of rows.sort((left, right) => left.start - right.start || left.end - right.end)) {
+        report.add({ ...row, prompt: row.prompt ?? prompts.get(row.parentSpanId) });
+        prompts.delete(row.parentSpanId);
+      }
+      report.finish(findings);
+    },
   };
 }

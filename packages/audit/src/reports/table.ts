@@ -3,17 +3,18 @@ import { counted, formatCount, printable } from '@thinkspan/helpers';
 import Table from 'cli-table3';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
-import { breakdowns, GROUP_COLUMNS } from '../breakdowns.js';
+import { breakdowns, GROUP_COLUMNS, GROUP_KEY } from '../breakdowns.js';
 import { remedyLines } from '../causes.js';
 import type { Findings } from '../findings.js';
 import { changeSentences, coverageSentence, remarks, scopeSentence, sourceSentence } from '../sentences.js';
+import type { Group } from '../tally.js';
 import type { Report, ReportOptions } from './report.js';
 
 /** So that the report fits one screen. The other formats list everything. */
 const GROUPS_SHOWN = 3;
 const TOOLS_SHOWN = 8;
 const CHANGES_SHOWN = 4;
-/** Below this width, the columns that coverage sums up give way. */
+/** Below this width, the column that coverage sums up gives way. */
 const ROOM_FOR_ALL = 80;
 const NO_BORDERS = {
   top: '',
@@ -39,7 +40,7 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
     wrapAnsi(text, width - indent.length, { hard: true }).replace(/^/gm, indent);
   return {
     finish(findings) {
-      const { turns, visibility, unexplainedTools, causes } = findings;
+      const { turns, visibility, unexplainedTools, causes, byAttribute } = findings;
       const marks = VISIBILITY_NAMES.filter((name) => visibility[name] > 0).map((name) => {
         const label = `${formatCount(visibility[name]).padStart(formatCount(turns).length)} ${name.padEnd(10)}`;
         return `${VISIBILITIES[name].missing ? red(label) : label}  ${VISIBILITIES[name].holds}`;
@@ -52,6 +53,10 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
         );
       if (unexplainedTools.length > TOOLS_SHOWN)
         tools.push(`${formatCount(unexplainedTools.length - TOOLS_SHOWN)} more`);
+
+      const whoDidWhat = (byAttribute?.groups ?? [])
+        .filter(({ actions }) => actions.total > 0)
+        .map(actionsLine);
 
       const changes = changeSentences(findings);
       if (changes.length > CHANGES_SHOWN)
@@ -74,7 +79,13 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
               ...marks.map((line) => wrapAnsi(`  ${line}`, width, { trim: false })),
             ]
           : [],
-        turns > 0 ? [breakdown(findings, width, colours)] : [],
+        turns > 0 ? [breakdown(findings, width, colours), wrap(GROUP_KEY)] : [],
+        whoDidWhat.length > 0
+          ? [
+              bold(`Sensitive calls by ${printable(byAttribute?.name ?? '')}`),
+              ...whoDidWhat.map((line) => wrap(printable(line), '  ')),
+            ]
+          : [],
         tools.length > 0
           ? [
               bold('Tools that ran with reasoning missing (* is sensitive)'),
@@ -96,9 +107,16 @@ export function tableReport({ write, columns, colour }: ReportOptions): Report {
   };
 }
 
+function actionsLine({ name, actions, byEffect }: Group): string {
+  const effects = byEffect
+    .filter((effect) => effect.name !== 'read')
+    .map((effect) => `${effect.name} ${formatCount(effect.total)}`);
+  return `${name}: ${effects.reverse().join(', ')}; ${formatCount(actions.total - actions.readable)} with no readable reasoning`;
+}
+
 function breakdown(findings: Findings, width: number, { bold }: Colours): string {
   const columns = Object.entries(GROUP_COLUMNS).filter(
-    ([heading]) => width >= ROOM_FOR_ALL || !['Readable', 'Missing'].includes(heading),
+    ([heading]) => width >= ROOM_FOR_ALL || heading !== 'Missing',
   );
   const rows = breakdowns(findings).flatMap(({ title, groups }, index) => {
     // What the user asked to break down by is shown whole.

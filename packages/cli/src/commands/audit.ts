@@ -6,6 +6,7 @@ import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { isLog, kindOf } from '@thinkspan/records';
 import { readAsset } from '../assets.js';
+import { openInBrowser, privatePagePath } from '../browser.js';
 import { readFilters, type FilterFlags } from '../filters.js';
 import { chooseInputs } from '../inputs.js';
 import { shortPath, type AgentFlag } from '../paths.js';
@@ -17,16 +18,22 @@ export interface AuditFlags extends FilterFlags, AgentFlag, Limits {
   by?: string;
   effect?: Effect[];
   content?: boolean;
+  open?: boolean;
   journal?: boolean;
 }
 
 export async function auditCommand(named: string[], flags: AuditFlags): Promise<number> {
   const { format, content = false } = flags;
-  if (content && format !== 'html') throw new UsageError('--content goes with --format html.');
+  if (content && format !== 'html' && format !== 'csv')
+    throw new UsageError('--content goes with --format html, --format csv or --open.');
+  if (flags.open && (format !== 'html' || flags.out === '-'))
+    throw new UsageError(
+      '--open shows an HTML file, so it goes with no other --format, and not with --out -.',
+    );
   const filters = { ...readFilters(flags), effect: flags.effect };
   const { paths, inputs, problems } = chooseInputs(named, flags);
 
-  const out = flags.out === '-' ? undefined : flags.out;
+  const out = flags.out === '-' ? undefined : (flags.out ?? (flags.open ? privatePagePath() : undefined));
   const report = (await REPORTS[format]())({
     ...(out === undefined ? { ...outputStyle(), write: writeOutput } : { ...PLAIN, write: fileWriter(out) }),
     content,
@@ -49,7 +56,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
       report.add &&
       ((row) => {
         report.add?.(row);
-        if (row.content ?? row.prompt ?? row.result) withContent++;
+        if (row.content ?? row.command ?? row.prompt ?? row.result) withContent++;
       }),
   });
   const findings = auditor.findings(problems, paths.map(shortPath), pricesPath && shortPath(pricesPath));
@@ -59,6 +66,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
       'the record holds no content. Audit the logs themselves, or set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true where spans are made.',
     );
   if (out !== undefined) tell(`Wrote ${out}`);
+  if (out !== undefined && flags.open) await openInBrowser(out);
 
   const gates = judgeGates(findings, [...problems.unread], flags);
   for (const { message } of gates) tell(message);
