@@ -13,5 +13,6 @@ export { providerAt } from './shared/providers.js';
 export { ReasoningText } from './shared/reasoning-text.js';
 export type { ResponseReader, Tokens } from './shared/response-reader.js';
 export * from './shared/swap.js';
+export { TurnBuilder } from './shared/turn-builder.js';
 export * from './summaries/switch.js';
 export * from './table.js';
