@@ -6,7 +6,7 @@ const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
 const GROUPS = [
   ...['awkward', 'current', 'public'].map((group) => `claude-code/${group}`),
-  ...['codex', 'gemini-cli', 'copilot-cli'].flatMap((agent) => [`${agent}/current`, `${agent}/public`]),
+  ...['codex', 'gemini-cli', 'copilot-cli', 'pi'].flatMap((agent) => [`${agent}/current`, `${agent}/public`]),
 ];
 
 // The script behind these totals does not end a response at a user's prompt. In a log with no usage

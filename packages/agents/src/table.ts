@@ -2,6 +2,7 @@ import { claudeCode } from './claude-code/index.js';
 import { codex } from './codex/index.js';
 import { copilotCli } from './copilot-cli/index.js';
 import { geminiCli } from './gemini-cli/index.js';
+import { pi } from './pi/index.js';
 import type { Agent } from './agent.js';
 import { DEFAULT_AGENT } from './default-agent.js';
 import type { Session } from './store.js';
@@ -11,6 +12,7 @@ export const AGENTS = {
   codex,
   'gemini-cli': geminiCli,
   'copilot-cli': copilotCli,
+  pi,
 } satisfies Record<string, Agent>;
 
 export type AgentName = keyof typeof AGENTS;

@@ -6,6 +6,7 @@ import { answer, call, reasoning, Rollout, USAGE_ORDERS } from '../../../test/su
 import { Events, item, request } from '../../../test/support/copilot-log.js';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { Chat, toolCall } from '../../../test/support/gemini-log.js';
+import * as pi from '../../../test/support/pi-log.js';
 import { AGENTS } from '@thinkspan/agents';
 import { SessionReader } from '@thinkspan/records';
 import { folderOf, spansAt, spansOfLogs, STRICT } from '../../agents/test/agent-logs.js';
@@ -55,6 +56,19 @@ const GEMINI_STEPS = {
   subagent: (chat, others) => others.push(chat.spawn().exchange()),
 };
 
+const PI_STEPS = {
+  prompt: (log) => log.prompt('Ünïcode 😀'),
+  answer: (log) => log.turn([pi.item(), pi.text()]),
+  tool: (log) => log.turn([pi.item('Why.'), pi.toolCall()], { result: { durationMs: 40 } }),
+  parallel: (log) => log.turn([pi.toolCall('read'), pi.toolCall()]),
+  script: (log) => log.turn([pi.toolCall('codemode')], { result: pi.nested([pi.toolCall()]) }),
+  unanswered: (log) => log.ask([pi.toolCall()]),
+  failure: (log) => log.fail(),
+  interrupt: (log) => log.ask([pi.thinking('')], { stopReason: 'aborted' }),
+  compaction: (log) => log.add('compaction'),
+  command: (log) => log.message('bashExecution'),
+};
+
 const byId = (spans) => Object.fromEntries(spans.toReversed().map((span) => [span.spanId, span]));
 const sequencesOf = (steps) =>
   fc.array(fc.constantFrom(...Object.keys(steps)), { minLength: 1, maxLength: 12, size: 'max' });
@@ -87,6 +101,7 @@ describe.each([
     ]),
     ['Copilot CLI', 'copilot-cli', COPILOT_STEPS, () => new Events()],
     ['Gemini CLI', 'gemini-cli', GEMINI_STEPS, () => new Chat()],
+    ['pi', 'pi', PI_STEPS, () => new pi.Entries()],
   ])(
     'gets the spans of the whole file from a log of %s that grows, cut at any byte',
     (_title, agent, steps, create) => {

@@ -1,0 +1,17 @@
+import type { Agent } from '../agent.js';
+import { EntriesParser } from './entries-parser.js';
+import { hook } from './hook.js';
+import { remedies } from './remedies.js';
+import { store } from './sessions.js';
+import { tools } from './tools.js';
+
+export const pi: Agent = {
+  name: 'pi',
+  title: 'pi',
+  tools,
+  isResponseId: (id) => !id.startsWith('pi-'),
+  remedies,
+  store,
+  open: (context) => ({ knowsCallOf: () => false, openFile: (path) => new EntriesParser(path, context) }),
+  hook,
+};

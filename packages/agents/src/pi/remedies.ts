@@ -1,0 +1,5 @@
+import { askForSummaries, type Remedies } from '@thinkspan/core';
+
+export const remedies: Remedies = askForSummaries(
+  'pi already asks for summaries, and no setting is known to get more.',
+);
