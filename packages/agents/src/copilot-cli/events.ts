@@ -52,4 +52,5 @@ export function outcomeOf(tool: string, { success, error, shellExecution, result
 }
 
 /** Without a source, a hook's answer to a request for permission looks the same as a person's. */
-export const approverOf = ({ decisionSource }: JsonObject) => APPROVERS.get(decisionSource);
+export const approverOf = ({ result, decisionSource }: JsonObject) =>
+  asString(asObject(result).kind)?.startsWith('approved') ? APPROVERS.get(decisionSource) : undefined;
