@@ -61,7 +61,8 @@ test.each([
   expect(['explained', 'old/kept'].filter((name) => !existsSync(join(home, name)))).toEqual([]);
 
   const [{ traceId }] = spansOfLines((await command('export', '--out', '-')).stdout);
-  const described = (span) => [describeSpan(span), span.attributes['thinkspan.tool.outcome'] ?? []].flat().join(' ');
+  const described = (span) =>
+    [describeSpan(span), span.attributes['thinkspan.tool.outcome'] ?? []].flat().join(' ');
   await eventually(async () => (await jaegerSpans(ports, traceId)).map(described).sort()).toEqual([
     'bash encrypted unrecorded denied',
     'bash summarized ok',
@@ -73,5 +74,8 @@ test.each([
   // Only the hook at the session's end clears this.
   const state = () => readdirSync(env.THINKSPAN_HOME, { recursive: true });
   await eventually(() => state().filter((name) => /pending.+/.test(name))).toEqual([]);
-  expect(await command('doctor')).toMatchObject({ code: 0, stdout: expect.stringContaining('The guard is on') });
+  expect(await command('doctor')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('The guard is on'),
+  });
 });

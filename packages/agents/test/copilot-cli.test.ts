@@ -71,7 +71,13 @@ test('a call says who let it run only where the log does', () => {
   for (const decisionSource of ['human_response', 'assisted_approval', undefined]) {
     const call = request();
     log.ask({ calls: [call] });
-    log.add('permission.completed', { toolCallId: call.toolCallId, decisionSource, result: { kind: 'approved' } }).result(call);
+    log
+      .add('permission.completed', {
+        toolCallId: call.toolCallId,
+        decisionSource,
+        result: { kind: 'approved' },
+      })
+      .result(call);
   }
   log.add('session.permissions_changed', { mode: 'allow-all' }).turn({ calls: [request()] });
   log.add('session.resume').turn({ calls: [request()] });
@@ -81,7 +87,9 @@ test('a call says who let it run only where the log does', () => {
 test('a call that the user refused, and that got no result, has no approval', () => {
   const call = request();
   const refusal = { decisionSource: 'human_response', result: { kind: 'denied-interactively-by-user' } };
-  const log = begin().ask({ calls: [call] }).add('permission.completed', { toolCallId: call.toolCallId, ...refusal });
+  const log = begin()
+    .ask({ calls: [call] })
+    .add('permission.completed', { toolCallId: call.toolCallId, ...refusal });
   expect(ofTools(log.add('abort'), 'approval')).toEqual([undefined]);
 });
 

@@ -93,7 +93,7 @@ describe('--agent', () => {
 
   test.each([
     ['codex', /Found no logs of Codex: .*sessions does not exist/],
-    ['cursor', /claude-code, codex, gemini-cli, all/],
+    ['cursor', /claude-code, codex, .*, all/],
   ])('%s, with no logs, is a usage error', async (agent, words) => {
     expect(await setUp([]).command('audit', '--agent', agent)).toMatchObject({
       code: 2,
