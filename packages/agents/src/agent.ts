@@ -30,7 +30,7 @@ export interface Agent {
 export interface ReadOptions extends LogOptions {
   settings: Settings;
   /** The sessions that are read too. A record that was copied from one of them is skipped here. */
-  sessionIds?: ReadonlySet<string>;
+  sessionIds?: Pick<ReadonlySet<string>, 'has'>;
 }
 
 /** What the files of one session share. */

@@ -27,6 +27,11 @@ export interface Store {
   endedBefore(session: Session, time: number): boolean;
   /** The files that may be digested, and copied into a bag. One that holds anything else must never be among them. */
   filesOf(session: Session): string[];
+  /**
+   * Every file whose state bears on what is read of a session, whether or not it exists: for a database,
+   * its write-ahead log too. The audit keeps a session's rows until one changes, and without this keeps none.
+   */
+  dependenciesOf?(session: Session): string[];
   open(log: string, options: LogOptions): LogReader;
 }
 

@@ -77,6 +77,7 @@ addFilterOptions(program.command('audit'))
   .option('--by <attribute>', 'also break down by this resource or span attribute')
   .option('--content', 'put prompts, summaries, arguments and results in the HTML or CSV report')
   .option('--journal', JOURNAL)
+  .option('--no-cache', 'read every log again, and keep nothing for the next audit')
   .addHelpText(
     'after',
     examples(

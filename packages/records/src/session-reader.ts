@@ -59,6 +59,11 @@ export class SessionReader {
     );
   }
 
+  /** Whether a last line is not whole, and has not been given up on yet. */
+  get isMidLine(): boolean {
+    return [...this.#files.values()].some(({ file }) => file.isMidLine);
+  }
+
   /** After a file was rewritten, it gives the spans of the whole session again. Their ids tell which are new. */
   *read(session: Session, times?: ReadTimes): Generator<SpanRecord, void> {
     // A call can follow a fetch that is in a file which is read after its own. The spans keep their order.

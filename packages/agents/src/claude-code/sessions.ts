@@ -75,9 +75,11 @@ export interface AgentFacts {
   callId?: string;
 }
 
+const metaFileOf = (subagent: string) => subagent.replace(/\.jsonl$/, '.meta.json');
+
 export function readAgentFacts(file: string): AgentFacts {
   const id = basename(file, '.jsonl').replace('agent-', '');
-  const path = file.replace(/\.jsonl$/, '.meta.json');
+  const path = metaFileOf(file);
   // Older versions write no such file.
   const meta = asObject(existsSync(path) && attempt(() => parseJson(decodeText(readFileSync(path)))));
   return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
@@ -95,6 +97,7 @@ export const store = fileStore({
   isBookkeeping: (path) =>
     path.endsWith('.meta.json') ||
     (basename(path) === 'journal.jsonl' && path.includes(`${sep}workflows${sep}`)),
+  sideFilesOf: ({ subagents }) => subagents.map(metaFileOf),
   sessionsIn: groupSessions,
   sessionOf: (file) => sessionAt(mainPathOf(file)),
 });

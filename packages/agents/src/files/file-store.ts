@@ -4,7 +4,10 @@ import type { Session, Store } from '../store.js';
 import { lastTimestamp } from './last-activity.js';
 import { LogFile } from './log-file.js';
 
-type Layout = Pick<Store, 'roots' | 'recognizes' | 'isBookkeeping' | 'sessionsIn' | 'sessionOf'>;
+interface Layout extends Pick<Store, 'roots' | 'recognizes' | 'isBookkeeping' | 'sessionsIn' | 'sessionOf'> {
+  /** The files other than its logs that a session's parser looks at. */
+  sideFilesOf?(session: Session): string[];
+}
 
 const filesOf = ({ path, hasMain, subagents }: Session) => (hasMain ? [path, ...subagents] : subagents);
 const statOf = (path: string) => attempt(() => statSync(path));
@@ -14,6 +17,7 @@ export function fileStore(layout: Layout): Store {
   return {
     ...layout,
     filesOf,
+    dependenciesOf: (session) => [...filesOf(session), ...(layout.sideFilesOf?.(session) ?? [])],
     companionsOf(file) {
       const { path, hasMain, subagents } = layout.sessionOf(file);
       return hasMain && path === file ? subagents : [];

@@ -61,11 +61,13 @@ function sessionOf(file: string): Session {
   );
 }
 
+const rootFileOf = (file: string) => join(dirname(chatsFolder(file)), '.project_root');
+
 /** The log does not name its project. Its folder has the project's name, or in older versions a digest. */
 export function projectOf(file: string): string | undefined {
   const folder = chatsFolder(file);
   if (basename(folder) !== 'chats') return undefined;
-  const root = readIfPresent(join(dirname(folder), '.project_root'))?.trim();
+  const root = readIfPresent(rootFileOf(file))?.trim();
   return root ? projectName(root) : basename(dirname(folder)).replace(/^([0-9a-f]{12})[0-9a-f]{52}$/, '$1');
 }
 
@@ -75,6 +77,7 @@ export const store = fileStore({
     type === 'gemini' ||
     (type === undefined && typeof sessionId === 'string' && typeof startTime === 'string'),
   isBookkeeping: (path) => basename(path) === 'logs.json',
+  sideFilesOf: ({ path, subagents }) => [path, ...subagents].map(rootFileOf),
   sessionsIn: (files) => groupByParent('gemini-cli', files, chatOf),
   sessionOf,
 });

@@ -5,6 +5,7 @@ import { Auditor } from '../findings.js';
 import { toRow, type Row, type RowOptions } from '../row.js';
 import { Selection, type AuditFilters } from '../select.js';
 import { readUnmarkedTurn, type UnmarkedTurn } from '../unmarked.js';
+import type { CachePlace } from './cache.js';
 import { Prices } from './prices.js';
 import { readSessions } from './read-sessions.js';
 
@@ -16,11 +17,13 @@ export interface AuditOptions extends RowOptions {
   /** Without this callback, rows have only the fields that the findings need. */
   onRow?: (row: Row) => void;
   onProgress?: (spans: number) => void;
+  /** Never for a gate or a seal, which vouch for what they read themselves. */
+  cache?: CachePlace;
 }
 
 export async function auditInputs(
   { sessions, spanFiles }: Pick<Inputs, 'sessions' | 'spanFiles'>,
-  { settings, by, filters, pricesPath, onProblem, onRow, onProgress }: AuditOptions,
+  { settings, by, filters, pricesPath, onProblem, onRow, onProgress, cache }: AuditOptions,
 ): Promise<Auditor> {
   const auditor = new Auditor(filters, by);
   const prices = new Prices(pricesPath);
@@ -41,7 +44,7 @@ export async function auditInputs(
   }, settings.captureContent);
   const current = sessions.filter((session) => !isTooOld(session, filters));
   const reading = { settings, by, onProblem, sessionIds: sessionIdsOf(sessions), once: true, brief: !onRow };
-  await readSessions(current, reading, (row) => {
+  await readSessions(current, reading, cache, (row) => {
     copies.add(row);
   });
   const unmarkedTurns: [id: string, turn: UnmarkedTurn][] = [];

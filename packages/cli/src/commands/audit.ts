@@ -1,7 +1,9 @@
 import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { judgeGates, REPORTS, type Format, type Limits } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings, type Effect } from '@thinkspan/core';
+import { thinkspanHome } from '@thinkspan/exporter/home';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { isLog, kindOf } from '@thinkspan/records';
@@ -20,6 +22,7 @@ export interface AuditFlags extends FilterFlags, AgentFlag, Limits {
   content?: boolean;
   open?: boolean;
   journal?: boolean;
+  cache: boolean;
 }
 
 export async function auditCommand(named: string[], flags: AuditFlags): Promise<number> {
@@ -48,6 +51,10 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     filters,
     by: flags.by,
     pricesPath,
+    cache:
+      flags.cache && (flags.maxMissing ?? flags.maxUnexplained) === undefined
+        ? { folder: join(thinkspanHome(process.env), 'cache'), codeFolder: import.meta.dirname }
+        : undefined,
     onProblem: problems.report,
     onProgress(spans) {
       showProgress(`${counted(spans, 'span')} read`);
