@@ -49,7 +49,13 @@ export class TranscriptWriter {
     let lines = '';
     const add = (fields: object) => {
       const [uuid, timestamp] = [filler.id(), new Date((this.#now += 2000)).toISOString()];
-      const place = { userType: 'external', cwd: '/srv/shop', sessionId, version: '2.1.358', gitBranch: 'main' };
+      const place = {
+        userType: 'external',
+        cwd: '/srv/shop',
+        sessionId,
+        version: '2.1.358',
+        gitBranch: 'main',
+      };
       lines += `${JSON.stringify({ parentUuid, isSidechain, ...fields, uuid, timestamp, ...place })}\n`;
       parentUuid = uuid;
     };
@@ -105,7 +111,13 @@ export class TranscriptWriter {
       return {
         input: { file_path: filePath, old_string: before, new_string: after },
         told: `The file ${filePath} has been updated.`,
-        kept: { filePath, oldString: before, newString: after, originalFile: text(CODE, 9000), structuredPatch },
+        kept: {
+          filePath,
+          oldString: before,
+          newString: after,
+          originalFile: text(CODE, 9000),
+          structuredPatch,
+        },
       };
     }
     const told = text(CODE, 1300);
@@ -140,7 +152,11 @@ export function writeTranscripts(
 }
 
 /** As real folders are: most files are small, half are subagents', and a few hold most of the bytes. */
-export function writeSmallTranscripts(config: string, files: number, writer = new TranscriptWriter()): number {
+export function writeSmallTranscripts(
+  config: string,
+  files: number,
+  writer = new TranscriptWriter(),
+): number {
   const sizes = new Filler();
   for (let index = 0; index < files; index++) {
     const project = join(config, 'projects', `project-${String(Math.floor(index / 40))}`);

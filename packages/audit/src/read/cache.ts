@@ -103,7 +103,8 @@ export class SessionCache {
       .map((entry) => ({ entry, size: 0, mtimeMs: 0, ...attempt(() => statSync(join(this.#folder, entry))) }))
       .sort((left, right) => right.mtimeMs - left.mtimeMs);
     for (const { entry, size, mtimeMs } of others) {
-      if (!current.has(subjectOf(entry)) && Date.now() - mtimeMs < MAX_AGE_MS && this.#use(entry, size)) continue;
+      if (!current.has(subjectOf(entry)) && Date.now() - mtimeMs < MAX_AGE_MS && this.#use(entry, size))
+        continue;
       attempt(() => {
         rmSync(join(this.#folder, entry));
       });

@@ -3,7 +3,13 @@ import { attempt } from '@thinkspan/helpers';
 import type { Row } from '../row.js';
 import { SessionCache, type CachePlace } from './cache.js';
 import { fromChanges } from './row-changes.js';
-import { readPacked, sessionRows, type PackedReading, type Reading, type SessionOptions } from './session-rows.js';
+import {
+  readPacked,
+  sessionRows,
+  type PackedReading,
+  type Reading,
+  type SessionOptions,
+} from './session-rows.js';
 import { readOnThreads } from './threads.js';
 
 /** Gives the rows of sessions in their order, on which the owner of a copied turn depends. */
