@@ -19,13 +19,15 @@ const judgement = (passed: boolean, finding: string): Judgement => ({
   message: `The gate ${passed ? 'passed' : 'failed'}: ${finding}`,
 });
 
+export const hasGate = ({ maxMissing, maxUnexplained }: Limits) => (maxMissing ?? maxUnexplained) !== undefined;
+
 /** `unread` are the files that could not be read to their end. */
 export function judgeGates(
   findings: Findings,
   unread: string[],
   { maxMissing, maxUnexplained }: Limits,
 ): Judgement[] {
-  if ((maxMissing ?? maxUnexplained) === undefined) return [];
+  if (!hasGate({ maxMissing, maxUnexplained })) return [];
   if (unread[0] !== undefined) {
     const which = unread.length > 1 ? `${counted(unread.length, 'file')}, such as ${unread[0]},` : unread[0];
     return [

@@ -1,7 +1,7 @@
 export { Auditor, type Findings } from './findings.js';
 export { REPORTS, type Format } from './reports/index.js';
 export { toRow, type Row } from './row.js';
-export { judgeGates, type Limits } from './gates.js';
+export { hasGate, judgeGates, type Limits } from './gates.js';
 export { coverageSentence, percent } from './sentences.js';
 export { coverageOf } from './tally.js';
 export { ORIGINS, remedyFor } from './remedies.js';

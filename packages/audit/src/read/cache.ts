@@ -63,6 +63,9 @@ export class SessionCache {
       const subject = digest([session.agent, session.path, by, brief]);
       this.#entries.set(session, `${subject}-${digest([shared, session, files.map(stampOf)])}`);
     }
+    // Outdated entries go first, so that audits which are interrupted cannot pile them up.
+    const current = new Map([...this.#entries.values()].map((entry) => [subjectOf(entry), entry]));
+    for (const entry of this.#stored) if ((current.get(subjectOf(entry)) ?? entry) !== entry) this.#remove(entry);
   }
 
   /** Whether `get` is likely to have an answer. */
@@ -95,20 +98,21 @@ export class SessionCache {
     });
   }
 
-  /** Of the entries that this audit did not use, removes those that are replaced, old or past the limit. */
+  /** Of the entries that this audit did not use, removes those that are old or past the limit. */
   prune(): void {
-    const current = new Set([...this.#used].map(subjectOf));
     const others = [...this.#stored]
       .filter((entry) => !this.#used.has(entry))
       .map((entry) => ({ entry, size: 0, mtimeMs: 0, ...attempt(() => statSync(join(this.#folder, entry))) }))
       .sort((left, right) => right.mtimeMs - left.mtimeMs);
-    for (const { entry, size, mtimeMs } of others) {
-      if (!current.has(subjectOf(entry)) && Date.now() - mtimeMs < MAX_AGE_MS && this.#use(entry, size))
-        continue;
-      attempt(() => {
-        rmSync(join(this.#folder, entry));
-      });
-    }
+    for (const { entry, size, mtimeMs } of others)
+      if (Date.now() - mtimeMs >= MAX_AGE_MS || !this.#use(entry, size)) this.#remove(entry);
+  }
+
+  #remove(entry: string): void {
+    this.#stored.delete(entry);
+    attempt(() => {
+      rmSync(join(this.#folder, entry));
+    });
   }
 
   /** Counts an entry against the limit, and returns whether it fits. */

@@ -1,6 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { judgeGates, REPORTS, type Format, type Limits } from '@thinkspan/audit';
+import { hasGate, judgeGates, REPORTS, type Format, type Limits } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings, type Effect } from '@thinkspan/core';
 import { thinkspanHome } from '@thinkspan/exporter/home';
@@ -52,7 +52,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
     by: flags.by,
     pricesPath,
     cache:
-      flags.cache && (flags.maxMissing ?? flags.maxUnexplained) === undefined
+      flags.cache && !hasGate(flags)
         ? { folder: join(thinkspanHome(process.env), 'cache'), codeFolder: import.meta.dirname }
         : undefined,
     onProblem: problems.report,
