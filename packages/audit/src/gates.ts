@@ -19,7 +19,8 @@ const judgement = (passed: boolean, finding: string): Judgement => ({
   message: `The gate ${passed ? 'passed' : 'failed'}: ${finding}`,
 });
 
-export const hasGate = ({ maxMissing, maxUnexplained }: Limits) => (maxMissing ?? maxUnexplained) !== undefined;
+export const hasGate = ({ maxMissing, maxUnexplained }: Limits) =>
+  (maxMissing ?? maxUnexplained) !== undefined;
 
 /** `unread` are the files that could not be read to their end. */
 export function judgeGates(

@@ -65,7 +65,8 @@ export class SessionCache {
     }
     // Outdated entries go first, so that audits which are interrupted cannot pile them up.
     const current = new Map([...this.#entries.values()].map((entry) => [subjectOf(entry), entry]));
-    for (const entry of this.#stored) if ((current.get(subjectOf(entry)) ?? entry) !== entry) this.#remove(entry);
+    for (const entry of this.#stored)
+      if ((current.get(subjectOf(entry)) ?? entry) !== entry) this.#remove(entry);
   }
 
   /** Whether `get` is likely to have an answer. */
