@@ -103,10 +103,10 @@ export class SessionCache {
   prune(): void {
     const others = [...this.#stored]
       .filter((entry) => !this.#used.has(entry))
-      .map((entry) => ({ entry, size: 0, mtimeMs: 0, ...attempt(() => statSync(join(this.#folder, entry))) }))
-      .sort((left, right) => right.mtimeMs - left.mtimeMs);
-    for (const { entry, size, mtimeMs } of others)
-      if (Date.now() - mtimeMs >= MAX_AGE_MS || !this.#use(entry, size)) this.#remove(entry);
+      .flatMap((entry) => attempt(() => ({ entry, file: statSync(join(this.#folder, entry)) })) ?? [])
+      .sort((left, right) => right.file.mtimeMs - left.file.mtimeMs);
+    for (const { entry, file } of others)
+      if (Date.now() - file.mtimeMs >= MAX_AGE_MS || !this.#use(entry, file.size)) this.#remove(entry);
   }
 
   #remove(entry: string): void {
