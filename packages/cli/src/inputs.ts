@@ -3,12 +3,14 @@ import { findInputs, requireAny, type Inputs } from '@thinkspan/records';
 import { choosePaths, warnOfBags, type AgentFlag } from './paths.js';
 import { Problems, warn } from './terminal.js';
 
-/** What a command is to read, of which there must be something. */
-export function chooseInputs(named: string[], flags: AgentFlag & { journal?: boolean }) {
+/** What a command is to read. */
+export function chooseInputs(named: string[], flags: AgentFlag & { journal?: boolean }, mayBeEmpty = false) {
   const paths = choosePaths(named, flags);
   const problems = new Problems();
   const inputs = findInputs(paths, problems.report);
-  requireAny(inputs, paths);
+  if (!mayBeEmpty || problems.skippedFiles > 0) requireAny(inputs, paths);
+  else if (inputs.sessions.length + inputs.spanFiles.length === 0)
+    warn(`there are no logs in ${paths.join(', ')}.`);
   warnOfBags(inputs);
   return { paths, inputs, problems };
 }

@@ -5,7 +5,7 @@ import { checkSettings, SCOPE, SUMMARIES_MODES } from '@thinkspan/core';
 import { messageOf, UsageError } from '@thinkspan/helpers';
 import { AGENT_NAMES, DEFAULT_AGENT } from '@thinkspan/agents';
 import { Command, CommanderError, Option } from 'commander';
-import { parseEffects, parsePercent, parsePort } from './arguments.js';
+import { parseEffects, parsePercent, parsePort, parseWhen, WHEN } from './arguments.js';
 import type { AuditFlags } from './commands/audit.js';
 import type { DoctorFlags } from './commands/doctor.js';
 import type { ExportFlags } from './commands/export.js';
@@ -129,20 +129,21 @@ addFilterOptions(program.command('seal'))
 
 program
   .command('verify')
-  .description('check a bag, or check logs against a bag or against exported spans')
-  .argument('<path>', 'a bag, or a file or folder of OTLP/JSON spans')
-  .option('--signers <file>', "who may have signed the bag, in ssh-keygen's allowed_signers format")
-  .option(
-    '--logs <path>',
-    'a log or a folder of logs to check. It can be repeated',
-    (path, earlier?: string[]) => [...(earlier ?? []), path],
+  .description('check bags and the periods that they cover, or check logs against bags or exported spans')
+  .argument('<path...>', 'a bag, a folder of bags, or a file or folder of OTLP/JSON spans')
+  .option('--signers <file>', "who may have signed a bag, in ssh-keygen's allowed_signers format")
+  .addOption(
+    new Option('--logs [path]', "logs to check, by default the agents' own folders. It can be repeated")
+      .preset([])
+      .argParser((path: string | [], earlier?: string[]) => [earlier ?? [], path].flat()),
   )
+  .option('--since <when>', `with --logs, check only logs that were active since ${WHEN}`, parseWhen)
   .addHelpText(
     'after',
-    examples('verify bags/2026-01-31 --signers allowed_signers', 'verify traces.json --logs logs/'),
+    examples('verify bags --signers allowed_signers --logs --since 30d', 'verify traces.json --logs logs/'),
   )
-  .action(async (path: string, flags: VerifyFlags) => {
-    process.exitCode = await (await import('./commands/verify.js')).verifyCommand(path, flags);
+  .action(async (paths: string[], flags: VerifyFlags) => {
+    process.exitCode = await (await import('./commands/verify.js')).verifyCommand(paths, flags);
   });
 
 program

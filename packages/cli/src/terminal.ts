@@ -15,6 +15,11 @@ export function tell(message: string): void {
   console.error(printable(message));
 }
 
+/** The same, to standard output. */
+export function say(line: string): void {
+  console.log(printable(line));
+}
+
 export function warn(message: string): void {
   tell(`thinkspan: ${message}`);
 }

@@ -67,7 +67,7 @@ describe('a bag', () => {
     const [whole, part] = await Promise.all([bagOfStory(), bagOfStory('--model', 'haiku')]);
     expect((await verify(whole.bag, '--signers', whole.signers)).stdout).not.toContain('filters');
     expect(await verify(part.bag, '--signers', part.signers)).toMatchObject(
-      outcome(0, 'sealed at 2', 'only what these filters took: .*haiku'),
+      outcome(0, 'sealed at 2', 'It covers .*, for only .*haiku'),
     );
   });
 
@@ -184,7 +184,7 @@ describe.each(['a bag', 'exported spans'])('logs, against %s', (against) => {
     const check = async (folder = logs) => {
       let stdout = '';
       const spy = vi.spyOn(console, 'log').mockImplementation((line) => (stdout += `${line}\n`));
-      const code = await verifyCommand(path, { signers, logs: [folder] }).finally(() => spy.mockRestore());
+      const code = await verifyCommand([path], { signers, logs: [folder] }).finally(() => spy.mockRestore());
       return { code, stdout };
     };
     return { logs, check };
@@ -358,7 +358,7 @@ test.each([1, 200])(
       return upTo.call(this, length, (bytes) => (bytesRead += bytes.length));
     });
     const found = { ...findInputs([logs], expect.unreachable), roots: [logs], met: [] };
-    const { failures, bytes } = checkLogs(found, { ...digests, witnesses });
+    const { failures, bytes } = checkLogs(found, [{ ...digests, witnesses }]);
     spy.mockRestore();
     expect([witnesses.length, failures.length]).toEqual([200, sessions]);
     expect(looks / witnesses.length).toBeLessThan(50);

@@ -1,5 +1,5 @@
 import { readSettings } from '@thinkspan/core';
-import { seal } from '@thinkspan/evidence/seal';
+import { namesPeriod, seal } from '@thinkspan/evidence/seal';
 import { sideFiles } from '@thinkspan/evidence/verify';
 import { counted } from '@thinkspan/helpers';
 import { readAsset } from '../assets.js';
@@ -20,7 +20,7 @@ const REMOVED_SHOWN = 12;
 export async function sealCommand(named: string[], flags: SealFlags): Promise<void> {
   const { out, key, withLogs = false } = flags;
   const filters = readFilters(flags);
-  const { paths, inputs, problems } = chooseInputs(named, flags);
+  const { paths, inputs, problems } = chooseInputs(named, flags, namesPeriod(filters));
 
   const { findings, sources, removed, runningSessions, unwitnessedPrompts, secondWitnesses } = await seal(
     inputs,
@@ -65,5 +65,9 @@ export async function sealCommand(named: string[], flags: SealFlags): Promise<vo
       'the bag holds whole logs, whatever the filters, and they hold everything: prompts, results, secrets and signatures too.',
     );
   const what = `${counted(findings.turns, 'turn')} and ${counted(findings.toolCalls, 'tool call')}`;
-  tell(`Sealed ${what} from ${counted(sources, 'file')} in ${out}. ${problems.summary}`.trim());
+  const sealed =
+    findings.turns + findings.toolCalls === 0
+      ? `No turn or tool call matches, so ${out} is an empty bag.`
+      : `Sealed ${what} from ${counted(sources, 'file')} in ${out}.`;
+  tell(`${sealed} ${problems.summary}`.trim());
 }

@@ -6,7 +6,7 @@ import { auditInputs } from '@thinkspan/audit/read';
 import { UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { filesOf } from '@thinkspan/agents';
-import { type Inputs } from '@thinkspan/records';
+import type { Filters, Inputs } from '@thinkspan/records';
 import { BAG, NAMESPACE } from '../bag.js';
 import { sshKeygen } from '../ssh-keygen.js';
 import { writeManifests } from './manifests.js';
@@ -30,6 +30,9 @@ export interface Sealed extends WrittenSpans {
   sources: number;
 }
 
+/** That nothing happened in a period is worth sealing, once the period has begun. */
+export const namesPeriod = ({ since }: Filters) => since !== undefined && since < Date.now();
+
 export async function seal(inputs: Inputs, given: SealOptions): Promise<Sealed> {
   const options = { ...given, settings: { ...given.settings, captureContent: false, recordsTargets: false } };
   const key = resolve(options.key);
@@ -42,7 +45,7 @@ export async function seal(inputs: Inputs, given: SealOptions): Promise<Sealed> 
     mkdirSync(join(folder, 'data'), PRIVATE_FOLDER);
     const list = new SourceList(folder, [...inputs.sessions.flatMap(filesOf), ...inputs.spanFiles], options);
     const written = await writeSpans(join(folder, BAG.spans), inputs, list, options);
-    if (written.spans === 0)
+    if (written.spans === 0 && !namesPeriod(options.filters))
       throw new UsageError('Found no turn or tool call to seal. Check the paths and the filters.');
     const sources = { version: 1, logs: list.sources };
     writeFileSync(join(folder, BAG.sources), `${JSON.stringify(sources, null, 2)}\n`, PRIVATE_FILE);

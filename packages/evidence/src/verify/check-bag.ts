@@ -20,13 +20,24 @@ export interface BagCheck {
 }
 
 /** Any of a bag's own files marks it, so that removing one cannot make it something else. */
-export function isBag(path: string): boolean {
+function isBag(path: string): boolean {
   return (
     statSync(path, { throwIfNoEntry: false })?.isDirectory() === true &&
     [BAG.declaration, BAG.manifest, BAG.tagManifest, BAG.signature].some((name) =>
       lstatSync(join(path, name), { throwIfNoEntry: false }),
     )
   );
+}
+
+/** The bag at a path, or those at any depth below it. What a killed `seal` left is none. */
+export function findBags(path: string): string[] {
+  if (isBag(path)) return [path];
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
+    const inner = join(path, entry.name);
+    if (/^\..*\.partial-/.test(entry.name)) return [];
+    return entry.isDirectory() || isBag(inner) ? findBags(inner) : [];
+  });
 }
 
 /** Only what a walk of the bag has found is ever opened. A manifest's names are looked up in that. */

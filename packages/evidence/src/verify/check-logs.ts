@@ -5,6 +5,7 @@ import { groupBy } from './group-by.js';
 import { checkWitnesses } from './check-witnesses.js';
 import { readLogs, type Log } from './logs.js';
 import { holds, lostSources, matchByName } from './match-sources.js';
+import { keepRecent } from './recent.js';
 import type { RecordedDigests, Witness } from './recorded-digests.js';
 
 interface Failure {
@@ -16,12 +17,36 @@ interface Failure {
 const GONE = 'it was deleted, damaged or cut before its first answer, or is not among these logs';
 
 /** `roots` are the paths that the user named, and `met` is all that was found, be it a log or not. */
-export function checkLogs(found: Inputs & { roots: string[]; met: string[] }, recorded: RecordedDigests) {
-  const { witnesses, sources } = recorded;
+export function checkLogs(
+  found: Inputs & { roots: string[]; met: string[] },
+  records: RecordedDigests[],
+  since?: number,
+) {
   const files = readLogs(found, found.met);
-  const logs = files.filter(({ isReadable }) => isReadable);
+  const recent = since === undefined ? undefined : keepRecent(records, files, since);
+  const kept = recent?.kept ?? records;
+  // One at a time, since a session that lasts for days is in several bags, each time at another length.
+  const results = kept.map((record) => checkAgainst(record, files, found.roots));
+  const logs = files.filter((log) => log.isReadable && (log.coveredBytes > 0 || !recent?.oldLogs.has(log)));
+  return {
+    failures: [...new Set(results.flatMap(({ failures }) => failures))],
+    notes: [...new Set(results.flatMap(({ notes }) => notes))],
+    digests: kept.reduce((sum, { witnesses, sources }) => sum + witnesses.length + sources.length, 0),
+    isAnyGone: results.some(({ isAnyGone }) => isAnyGone),
+    leftOut: recent?.leftOut,
+    logs: logs.length,
+    bytes: logs.reduce((sum, { bytes }) => sum + bytes, 0),
+    uncoveredBytes: logs.reduce((sum, { bytes, coveredBytes }) => sum + bytes - coveredBytes, 0),
+    uncoveredLogs: logs.filter(({ coveredBytes }) => coveredBytes === 0).map(({ path }) => path),
+  };
+}
+
+function checkAgainst({ witnesses, sources }: RecordedDigests, files: Log[], roots: string[]) {
   const byName = matchByName(sources, files);
-  for (const [log, source] of byName) log.isAsSealed = holds(log, source);
+  for (const log of files) {
+    const source = byName.get(log);
+    log.isAsSealed = source && holds(log, source);
+  }
   const checked = checkWitnesses(witnesses, files);
   const prompts = promptNames(checked.failures.length > 0 ? witnesses : []);
   const failures = checked.failures.map(({ witness, log }): Failure => {
@@ -30,17 +55,13 @@ export function checkLogs(found: Inputs & { roots: string[]; met: string[] }, re
     const text = `${what}. The first prompt that no longer matches is ${prompts.get(witness) ?? ''}.`;
     return { session: witness.session, log, text };
   });
-  failures.push(...sourceFailures(lostSources(files, sources, byName, found.roots), failures));
-
+  failures.push(...sourceFailures(lostSources(files, sources, byName, roots), failures));
   return {
     failures: failures.map(({ session, text }) => (session ? `Session ${session}: ${text}` : text)),
+    isAnyGone: failures.some(({ log }) => !log),
     notes: [...checked.olderCopies].map(
       ([copy, whole]) => `${copy.path} is only the start of ${whole.path}: it is an older copy, or was cut.`,
     ),
-    logs: logs.length,
-    bytes: logs.reduce((sum, { bytes }) => sum + bytes, 0),
-    uncoveredBytes: logs.reduce((sum, { bytes, coveredBytes }) => sum + bytes - coveredBytes, 0),
-    uncoveredLogs: logs.filter(({ coveredBytes }) => coveredBytes === 0).map(({ path }) => path),
   };
 }
 

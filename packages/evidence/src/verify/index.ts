@@ -1,4 +1,5 @@
-export { checkBag, isBag } from './check-bag.js';
+export { checkBag, findBags, type BagCheck } from './check-bag.js';
+export { gapsBetween, periodOf, type Period } from './periods.js';
 export { checkLogs } from './check-logs.js';
 export { sideFiles } from './logs.js';
 export { readSigners } from './signature.js';

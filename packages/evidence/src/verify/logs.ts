@@ -6,7 +6,7 @@ import { PrefixDigests } from '@thinkspan/helpers/digests';
 import { isCompressed } from '@thinkspan/helpers/zstd';
 import { filesOf, isDocument } from '@thinkspan/agents';
 import { SessionReader, subjectOf, type Inputs } from '@thinkspan/records';
-import { threadOf } from './recorded-digests.js';
+import { Activity, threadOf } from './recorded-digests.js';
 
 /** Enough of a log's start to tell whether it is a version of another. */
 const COMPARED_BYTES = 1024 * 1024;
@@ -25,6 +25,7 @@ export class Log {
   readonly isReadable: boolean;
   readonly threads = new Set<string>();
   readonly rootSpanIds = new Set<string>();
+  readonly lastActive = new Activity();
   lastSession: string | undefined;
   /** If a bag lists this very file, whether it is as it was. */
   isAsSealed: boolean | undefined;
@@ -112,6 +113,7 @@ export function readLogs({ sessions, spanFiles }: Inputs, met: string[]): Log[] 
       const log = logs.get(span.logPosition?.file.path ?? '');
       if (!log || documents.includes(log.path)) continue;
       log.threads.add(threadOf(span.attributes));
+      log.lastActive.note(span.attributes, span.end);
       log.rootSpanIds.add(span.spanId);
       log.lastSession = subjectOf(span.attributes).session;
     }

@@ -24,6 +24,7 @@ export interface Witness {
 export interface RecordedDigests {
   witnesses: Witness[];
   sources: Source[];
+  lastActive: Activity;
   /** Prompts from logs whose span has no digest. */
   unwitnessedPrompts: number;
   /** Prompts whose digest is not a SHA-256. */
@@ -47,16 +48,28 @@ const SOURCES = v.object({
 });
 
 /** Names the main agent or a subagent of one session. */
+export const threadName = (agent: unknown, session?: string, agentId?: unknown) =>
+  JSON.stringify([agent, session, agentId]);
 export const threadOf = (attributes: Attributes) =>
-  JSON.stringify([attributes[ATTR.SOURCE], subjectOf(attributes).session, attributes[SEMCONV.AGENT_ID]]);
+  threadName(attributes[ATTR.SOURCE], subjectOf(attributes).session, attributes[SEMCONV.AGENT_ID]);
+
+/** When each thread's last span ended. */
+export class Activity extends Map<string, number> {
+  note(attributes: Attributes, end: number): void {
+    const thread = threadOf(attributes);
+    this.set(thread, Math.max(end, this.get(thread) ?? 0));
+  }
+}
 
 export function digestsInSpans(files: string[], onProblem: OnProblem): RecordedDigests {
   const witnesses = new Map<string, Witness>();
   const [unwitnessed, damaged] = [new Set<string>(), new Set<string>()];
+  const lastActive = new Activity();
   for (const file of files)
     for (const span of readSpanFile(file, onProblem)) {
-      if (span.attributes[SEMCONV.OPERATION] !== 'invoke_agent') continue;
-      const { attributes, traceId, spanId, start } = toRecord(span);
+      const { attributes, traceId, spanId, start, end } = toRecord(span);
+      lastActive.note(attributes, end);
+      if (attributes[SEMCONV.OPERATION] !== 'invoke_agent') continue;
       const [bytes, digest] = [asCount(attributes[ATTR.LOG_BYTES]), asString(attributes[ATTR.LOG_DIGEST])];
       if (!bytes || digest === undefined) {
         if (AGENT_NAMES.some((name) => name === attributes[ATTR.SOURCE])) unwitnessed.add(spanId);
@@ -86,6 +99,7 @@ export function digestsInSpans(files: string[], onProblem: OnProblem): RecordedD
   return {
     witnesses: [...witnesses.values()],
     sources: [],
+    lastActive,
     unwitnessedPrompts: unwitnessed.size,
     damagedDigests: damaged.size,
   };
