@@ -16,7 +16,7 @@ export interface Period {
 
 /** For a bag that is intact. It covers nothing after its seal, and with no `--since` nothing before its first span. */
 export function periodOf(folder: string, info: Map<string, string>): Period | undefined {
-  const { since, until, ...others } = asObject(parseJson(info.get('Thinkspan-Filters') ?? '')) ?? {};
+  const { since, until, ...others } = asObject(parseJson(info.get('Thinkspan-Filters') ?? ''));
   const timeOf = (text: unknown) => Date.parse(asString(text) ?? '');
   const sealedAt = timeOf(info.get('Thinkspan-Sealed-At'));
   const end = until === undefined ? sealedAt : Math.min(timeOf(until), sealedAt);
