@@ -15,7 +15,7 @@ test("the manual's commands seal a bag, which ssh-keygen, sha256sum and bagit ac
     .lexer(readFileSync(join(ROOT, 'docs/evidence.md'), 'utf8'))
     .filter(({ lang }) => lang === 'sh')
     .map((block) => block.text.replaceAll('npx thinkspan', '"$0" "$1"'));
-  const checks = others[0].split(/(?<!\\)\n/);
+  const checks = others.at(-1).split(/(?<!\\)\n/);
   const log = new Transcript({ start: Date.now() - 3_600_000 }).exchange().text;
   const cwd = writeFiles(scratch(), { 'projects/my shop 100%/é.jsonl': log, 'projects/b/empty.jsonl': '' });
   const env = {
