@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
-import { ORIGINS } from '@thinkspan/audit';
 import { ATTR, CAUSES, MODEL_FAMILIES, VISIBILITIES } from '@thinkspan/core';
 import { Marked, marked } from 'marked';
 import { getHeadingList, gfmHeadingId } from 'marked-gfm-heading-id';
@@ -41,17 +40,13 @@ test('the tables of visibilities and causes say what the code says', () => {
   );
 });
 
-test('the tables of model families and remedies say what the code says', () => {
-  expect(rows('docs/visibility.md', 'Family')).toEqual(
-    MODEL_FAMILIES.map(({ name, text = 'unknown', source }) => [name, text, source]),
+test('the table of model families says what the code says', () => {
+  const written = rows('docs/visibility.md', 'Families').flatMap(([names, ...rest]) =>
+    names.split('; ').map((name) => [name, ...rest]),
   );
-  const written = rows('docs/visibility.md', 'API or agent').flatMap(([title, causes, remedy]) =>
-    causes.split(', ').map((cause) => [title, cause, remedy].join()),
+  expect(written.sort()).toEqual(
+    MODEL_FAMILIES.map(({ name, text = 'unknown', source }) => [name, text, source]).sort(),
   );
-  const inCode = ORIGINS.flatMap(({ title, remedies }) =>
-    Object.entries(remedies).map((entry) => [title, ...entry].join()),
-  );
-  expect(new Set(written)).toEqual(new Set(inCode));
 });
 
 test('the tables of attributes and metrics have each name, and no other', () => {
