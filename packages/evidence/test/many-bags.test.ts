@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { verifyCommand } from '../../cli/src/commands/verify.js';
 import { gapsBetween } from '../src/verify/index.js';
 import { signer } from '../../../test/support/evidence.js';
@@ -15,7 +15,8 @@ const logOf = ({ id }) => `.claude/projects/shop/${id}.jsonl`;
 let sealedHome, ann, quietDay;
 
 // One session ends on the first day. The other goes on on the third, and the second day is quiet.
-beforeAll(async () => {
+beforeEach(async () => {
+  if (sealedHome) return;
   [sealedHome, ann] = [scratch(), signer()];
   const seal = (number) => {
     writeFiles(sealedHome, { [logOf(old)]: old.text, [logOf(long)]: long.text });
