@@ -28,7 +28,7 @@ test("the input, output and status are the program's, and seeing no call is one 
   expect(await run('process.stdin.pipe(process.stdout); process.exitCode = 7')).toMatchObject({
     code: 7,
     stdout: 'typed',
-    stderr: expect.stringMatching(NO_CALL),
+    stderr: expect.stringMatching(/^thinkspan: saw no model call\. .* fails only under run.*\n$/),
   });
 });
 
@@ -98,6 +98,61 @@ test('a variable that a .env file sets is left for the program to load', async (
   const env = await environmentUnder({}, join(folder, 'app'));
   expect(env.OLLAMA_HOST).toBeUndefined();
   expect(env.stderr).toMatch(/OLLAMA_HOST were not recorded, since .*\.env sets it/);
+});
+
+test('so is one that another .env file, --env-file or a profile sets, but not one in an example', async () => {
+  const cwd = writeFiles(scratch(), {
+    '.env.production': 'OLLAMA_HOST=127.0.0.1:1',
+    '.env.example': 'OLLAMA_API_BASE=http://127.0.0.1:1',
+    'config/one': 'GEMINI_API_BASE=http://127.0.0.1:1',
+    'config/two': 'AZURE_OPENAI_ENDPOINT=http://127.0.0.1:1',
+    'config/anthropic/configs/home.json': '{"base_url":"https://api.anthropic.com"}',
+    'config/anthropic/configs/work.json': '{"base_url":"http://127.0.0.1:1"}',
+  });
+  const flags = ['--env-file=config/one', '--env-file', 'config/two', '-p', 'process.env.GEMINI_API_BASE'];
+  const env = { ANTHROPIC_BASE_URL: '', OPENAI_BASE_URL: '', XDG_CONFIG_HOME: join(cwd, 'config') };
+  const { stdout, stderr } = await thinkspan(['run', process.execPath, ...flags], { env, cwd });
+  expect(stdout).toBe('http://127.0.0.1:1\n');
+  expect(stderr.trimEnd().split('\n')).toEqual(
+    [
+      /ANTHROPIC_BASE_URL .*work\.json sets it/,
+      /OPENAI_BASE_URL .* only AZURE_OPENAI_ENDPOINT/,
+      /GEMINI_API_BASE .* config.one sets it/,
+      /OLLAMA_HOST .*\.env\.production sets it/,
+      /saw no model call/,
+    ].map((line) => expect.stringMatching(line)),
+  );
+});
+
+test("Azure's client reaches its endpoint, and its key never goes to OpenAI", async () => {
+  const azure = await startUpstream((response) => response.end('From Azure.'));
+  const app = createApp({}, { openai: 'openai' });
+  const code = `import { AzureOpenAI } from 'openai';
+    process.env.AZURE_OPENAI_ENDPOINT = ${JSON.stringify(azure.url)};
+    const client = new AzureOpenAI({ apiKey: 'dummy', apiVersion: 'preview', maxRetries: 0 });
+    console.log(await client.get('/models').catch(({ message }) => message));`;
+  // What would go to the vendor ends at this closed port.
+  const env = { OPENAI_BASE_URL: undefined, HTTPS_PROXY: 'http://127.0.0.1:1', https_proxy: undefined };
+  expect((await run(code, { ...env, AZURE_OPENAI_ENDPOINT: azure.url }, app)).stdout).toBe('From Azure.\n');
+  expect((await run(code, env, app)).stdout).toMatch(/^400 .* meant for Azure\. Export/);
+  const advised = await run(code, { ...env, OPENAI_BASE_URL: `${azure.url}/openai` }, app);
+  expect(advised.stdout).toBe('From Azure.\n');
+});
+
+test('a program whose own spans go by gRPC runs, and its calls are in the journal', async () => {
+  const env = {
+    ANTHROPIC_BASE_URL: (await startApi(() => message([text('Hi.')]))).url,
+    OTEL_TRACES_EXPORTER: 'otlp',
+    OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc',
+    THINKSPAN_HOME: scratch(),
+  };
+  expect(await run(`${CALL} console.log(process.env.OTEL_EXPORTER_OTLP_PROTOCOL)`, env)).toMatchObject({
+    code: 0,
+    stdout: 'grpc\n',
+    stderr: expect.stringMatching(/^thinkspan: the spans are only in the journal.*\n.*recorded 1 .*\n$/),
+  });
+  const { stdout } = await thinkspan(['audit', '--journal', '--format', 'json'], { env });
+  expect(JSON.parse(stdout).turns).toBe(1);
 });
 
 test("the program's requests to the listeners are kept from a company's proxy", async () => {

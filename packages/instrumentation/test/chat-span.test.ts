@@ -86,6 +86,7 @@ describe.each(VARIANTS)('$name', (variant) => {
       }));
       expect(marks, name).toEqual([expected]);
       expect(chats()[0].attributes['thinkspan.reasoning.carried'] ?? 'kept', name).toBe('kept');
+      expect(chats()[0].attributes['thinkspan.model.swapped'], name).toBeUndefined();
       reset();
     }
   });

@@ -123,8 +123,8 @@ test('what cannot be changed goes as it is, with one line for each reason', asyn
   }
   expect(bodies()).toEqual(Array(8).fill(text));
   expect(lines()).toEqual(
-    ['is signed', 'Chat Completions has no field', 'is a stream', 'ask, always or off, not "true"'].map(
-      (words) => expect.stringContaining(words),
+    ['is signed', 'the format has no field', 'is a stream', 'ask, always or off, not "true"'].map((words) =>
+      expect.stringContaining(words),
     ),
   );
 });

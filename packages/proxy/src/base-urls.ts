@@ -1,14 +1,15 @@
 // The variables in which clients look for a model's API, and what each one names now.
 
 import type { Environment } from '@thinkspan/core';
+import type { Refusal } from './refusals.js';
 
 interface Variable {
   name: string;
   /** Where clients go without it. Absent if they read another variable then, or if their code decides. */
   vendor?: string;
-  /** Some clients fall back to this one, so giving `name` a value would send their calls elsewhere. */
-  overrides?: string;
-  kind?: 'anthropic' | 'ollama-host';
+  /** Some clients go by these only while `name` is unset, so giving it a value would send their calls elsewhere. */
+  overrides?: string[];
+  kind?: 'anthropic' | 'openai' | 'ollama-host';
 }
 
 const OLLAMA_PORT = '11434';
@@ -17,7 +18,12 @@ const GEMINI = 'https://generativelanguage.googleapis.com';
 const VARIABLES: Variable[] = [
   { name: 'ANTHROPIC_BASE_URL', vendor: 'https://api.anthropic.com', kind: 'anthropic' },
   { name: 'ANTHROPIC_API_BASE', kind: 'anthropic' },
-  { name: 'OPENAI_BASE_URL', vendor: 'https://api.openai.com/v1', overrides: 'OPENAI_API_BASE' },
+  {
+    name: 'OPENAI_BASE_URL',
+    vendor: 'https://api.openai.com/v1',
+    overrides: ['OPENAI_API_BASE', 'AZURE_OPENAI_ENDPOINT', 'AZURE_OPENAI_API_KEY', 'OPENAI_API_VERSION'],
+    kind: 'openai',
+  },
   { name: 'OPENAI_API_BASE' },
   { name: 'GOOGLE_GEMINI_BASE_URL', vendor: GEMINI },
   { name: 'GOOGLE_VERTEX_BASE_URL' },
@@ -31,6 +37,8 @@ export interface BaseUrl {
   url: URL;
   /** Mends the path of a request, where clients disagree on what the base URL holds. */
   mendPath?: (path: string) => string;
+  /** Turns away a request that was meant for another host than `url`. */
+  refusalOfPath?: (path: string) => Refusal | undefined;
 }
 
 /**
@@ -44,7 +52,7 @@ export function readBaseUrls(
   const baseUrls: BaseUrl[] = [];
   const warnings: string[] = [];
   const valueOf = (name: string) => env[name]?.trim() ?? '';
-  for (const { name, vendor, overrides, kind } of VARIABLES) {
+  for (const { name, vendor, overrides = [], kind } of VARIABLES) {
     const leave = (why: string) =>
       warnings.push(
         `calls that go by ${name} were not recorded, since ${why}. Export its URL to record them.`,
@@ -52,13 +60,15 @@ export function readBaseUrls(
     const given = valueOf(name);
     const text = given || vendor;
     const file = given ? undefined : fileThatSets(name);
+    const rival = given ? undefined : overrides.find((other) => valueOf(other) || fileThatSets(other));
     if (file) leave(`${file} sets it`);
-    else if (!given && overrides && (valueOf(overrides) || fileThatSets(overrides)))
-      leave(`only ${overrides} is set`);
+    else if (rival) leave(`only ${rival} is set`);
     else if (text) {
       const url = kind === 'ollama-host' ? parseOllamaHost(text) : URL.parse(text);
       if (url?.protocol !== 'http:' && url?.protocol !== 'https:') leave('it is not an http or https URL');
-      else baseUrls.push({ name, url, ...(kind === 'anthropic' && withOrWithoutVersion(url)) });
+      else if (kind === 'anthropic') baseUrls.push({ name, ...withOrWithoutVersion(url) });
+      else if (kind === 'openai' && !given) baseUrls.push({ name, url, refusalOfPath: refuseAzure });
+      else baseUrls.push({ name, url });
     }
   }
   return { baseUrls, warnings };
@@ -80,6 +90,16 @@ function withOrWithoutVersion(given: URL): Omit<BaseUrl, 'name'> {
       path.startsWith(root)
         ? root + path.slice(root.length).replace(/^\/(?=(messages|models|files|skills)([/?]|$))/, '/v1/')
         : path,
+  };
+}
+
+/** `AzureOpenAI` for Node.js prefers `OPENAI_BASE_URL` to an endpoint that the program sets as it starts. */
+function refuseAzure(path: string): Refusal | undefined {
+  if (!/[?&]api-version=/.test(path)) return undefined;
+  return {
+    status: 400,
+    what: 'to send OpenAI a request that is meant for Azure',
+    advice: 'Export your Azure endpoint, followed by /openai, as OPENAI_BASE_URL.',
   };
 }
 

@@ -40,10 +40,10 @@ export type CallCounts = Record<'calls' | 'failed' | 'readable' | 'missing', num
 export class Recording {
   readonly recorder = new Recorder(process.env);
   /** The backend's address, or nothing if spans stay in the journal. */
-  readonly destination = chooseDestination();
+  readonly destination: string | undefined;
   readonly counts: CallCounts = { calls: 0, failed: 0, readable: 0, missing: 0 };
 
-  readonly #journal = new JournalSpanProcessor();
+  readonly #journal: JournalSpanProcessor;
   readonly #providers = new Map<string, TracerProvider>();
   readonly #identity = identityResource(this.recorder.settings);
   readonly #resource = defaultResource()
@@ -64,7 +64,9 @@ export class Recording {
   };
 
   /** `summaries` overrides `THINKSPAN_SUMMARIES`. */
-  constructor(summaries?: SummariesMode) {
+  constructor(summaries?: SummariesMode, { journalOnly = false } = {}) {
+    this.destination = journalOnly ? undefined : chooseDestination();
+    this.#journal = new JournalSpanProcessor(journalOnly ? { endpoint: false } : {});
     const mode = (this.recorder.settings.summaries = summaries ?? this.recorder.settings.summaries);
     if (mode !== undefined && !isSummariesMode(mode))
       throw new UsageError(`THINKSPAN_SUMMARIES takes ask, always or off, not ${JSON.stringify(mode)}.`);

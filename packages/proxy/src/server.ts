@@ -4,16 +4,16 @@ import { isIPv6, type AddressInfo, type Socket } from 'node:net';
 import { LOOPBACK, UsageError } from '@thinkspan/helpers';
 import { warnOnce } from '@thinkspan/instrumentation/for-taps';
 import { refusalOf } from './admission.js';
+import type { BaseUrl } from './base-urls.js';
 import { Forwarder } from './forwarder.js';
 import type { Recording } from './recording.js';
 import { NOT_A_FORWARD_PROXY, NOT_HTTP_1, refuse, refuseOnSocket } from './refusals.js';
 
-export interface ProxyOptions {
+export interface ProxyOptions extends Pick<BaseUrl, 'mendPath' | 'refusalOfPath'> {
   upstream: URL;
   host: string;
   port: number;
   allowedHosts: string[];
-  mendPath?: (path: string) => string;
 }
 
 export interface RunningProxy {
@@ -47,7 +47,7 @@ class Request extends IncomingMessage {
 }
 
 export async function startProxy(
-  { upstream, host, port, allowedHosts, mendPath }: ProxyOptions,
+  { upstream, host, port, allowedHosts, mendPath, refusalOfPath }: ProxyOptions,
   recording: Recording,
 ): Promise<RunningProxy> {
   const forwarder = new Forwarder(upstream, recording);
@@ -73,7 +73,7 @@ export async function startProxy(
   const admission = { allowed: allowedHosts, listensOn: host, isOnLoopback: LOOPBACK.test(address) };
 
   const admits = (request: IncomingMessage, answer: (status: number, message: string) => void) => {
-    const refusal = refusalOf(request, admission);
+    const refusal = refusalOf(request, admission) ?? refusalOfPath?.(request.url ?? '');
     if (!refusal) return true;
     const message = `refused ${refusal.what}. ${refusal.advice}`;
     warnOnce(refusal.what, message);

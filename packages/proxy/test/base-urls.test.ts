@@ -33,6 +33,8 @@ test.each([
 
 test.each([
   [{ OPENAI_API_BASE: 'https://gateway.test/secret' }, 'only OPENAI_API_BASE is set'],
+  [{ AZURE_OPENAI_ENDPOINT: 'https://secret.test' }, 'only AZURE_OPENAI_ENDPOINT is set'],
+  [{ AZURE_OPENAI_API_KEY: 'secret' }, 'only AZURE_OPENAI_API_KEY is set'],
   [{ OPENAI_BASE_URL: 'gateway.test/secret' }, 'not an http or https URL'],
 ])('calls meant for a gateway are never sent to the vendor: %o', (env, why) => {
   const { urls, warnings } = read(env);

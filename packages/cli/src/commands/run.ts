@@ -2,13 +2,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { SummariesMode } from '@thinkspan/core';
+import { exporterKind } from '@thinkspan/exporter';
 import { asObject, messageOf } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
 import { RUN_NOTES } from '@thinkspan/helpers/run-notes';
 import { atListener, readBaseUrls, Recording, startProxy, type BaseUrl } from '@thinkspan/proxy';
 import { endAs, runChild, type Ending } from '../run/child.js';
-import { closingLine, repeatWarnings } from '../run/closing.js';
-import { exemptListeners, LISTENER_HOST, searchEnvFiles } from '../run/environment.js';
+import { closingLine, ONLY_IN_JOURNAL, repeatWarnings } from '../run/closing.js';
+import { exemptListeners, LISTENER_HOST } from '../run/environment.js';
+import { searchSettingsFiles } from '../run/settings-files.js';
 import { holdWarnings, warn } from '../terminal.js';
 
 export interface RunFlags {
@@ -20,8 +22,10 @@ const NOT_FOUND = 127;
 const CANNOT_START = 126;
 
 export async function runCommand(command: string, args: string[], flags: RunFlags): Promise<void> {
-  const { baseUrls, warnings } = readBaseUrls(process.env, searchEnvFiles(process.cwd()));
-  const recording = new Recording(flags.summaries);
+  const { baseUrls, warnings } = readBaseUrls(process.env, searchSettingsFiles(process.env, args));
+  // The variables are the program's too, so an exporter that only it has is no reason to refuse it.
+  const journalOnly = exporterKind(process.env) === 'other';
+  const recording = new Recording(flags.summaries, { journalOnly });
   const notes = mkdtempSync(join(tmpdir(), 'thinkspan-run-'));
   const listeners: Listener[] = [];
   // The terminal, or a reader of the output, may be gone by the end.
@@ -38,6 +42,7 @@ export async function runCommand(command: string, args: string[], flags: RunFlag
     }).catch((error: unknown) => error as Error);
     const ports = listeners.map(({ url }) => new URL(url).port);
     if (recording.counts.calls > 0) warnings.push(...repeatWarnings(listNames(notes), ports));
+    if (recording.counts.calls > 0 && journalOnly) warnings.push(ONLY_IN_JOURNAL);
   } finally {
     releaseWarnings();
     rmSync(notes, { recursive: true, force: true });
@@ -52,15 +57,15 @@ export async function runCommand(command: string, args: string[], flags: RunFlag
     return;
   }
   const requests = listeners.reduce((sum, { counts }) => sum + counts.requests, 0);
-  for (const line of [...warnings, closingLine(recording.counts, requests)]) warn(line);
+  for (const line of [...warnings, closingLine(recording.counts, requests, ending)]) warn(line);
   endAs(ending);
 }
 
 type Listener = Awaited<ReturnType<typeof listenFor>>;
 
 async function listenFor(baseUrl: BaseUrl, recording: Recording) {
-  const { name, url, mendPath } = baseUrl;
-  const options = { upstream: new URL(url.origin), host: LISTENER_HOST, port: 0, allowedHosts: [], mendPath };
+  const { name, url, ...rules } = baseUrl;
+  const options = { upstream: new URL(url.origin), host: LISTENER_HOST, port: 0, allowedHosts: [], ...rules };
   const proxy = await startProxy(options, recording);
   return { ...proxy, name, value: atListener(baseUrl, proxy.url) };
 }

@@ -168,7 +168,7 @@ export class SummarySwitch {
 function planOf(dialect: Dialect, body: JsonObject, { model }: RequestFacts): SummaryPlan {
   if (dialect.askForSummary) return dialect.askForSummary(body, model);
   return maySummarize(model)
-    ? { obstacle: `${dialect.title} has no field that is safe to add. See what thinkspan audit advises.` }
+    ? { obstacle: 'the format has no field that is safe to add. See what thinkspan audit advises.' }
     : undefined;
 }
 
