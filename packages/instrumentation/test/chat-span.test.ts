@@ -85,8 +85,6 @@ describe.each(VARIANTS)('$name', (variant) => {
         cause: marksOf(span).cause,
       }));
       expect(marks, name).toEqual([expected]);
-      expect(chats()[0].attributes['thinkspan.reasoning.carried'] ?? 'kept', name).toBe('kept');
-      expect(chats()[0].attributes['thinkspan.model.swapped'], name).toBeUndefined();
       reset();
     }
   });

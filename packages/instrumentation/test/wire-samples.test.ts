@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -38,6 +38,16 @@ describe.skipIf(!hasSamples)(hasSamples ? 'the recorded exchanges' : NO_SAMPLES,
     expect(turns[0]).toMatchObject(expected);
     expect(turns[0].cause).not.toBe('unreadable');
     expect(turns).toEqual(turns.map(() => turns[0]));
+  });
+
+  test('no recorded response of the Messages API is marked as swapped or dropped', async () => {
+    for (const name of readdirSync(join(SAMPLES, 'api')).filter((each) => each.endsWith('.json'))) {
+      await exchange({ ...read(`../api/${name}`), url: '/v1/messages' });
+      const { 'thinkspan.model.swapped': swapped, 'thinkspan.reasoning.carried': carried = 'kept' } =
+        chats()[0].attributes;
+      expect([swapped, carried], name).toEqual([undefined, 'kept']);
+      reset();
+    }
   });
 
   test.each(cases)('%s leaves no blob on a span, with capture on', async (name) => {
