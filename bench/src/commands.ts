@@ -1,82 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatCount } from '@thinkspan/helpers';
+import { expecting, makeLogs, type Agent } from './logs.js';
 import { compare, print, run, type Finished } from './measure.js';
-import { writeRollouts } from './rollouts.js';
-import { CCUSAGE, CLI, environment, newFolder, node, workload } from './setting.js';
-import { writeSmallTranscripts, writeTranscripts } from './transcripts.js';
-
-const AGENTS = {
-  'claude-code': { write: writeTranscripts, variable: 'CLAUDE_CONFIG_DIR' },
-  codex: { write: writeRollouts, variable: 'CODEX_HOME' },
-};
-type Agent = keyof typeof AGENTS;
-
-const makeLogs = (agent: Agent, megabytes: number, sessionMegabytes?: number) =>
-  logsOf(agent, (config) => AGENTS[agent].write(config, megabytes, sessionMegabytes));
-
-function logsOf(agent: Agent, write: (config: string) => number) {
-  const config = newFolder();
-  const turns = write(config);
-  const files = readdirSync(config, { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.jsonl'))
-    .map((name) => join(config, name));
-  const env = { [AGENTS[agent].variable]: config };
-  // A prompt has nine turns, eight tool calls and one span of its own.
-  const audit = (...flags: string[]) =>
-    expecting(
-      `"turns": ${String(turns)},`,
-      node([...flags, CLI, 'audit', '--agent', agent, '--format', 'json'], env),
-    );
-  const exportAll = (...flags: string[]) =>
-    expecting(
-      `Exported ${formatCount(turns * 2)} spans`,
-      node([...flags, CLI, 'export', '--agent', agent], env),
-    );
-  return { config, turns, files, env, audit, exportAll };
-}
-
-/** A fast run that skipped its work is no result. */
-async function expecting(text: string, running: Promise<Finished>): Promise<Finished> {
-  const finished = await running;
-  if (!(finished.stdout + finished.stderr).includes(text))
-    throw new Error(`Expected ${text} in:\n${finished.stdout}${finished.stderr}`);
-  return finished;
-}
-
-const wall = (start: () => Promise<Finished>) => async () => (await start()).wallMs;
-
-export async function audit(): Promise<void> {
-  const large = makeLogs('claude-code', 500);
-  await besideCcusage('claude', large);
-  await compare({
-    title: 'ms to export the same',
-    rounds: 3,
-    contenders: { 'thinkspan audit': wall(large.audit), 'thinkspan export': wall(large.exportAll) },
-  });
-  await besideCcusage(
-    'claude',
-    logsOf('claude-code', (config) => writeSmallTranscripts(config, 4480)),
-  );
-  await besideCcusage('codex', makeLogs('codex', 500));
-}
-
-async function besideCcusage(agent: string, data: ReturnType<typeof logsOf>): Promise<void> {
-  const { turns, files, env } = data;
-  const megabytes = Math.round(files.reduce((sum, file) => sum + statSync(file).size, 0) / 1e6);
-  const ccusage = () =>
-    expecting(
-      `"outputTokens": ${String(turns * 300)}`,
-      run(CCUSAGE, [agent, 'daily', '--offline', '--json'], environment(env)),
-    );
-  await compare({
-    title: `ms to read ${String(megabytes)} MB of ${agent} logs (${formatCount(files.length)} files, ${formatCount(turns)} turns)`,
-    rounds: 7,
-    contenders: { ccusage: wall(ccusage), 'thinkspan audit': wall(data.audit) },
-  });
-}
+import { CLI, environment, newFolder, node, workload } from './setting.js';
 
 export const memory = () =>
   peakMemory('claude-code', {

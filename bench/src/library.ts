@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { listen } from '../../examples/scripted-api.js';
 import { startCompletionsServer } from './completions-server.js';
 import { compare, print } from './measure.js';
@@ -13,31 +13,32 @@ const WORKS = {
   history: 'a call with a 500 kB history',
 };
 
-export async function calls(): Promise<void> {
-  for (const [work, what] of Object.entries(WORKS)) {
-    const under = (tracer: string): Workload => ['calls', tracer, work, PEERS];
-    await compareWarm(`CPU µs for ${what}`, {
-      "the SDK's own tracing": under('sdk'),
-      Thinkspan: under('thinkspan'),
-      'the bare SDK': under('bare'),
-      OpenInference: under('openinference'),
-      OpenLIT: under('openlit'),
-    });
-  }
+type Work = keyof typeof WORKS;
+
+/** `against` is a built checkout of another version. */
+export async function anthropic(work: Work, against?: string): Promise<void> {
+  const under = (tracer: string): Workload => ['calls', tracer, work, PEERS];
+  // npm runs a script in the package's folder, and not in the user's.
+  const other = against && resolve(process.env.INIT_CWD ?? '', against, 'dist/register.cjs');
+  await compareWarm(`CPU µs for Anthropic: ${WORKS[work]}`, {
+    ...(other && { 'the other version': under(other) }),
+    "the SDK's own tracing": under('sdk'),
+    Thinkspan: under('thinkspan'),
+    OpenInference: under('openinference'),
+    OpenLIT: under('openlit'),
+  });
 }
 
-export async function openai(): Promise<void> {
+export async function openai(work: Work): Promise<void> {
   const server = await startCompletionsServer();
   try {
-    for (const [work, what] of Object.entries(WORKS)) {
-      const under = (tracer: string): Workload => ['openai', tracer, work, PEERS, server.url];
-      await compareWarm(`CPU µs for OpenAI, streamed over HTTP: ${what}`, {
-        untraced: under('bare'),
-        "Thinkspan's fetch tap": under('thinkspan'),
-        OpenInference: under('openinference'),
-        'an empty span around the call': under('empty-span'),
-      });
-    }
+    const under = (tracer: string): Workload => ['openai', tracer, work, PEERS, server.url];
+    await compareWarm(`CPU µs for OpenAI, streamed over HTTP: ${WORKS[work]}`, {
+      OpenInference: under('openinference'),
+      Thinkspan: under('thinkspan'),
+      untraced: under('bare'),
+      'an empty span around the call': under('empty-span'),
+    });
   } finally {
     await server.close();
   }

@@ -53,15 +53,22 @@ export async function compare({ title, rounds, contenders, control }: Comparison
       values.push(await measure());
   }
   const rows = all.map(({ name, values }) => {
-    const ratios = values.map((value, round) => value / (all[0]?.values[round] ?? NaN));
+    const baseline = (round: number) => all[0]?.values[round] ?? NaN;
+    const ratios = values.map((value, round) => value / baseline(round));
+    const differences = values.map((value, round) => value - baseline(round));
     return [
       name,
       quantile(values, 0.5).toFixed(0),
+      quantile(differences, 0.5).toFixed(0),
       quantile(ratios, 0.5).toFixed(2),
       `${quantile(ratios, 0.25).toFixed(2)} to ${quantile(ratios, 0.75).toFixed(2)}`,
     ];
   });
-  print(`${title}, ${String(rounds)} rounds`, ['', 'median', 'ratio', 'middle half of ratios'], rows);
+  print(
+    `${title}, ${String(rounds)} rounds`,
+    ['', 'median', 'difference', 'ratio', 'middle half of ratios'],
+    rows,
+  );
 }
 
 export function print(title: string, head: string[], rows: string[][]): void {

@@ -1,13 +1,17 @@
 // What the workloads of live calls share: one provider for every tracer, the peers, and a round that checks its counts.
 
 import { createRequire } from 'node:module';
+import { isAbsolute } from 'node:path';
 import { ExportResultCode } from '@opentelemetry/core';
 import { NodeSDK } from '@opentelemetry/sdk-node';
 import { BatchSpanProcessor } from '@opentelemetry/sdk-trace';
 import { ATTR } from '@thinkspan/core';
 import { cpuMicroseconds, serveRounds } from './rounds.js';
 
-const [tracer = '', work = '', peers = ''] = process.argv.slice(2);
+const [named = '', work = '', peers = ''] = process.argv.slice(2);
+/** Another version of Thinkspan is named by the path of its entry point. */
+const isOtherVersion = isAbsolute(named);
+const tracer = isOtherVersion ? 'thinkspan' : named;
 export { tracer, work };
 
 const seen = { spans: 0, verdicts: 0, deltas: 0 };
@@ -28,7 +32,8 @@ const sdk = new NodeSDK({
   logRecordProcessors: [],
 });
 if (tracer !== 'bare') sdk.start();
-if (tracer === 'thinkspan') await import('thinkspan/register');
+if (isOtherVersion) createRequire(named)(named);
+else if (tracer === 'thinkspan') await import('thinkspan/register');
 
 interface Peer {
   new (config?: object): Record<'manuallyInstrument' | 'manualPatch', (sdk: unknown) => void>;
