@@ -13,7 +13,7 @@ import {
 } from '@thinkspan/core';
 import { effectByRule, effectsInName, judgeCall } from '@thinkspan/effects';
 import { asCount, asString, LOOPBACK } from '@thinkspan/helpers';
-import { agentsOf } from '@thinkspan/agents';
+import { agentsOf, type Agent } from '@thinkspan/agents';
 import { subjectOf, type Subject } from '@thinkspan/records';
 import { contentOf, type RowContent } from './row-content.js';
 
@@ -86,7 +86,10 @@ export interface RowOptions {
 const LONGEST_VALUE = 200;
 const OLLAMA_PORT = 11434;
 
-const agentFor = (source: string | undefined) => agentsOf('all').find(({ name }) => name === source);
+const AGENT_OF_SOURCE = new Map<string | undefined, Agent>(
+  agentsOf('all').map((agent) => [agent.name, agent]),
+);
+const agentFor = (source: string | undefined) => AGENT_OF_SOURCE.get(source);
 
 /** The coding agent that a row is from, or `apps`. */
 export const agentOf = ({ source }: Pick<Row, 'source'>): string => agentFor(source)?.name ?? 'apps';

@@ -4,7 +4,18 @@ import { spanIdOf } from '@thinkspan/agents';
 import { Spool } from './spool.js';
 
 /** How many of the records that wait for a fuller copy are in memory. */
-const BLOCK = 2000;
+const IN_MEMORY = {
+  /** These take some 30 MB, and writing one to disk and back costs more than all else that is done with it. */
+  row: { head: 50_000, block: 2000 },
+  span: { head: 0, block: 2000 },
+  content: { head: 0, block: 200 },
+};
+
+interface ChooserOptions<Item> {
+  size: keyof typeof IN_MEMORY;
+  /** For items that hold more than plain data. */
+  toPlain?: (item: Item) => Item;
+}
 
 const REASONING_HELD = new Map<unknown, number>([
   ['full', 3],
@@ -33,12 +44,10 @@ export class CopyChooser<Item extends Copy> {
   /** These go last, so that a whole record of the same response under another id comes before them. */
   readonly #incomplete: Spool<Item>;
 
-  /** `toPlain` is for items that hold more than plain data. */
-  constructor(onChosen: (item: Item) => void, haveContent: boolean, toPlain = (item: Item) => item) {
+  constructor(onChosen: (item: Item) => void, { size, toPlain = (item) => item }: ChooserOptions<Item>) {
     this.#onChosen = onChosen;
-    // A record with content can be many times the size.
-    const block = BLOCK / (haveContent ? 10 : 1);
-    [this.#whole, this.#incomplete] = [new Spool(block, toPlain), new Spool(block, toPlain)];
+    const { head, block } = IN_MEMORY[size];
+    [this.#whole, this.#incomplete] = [new Spool(block, toPlain, head), new Spool(block, toPlain)];
   }
 
   add(item: Item): void {

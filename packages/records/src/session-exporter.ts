@@ -55,11 +55,10 @@ export class SessionExporter {
     this.#output = output;
     this.#options = { ...options, sessionIds: sessionIdsOf(sessions) };
     this.#takes = spanFilter(options.filters ?? {});
-    this.#copies = new CopyChooser(
-      (chosen) => this.#chosen.push(chosen),
-      options.settings.captureContent,
+    this.#copies = new CopyChooser((chosen) => this.#chosen.push(chosen), {
+      size: options.settings.captureContent ? 'content' : 'span',
       toPlain,
-    );
+    });
   }
 
   /** How many sessions may have more to export. */

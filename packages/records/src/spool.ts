@@ -5,20 +5,27 @@ import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { attempt } from '@thinkspan/helpers';
 
-/** A queue of plain data that keeps one block in memory, and the rest in a private file with no name. */
+/** A queue of plain data that keeps its head and one block in memory, and the rest in a private file with no name. */
 export class Spool<Item> {
   readonly #blockSize: number;
   readonly #toPlain: (item: Item) => Item;
+  readonly #headSize: number;
+  readonly #head: Item[] = [];
   readonly #lengths: number[] = [];
   #items: Item[] = [];
   #file: number | undefined;
 
-  constructor(blockSize: number, toPlain: (item: Item) => Item) {
+  constructor(blockSize: number, toPlain: (item: Item) => Item, headSize = 0) {
+    this.#headSize = headSize;
     this.#blockSize = blockSize;
     this.#toPlain = toPlain;
   }
 
   push(item: Item): void {
+    if (this.#head.length < this.#headSize) {
+      this.#head.push(item);
+      return;
+    }
     // Once a block cannot be written, as on a read-only or full disk, the rest stay in memory.
     if (this.#items.push(item) !== this.#blockSize) return;
     attempt(() => {
@@ -32,6 +39,7 @@ export class Spool<Item> {
   *drain(): Generator<Item, void> {
     const [file, lengths, items] = [this.#file, this.#lengths.splice(0), this.#items.splice(0)];
     this.#file = undefined;
+    yield* this.#head.splice(0);
     if (file !== undefined) yield* readBlocks(file, lengths) as Iterable<Item>;
     yield* items;
   }

@@ -62,7 +62,7 @@ test.each([
   vi.stubEnv('TMPDIR', folder());
   onTestFinished(() => vi.unstubAllEnvs());
   const chosen = [];
-  const copies = new CopyChooser((item) => chosen.push(item), true);
+  const copies = new CopyChooser((item) => chosen.push(item), { size: 'content' });
   for (let index = 0; index < 3000; index++) copies.add({ spanId: String(index), visibility: 'withheld' });
   copies.add({ spanId: '0', visibility: 'summarized' });
   copies.add({ spanId: '1', visibility: 'encrypted' });
@@ -73,6 +73,15 @@ test.each([
     { spanId: '0', visibility: 'summarized' },
     { spanId: '1', visibility: 'encrypted' },
   ]);
+});
+
+test('rows past the head that stays in memory keep their order', () => {
+  const chosen = [];
+  const copies = new CopyChooser(({ spanId }) => chosen.push(spanId), { size: 'row' });
+  const ids = Array.from({ length: 53_000 }, (_, index) => String(index));
+  for (const spanId of ids) copies.add({ spanId, visibility: 'withheld' });
+  copies.flush();
+  expect(chosen.join()).toBe(ids.join());
 });
 
 test('spans that waited on disk, from a log or a file of spans, come out as they went in', async () => {

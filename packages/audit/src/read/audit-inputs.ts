@@ -39,9 +39,12 @@ export async function auditInputs(
     },
     spanFiles.length === 0,
   );
-  const copies = new CopyChooser<Row>((row) => {
-    selection.add(row);
-  }, settings.captureContent);
+  const copies = new CopyChooser<Row>(
+    (row) => {
+      selection.add(row);
+    },
+    { size: settings.captureContent ? 'content' : 'row' },
+  );
   const current = sessions.filter((session) => !isTooOld(session, filters));
   const reading = { settings, by, onProblem, sessionIds: sessionIdsOf(sessions), once: true, brief: !onRow };
   await readSessions(current, reading, cache, (row) => {

@@ -57,7 +57,7 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
         : undefined,
     onProblem: problems.report,
     onProgress(spans) {
-      showProgress(`${counted(spans, 'span')} read`);
+      if (process.stderr.isTTY) showProgress(`${counted(spans, 'span')} read`);
     },
     onRow:
       report.add &&
