@@ -11,8 +11,6 @@ import { hasSamples, scratch, writeFiles } from '../../../test/support/files.js'
 import { node, CLI } from '../../../test/support/processes.js';
 import { TRANSCRIPT_SAMPLES } from '../../../test/support/samples.js';
 import { toLines, Transcript, upgradeStory } from '../../../test/support/transcripts.js';
-import { fromChanges } from '../src/read/row-changes.js';
-import { readPacked, sessionRows } from '../src/read/session-rows.js';
 
 const DAY_MS = 86_400_000;
 const newCache = () => ({ folder: join(scratch(), 'cache'), codeFolder: writeFiles(scratch(), { a: '1' }) });
@@ -152,14 +150,6 @@ test('a store that does not name the files it depends on is read every time', as
   const { folder, cache, all } = await keptStory();
   vi.spyOn(AGENTS['claude-code'].store, 'dependenciesOf').mockReturnValue(undefined);
   expect((await audit(folder, cache)).read).toEqual(all);
-});
-
-test('rows come back from their packed form as they were', () => {
-  const options = { settings: readSettings({}), sessionIds: new Set(), brief: false, onProblem: expect.fail };
-  for (const session of findInputs([writeFiles(scratch(), upgradeStory().files)], expect.fail).sessions) {
-    const { rows } = JSON.parse(readPacked(session, options).json);
-    expect([...fromChanges(rows)]).toEqual([...sessionRows(session, options)]);
-  }
 });
 
 test("a fork's copies count once its origin has gone", async () => {

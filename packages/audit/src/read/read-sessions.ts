@@ -10,7 +10,7 @@ import {
   type Reading,
   type SessionOptions,
 } from './session-rows.js';
-import { readOnThreads } from './threads.js';
+import { areWorthThreads, readOnThreads } from './threads.js';
 
 /** Gives the rows of sessions in their order, on which the owner of a copied turn depends. */
 export async function readSessions(
@@ -21,13 +21,15 @@ export async function readSessions(
 ): Promise<void> {
   const { onProblem, ...options } = withoutUnshown(asked);
   const { captureContent, recordsTargets, recordsIdentity } = options.settings;
-  // With content, a session's rows are too large to hold at once.
-  if (captureContent) {
-    for (const session of sessions) for (const row of sessionRows(session, asked)) onRow(row);
+  const holdsMore = captureContent || recordsTargets || recordsIdentity;
+  const mayKeep = cachePlace && sessions.length > 0 && !holdsMore;
+  const cache = mayKeep ? attempt(() => new SessionCache(cachePlace, sessions, options)) : undefined;
+  // A session's rows are held at once only to be kept or to cross threads, and with content they are too large.
+  if (!cache && (captureContent || !areWorthThreads(sessions))) {
+    for (const session of sessions)
+      for (const row of sessionRows(session, { ...options, onProblem })) onRow(row);
     return;
   }
-  const mayKeep = cachePlace && sessions.length > 0 && !recordsTargets && !recordsIdentity;
-  const cache = mayKeep ? attempt(() => new SessionCache(cachePlace, sessions, options)) : undefined;
   const unpack = (session: Session, packed: PackedReading) => {
     cache?.set(session, packed);
     return JSON.parse(packed.json) as Reading;

@@ -18,11 +18,17 @@ interface Batch {
   bytes: number;
 }
 
+export const areWorthThreads = (sessions: Session[]) => areWorthSharing(toBatches(sessions));
+
+const areWorthSharing = (batches: Batch[]) =>
+  WORKERS > 0 &&
+  batches.length > 1 &&
+  batches.reduce((sum, batch) => sum + batch.bytes, 0) >= WORTH_THREADS_BYTES;
+
 /** Gives one reading for each session, in their order. Much input is shared with other threads. */
 export async function* readOnThreads({ sessions, options }: Task): AsyncGenerator<PackedReading, undefined> {
   const batches = toBatches(sessions);
-  const bytes = batches.reduce((sum, batch) => sum + batch.bytes, 0);
-  if (WORKERS < 1 || batches.length < 2 || bytes < WORTH_THREADS_BYTES) {
+  if (!areWorthSharing(batches)) {
     for (const session of sessions) yield readPacked(session, options);
     return;
   }
