@@ -82,6 +82,12 @@ test('each turn has its own provider, effort, usage and models', () => {
   expect(ofTurns(log, 'thinkspan.model.swapped')).toEqual([undefined, true, undefined]);
 });
 
+test('the cache does not stand in for an input count that is absent', () => {
+  const log = begin().turn([text()], { usage: { input: null, output: 20, cacheRead: 25 } });
+  expect(ofTurns(log, 'gen_ai.usage.input_tokens')).toEqual([undefined]);
+  expect(ofTurns(log, 'gen_ai.usage.output_tokens')).toEqual([20]);
+});
+
 test('a failed request and its retry share a trace, and an abort with no response leaves nothing', () => {
   const log = begin()
     .fail('429 {"type":"error"}')

@@ -92,10 +92,10 @@ function readThinking(
 
 /** Where no usage came, pi writes zeros. Its input leaves out the cache. */
 function readUsage(usage: JsonObject): Pick<TurnRecord, 'usage' | 'reasoningTokens'> {
-  const [fresh = 0, output, cacheRead, cacheWrite] = ['input', 'output', 'cacheRead', 'cacheWrite'].map(
-    (name) => asCount(usage[name]),
+  const [fresh, output, cacheRead, cacheWrite] = ['input', 'output', 'cacheRead', 'cacheWrite'].map((name) =>
+    asCount(usage[name]),
   );
-  const input = fresh + (cacheRead ?? 0) + (cacheWrite ?? 0);
+  const input = fresh === undefined ? undefined : fresh + (cacheRead ?? 0) + (cacheWrite ?? 0);
   if (!input && !output) return { usage: {} };
   return { usage: { input, output, cacheRead, cacheWrite }, reasoningTokens: asCount(usage.reasoning) };
 }
