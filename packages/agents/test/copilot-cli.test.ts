@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Events, item, request } from '../../../test/support/copilot-log.js';
-import { spansOfLogs, valuesOf } from './agent-logs.js';
-import { outline } from './harness.js';
+import { folderOf, spansAt, spansOfLogs, valuesOf } from './agent-logs.js';
+import { outline, SETTINGS } from './harness.js';
 
 const begin = () => new Events().prompt();
 const ofTools = (log, name) => valuesOf(spansOfLogs(log), 'execute_tool', `thinkspan.tool.${name}`);
@@ -44,6 +44,27 @@ test('each turn has its own provider, effort and usage', () => {
   expect(valuesOf(spans, 'execute_tool', 'gen_ai.provider.name')).toEqual(['anthropic']);
   expect(valuesOf(spans, 'chat', 'gen_ai.request.reasoning.level')).toEqual(['high', 'low']);
   expect(valuesOf(spans, 'chat', 'gen_ai.usage.output_tokens')).toEqual([20, 9]);
+});
+
+test('a turn that names no model has that of its results, or else the last that was named', () => {
+  const unnamed = { ...older({}), model: undefined };
+  const log = begin()
+    .turn({ ...unnamed, calls: [request()], result: claude })
+    .turn(unnamed)
+    .add('session.model_change', { newModel: 'auto' })
+    .add('session.auto_mode_resolved', { chosenModel: 'gpt-5-mini' })
+    .turn(unnamed);
+  const models = valuesOf(spansOfLogs(log), 'chat', 'gen_ai.response.model');
+  expect(models).toEqual([claude.model, claude.model, 'gpt-5-mini']);
+});
+
+test('a prompt has the branch that the session had moved to', () => {
+  const log = new Events()
+    .add('session.context_changed', { cwd: '/srv/shop', branch: 'fix' })
+    .prompt()
+    .turn();
+  const spans = spansAt(folderOf(log), { settings: { ...SETTINGS, recordsIdentity: true } });
+  expect(valuesOf(spans, 'invoke_agent', 'vcs.ref.head.name')).toEqual(['fix']);
 });
 
 test.each([

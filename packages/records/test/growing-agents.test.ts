@@ -31,6 +31,7 @@ const COPILOT_STEPS = {
   prompt: (log) => log.prompt('Ünïcode 😀'),
   answer: (log) => log.turn({ blocks: [item()] }),
   older: (log) => log.turn({ usage: null, reasoningText: 'Why.' }),
+  unnamed: (log) => log.turn({ model: undefined, calls: [request()], result: { model: 'gpt-5-mini' } }),
   parts: (log) =>
     log.turn({ parts: [{ reasoningText: 'Why.' }, { encryptedContent: 'x' }], calls: [request()] }),
   parallel: (log) => log.turn({ calls: [request('view'), request()] }),

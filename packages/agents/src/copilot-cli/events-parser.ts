@@ -40,6 +40,7 @@ export class EventsParser implements FileParser {
     if (at < this.#copiesBefore) return;
     if (type === 'user.message') this.#copiesBefore = 0;
     if (type === 'session.start' || type === 'session.resume') this.#readStart(data);
+    if (type === 'session.context_changed' && !data.pendingGitContext) this.#readPlace(data);
     if (type === 'session.permissions_changed')
       this.#approval = data.mode === 'allow-all' || data.allowAllPermissions === true ? 'bypass' : undefined;
     if (type === 'session.shutdown') this.finish();
@@ -58,14 +59,20 @@ export class EventsParser implements FileParser {
   }
 
   #readStart({ sessionId, copilotVersion, startTime, context }: JsonObject): void {
-    const { cwd, branch, repository, repositoryHost } = asObject(context);
-    const [folder, host, name] = [cwd, repositoryHost, repository].map(asText);
-    this.#context.project ??= folder && projectName(folder);
     this.#copiesBefore = timeOf(startTime) ?? 0;
     this.#approval = undefined;
     this.#origin = {
       sessionId: asName(sessionId) ?? this.#origin.sessionId,
       version: asName(copilotVersion) ?? this.#origin.version,
+    };
+    this.#readPlace(asObject(context));
+  }
+
+  #readPlace({ cwd, branch, repository, repositoryHost }: JsonObject): void {
+    const [folder, host, name] = [cwd, repositoryHost, repository].map(asText);
+    this.#context.project ??= folder && projectName(folder);
+    this.#origin = {
+      ...this.#origin,
       branch: asName(branch),
       remote: host && name && `https://${host}/${name}`,
     };

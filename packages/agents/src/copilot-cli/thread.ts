@@ -32,7 +32,10 @@ export class Thread {
 
   read(event: JsonObject, type: string, key: string, at: number): void {
     const data = asObject(event.data);
-    if (ENDS_RESPONSE.test(type)) this.#endResponse();
+    // Older logs name a response's model only in the results of its calls, so it waits for the first.
+    if (type === 'tool.execution_complete') this.#model = asName(data.model) ?? this.#model;
+    const awaitsModel = type === 'tool.execution_start' && !this.#open?.messages[0].model;
+    if (ENDS_RESPONSE.test(type) && !awaitsModel) this.#endResponse();
     switch (type) {
       case 'session.start':
       case 'session.resume':
@@ -40,6 +43,10 @@ export class Thread {
       case 'subagent.configured':
         this.#model = asName(data.selectedModel ?? data.newModel ?? data.model);
         this.#effort = asName(data.reasoningEffort);
+        break;
+      case 'session.auto_mode_resolved':
+      case 'subagent.started':
+        this.#model = asName(data.chosenModel ?? data.model) ?? this.#model;
         break;
       case 'user.message':
       case 'assistant.turn_start':
