@@ -1,55 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { text, thinking, toolUse } from '../../examples/scripted-api.js';
-import { scratch, writeFiles } from '../support/files.js';
-import { eventually, thinkspan } from '../support/processes.js';
+import { eventually } from '../support/processes.js';
+import { openReport, printedPages, status, steps } from '../support/report-page.js';
 import { HOSTILE, hostileTranscript, LONG_AGO, Transcript, upgradeStory } from '../support/transcripts.js';
-
-const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
-
-/** Opens the report of these transcripts. The test fails on any request, dialog or error. */
-async function openReport(files, ...flags) {
-  const out = join(scratch(), 'report.html');
-  expect(
-    await thinkspan(['audit', writeFiles(scratch(), files), '--format', 'html', '--out', out, ...flags]),
-  ).toMatchObject({ code: 0 });
-  const browser = await chromium.launch({ executablePath });
-  const page = await browser.newPage();
-  const unwanted = [];
-  page.on('request', (request) => request.isNavigationRequest() || unwanted.push(request.url()));
-  for (const event of ['dialog', 'pageerror', 'console'])
-    page.on(event, (what) => unwanted.push(`${event} ${what.text?.() ?? what}`));
-  onTestFinished(async () => {
-    await browser.close();
-    expect(unwanted).toEqual([]);
-  });
-  await page.goto(pathToFileURL(out).href);
-  return page;
-}
-
-/** Each step of the newest session, as it reads without colour, indented as on the page. */
-const steps = (page) =>
-  page
-    .locator('.session')
-    .first()
-    .locator('.step > summary')
-    .evaluateAll((rows) =>
-      rows.map(
-        (row) =>
-          '  '.repeat(parseInt(row.querySelector('.label').style.paddingLeft)) +
-          [...row.querySelectorAll('.label, .mark')]
-            .map((part) => part.innerText)
-            .join(' ')
-            .replace(/\s+/g, ' ')
-            .replace('claude-', '')
-            .trim(),
-      ),
-    );
-
-const status = (page) => page.getByRole('status').innerText();
 
 test('the page has the findings, a chart, and timelines with subagents nested', async () => {
   const page = await openReport(upgradeStory().files);
@@ -61,10 +14,10 @@ test('the page has the findings, a chart, and timelines with subagents nested', 
   ]);
   await eventually(async () => (await steps(page)).slice(6)).toEqual([
     'Turn opus-5-6 none',
-    'Tool Agent none',
+    'read Tool Agent none',
     '  Subagent helper',
     '    Turn haiku-5 encrypted',
-    '    Tool Bash sensitive encrypted',
+    '    run Tool Bash encrypted',
     '    Turn haiku-5 none',
   ]);
 });
@@ -75,13 +28,13 @@ test('the filter and the details work by keyboard', async () => {
     for (const key of keys) await page.keyboard.press(key);
   };
   // By the link to the sessions, to the last filter.
-  await press('Tab', 'Enter', 'Tab', 'Tab', 'Tab', 'ArrowDown', 'ArrowDown');
+  await press('Tab', 'Enter', 'Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'ArrowDown', 'ArrowDown');
   expect(await page.getByRole('status').innerText()).toContain('1 of 2 sessions');
   await eventually(async () => (await steps(page)).slice(4)).toEqual([
-    'Tool Agent none',
+    'read Tool Agent none',
     '  Subagent helper',
     '    Turn haiku-5 encrypted',
-    '    Tool Bash sensitive encrypted',
+    '    run Tool Bash encrypted',
   ]);
 
   await press('Tab', 'Tab', 'Tab', 'Enter');
@@ -101,7 +54,7 @@ test('hostile names and content show as text, and a summary is labelled as one',
   );
   expect(await page.locator('td', { hasText: markup }).count()).toBe(3);
   await page.locator('td a', { hasText: markup }).first().click();
-  await eventually(() => status(page)).toContain(`1 step in 1 of 1 session. Filtered by tool: ${markup}`);
+  await eventually(() => status(page)).toContain(`1 step in 1 of 1 session: 1 tool call. Filtered by calls: All that ran; tool: ${markup}`);
   await page.goto(
     `${page.url()}&${new URLSearchParams({ search: HOSTILE, model: HOSTILE, open: HOSTILE, visibility: HOSTILE })}`,
   );
@@ -118,6 +71,7 @@ test.each([
   await page.emulateMedia({ colorScheme, media });
   const [background, ...colours] = await page.evaluate(() => [
     getComputedStyle(document.body).backgroundColor,
+    getComputedStyle(document.querySelector('#search'), '::placeholder').color,
     ...new Set([...document.querySelectorAll('main *')].map((node) => getComputedStyle(node).color)),
   ]);
   const luminance = (colour) =>
@@ -204,7 +158,7 @@ test('a search for an id, a tool, a model or a date opens the matching rows', as
   expect(await search('2026-03-05')).toEqual([expect.stringMatching(/^3 steps in 1 of 60/), 3]);
   await search(hidden.id);
   const facts = await page.locator('.facts').innerText();
-  expect(facts).toMatch(/1 h 34 min.*--content/s);
+  expect(facts).toMatch(/--content.*1 h 34 min/s);
   expect((await search(/Response id\s(\w+)/.exec(facts)[1]))[1]).toBe(2);
   expect((await search(/Span id\s(\w+)/.exec(facts)[1]))[1]).toBe(1);
   expect(await page.locator('.step > summary').innerText()).toMatch(/\d\d:\d\d:\d\d.*[0-9a-f]{16}/s);
@@ -217,8 +171,8 @@ test('filters have counts, and tables lead to their rows', async () => {
   const page = await openReport(files);
   await page.getByRole('link', { name: '2 sensitive calls with no readable reasoning' }).click();
   await eventually(() => steps(page)).toEqual([
-    'Tool Write sensitive encrypted',
-    'Tool Monitor sensitive none',
+    'write Tool Write encrypted',
+    'run Tool Monitor none',
   ]);
   await page.getByRole('link', { name: 'Only this session' }).click();
   await page.getByRole('button', { name: `Session: ${oldest}` }).waitFor();
@@ -232,17 +186,17 @@ test('filters have counts, and tables lead to their rows', async () => {
 
 test('the view survives a link, a reload, Back and a change of filter', async () => {
   const page = await openReport(files);
-  await page.getByLabel('Tool').selectOption('Write');
+  await page.locator('#tool').selectOption('Write');
   await page.locator('.step > summary').click();
-  await page.getByLabel('Tool').selectOption('');
+  await page.locator('#tool').selectOption('');
   const open = page.locator('.step[open]', { hasText: hidden.id });
   expect(await open.count()).toBe(1);
 
   const link = page.url();
   await page.goBack();
-  await eventually(() => page.getByLabel('Tool').inputValue()).toBe('Write');
+  await eventually(() => page.locator('#tool').inputValue()).toBe('Write');
   await page.reload();
-  expect([await page.getByLabel('Tool').inputValue(), await page.locator('.step').count()]).toEqual([
+  expect([await page.locator('#tool').inputValue(), await page.locator('.step').count()]).toEqual([
     'Write',
     1,
   ]);
@@ -272,7 +226,7 @@ test.each([360, 390])(
   async (width) => {
     const page = await openReport(files);
     await page.setViewportSize({ width, height: 700 });
-    await page.getByLabel('Sensitivity').selectOption('no');
+    await page.locator('#effect').selectOption('read');
     await page.locator('.step > summary').first().click();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
     expect(
@@ -293,8 +247,7 @@ test.each([360, 390])(
 
 test('a print is whole, or says what it leaves out', async () => {
   const page = await openReport(files);
-  const printed = async () =>
-    execFileSync('pdftotext', ['-', '-'], { input: await page.pdf(), encoding: 'utf8' }).replace(/\s+/g, ' ');
+  const printed = async () => (await printedPages(page)).join(' ');
   const all = await printed();
   for (const words of [
     'project-9 ',
@@ -320,7 +273,7 @@ test('with --content a step has its prompt and result, cut at the stated size', 
 test('a call whose turn is before --since is still found, and the counts of sessions agree', async () => {
   const page = await openReport(files, '--since', new Date(askedAt + 1000).toISOString());
   await page.getByLabel('Visibility').selectOption('missing');
-  expect(await steps(page)).toEqual(['Tool Write sensitive encrypted']);
+  expect(await steps(page)).toEqual(['write Tool Write encrypted']);
   expect(await status(page)).toContain('of 60 sessions');
   const scope = await page.locator('h1 + p').innerText();
   expect(scope).toContain('60 sessions');

@@ -1,20 +1,23 @@
 // The search box and the filters. They only ever show the view, so that they cannot disagree with the list.
 
+import { EFFECTS } from '@thinkspan/core/effect';
 import { VISIBILITY_NAMES } from '@thinkspan/core/visibility';
 import { formatCount, printable } from '@thinkspan/helpers/text';
 import { byId, element } from './dom.js';
-import { FACET_NAMES, type Found } from './filter.js';
-import { FIELDS, FILTER_NAMES, setFilter, type Facet, type Field } from './view.js';
+import type { Found } from './filter.js';
+import { FACET_NAMES, FIELDS, FILTER_NAMES, setFilter, type Facet, type Field, type FilterName } from './view.js';
 
 /** A list of more tools than this is of no use, and the search finds the rest. */
 const MOST_TOOLS = 500;
 
 const CHOICES: Record<Facet, Map<string, string>> = {
-  sensitive: new Map([
-    ['ran', 'Sensitive calls that ran'],
-    ['denied', 'Sensitive calls that were denied'],
-    ['no', 'Other calls'],
+  calls: new Map([
+    ['matter', 'Actions that matter'],
+    ['sensitive', 'Sensitive, and ran'],
+    ['ran', 'All that ran'],
+    ['denied', 'Denied'],
   ]),
+  effect: new Map(EFFECTS.toReversed().map((name) => [name, name])),
   tool: new Map(),
   visibility: new Map([
     ['unreadable', 'No readable reasoning'],
@@ -75,6 +78,7 @@ export function showControls(view: URLSearchParams, { counts }: Found, onChange:
       button.addEventListener('click', () => {
         setFilter(field, '');
         onChange();
+        search.focus({ preventScroll: true });
       });
       return button;
     }),
@@ -83,9 +87,13 @@ export function showControls(view: URLSearchParams, { counts }: Found, onChange:
 
 /** The filters in words, which a print has in place of the controls. */
 export function describeFilters(view: URLSearchParams): string {
+  const nameOf = (name: FilterName) => {
+    if (name === 'attribute') return FIELDS.attribute;
+    return name in FIELDS ? FIELDS[name as Field].toLowerCase() : name;
+  };
   return FILTER_NAMES.flatMap((name) =>
     view
       .getAll(name)
-      .map((value) => `${name}: ${name in CHOICES ? labelOf(name as Facet, value) : printable(value)}`),
+      .map((value) => `${nameOf(name)}: ${name in CHOICES ? labelOf(name as Facet, value) : printable(value)}`),
   ).join('; ');
 }

@@ -12,6 +12,10 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return node;
 }
 
+export function link(where: Record<string, string>, ...children: (Node | string)[]): HTMLElement {
+  return Object.assign(element('a', '', ...children), { href: `#${new URLSearchParams(where).toString()}` });
+}
+
 export function byId(id: string): HTMLElement {
   const node = document.getElementById(id);
   if (!node) throw new Error(`The page has no #${id}.`);
@@ -46,6 +50,7 @@ export function disclosure(
 }
 
 interface Pages {
+  key: string;
   size: number;
   noun: string;
   firstSize?: number;
@@ -53,10 +58,13 @@ interface Pages {
   upTo: number;
 }
 
+/** How far the reader has unfolded each list, which outlasts its being drawn again. */
+const unfolded = new Map<string, { from: number; to: number }>();
+
 /** Shows a page of items, with buttons for those before and after. A print says what is left out instead. */
 export function paged<Item>(
   items: Item[],
-  { size, noun, firstSize = size, upTo }: Pages,
+  { key, size, noun, firstSize = size, upTo }: Pages,
   render: (item: Item, index: number) => Node[],
 ): HTMLElement {
   const [earlier, more, leftOut] = [
@@ -67,13 +75,10 @@ export function paged<Item>(
   const list = element('div', '', earlier, more, leftOut);
   const nodesOf = (start: number, end: number) =>
     items.slice(start, end).flatMap((item, index) => render(item, start + index));
-  const focusFirst = (nodes: Node[]) =>
-    nodes
-      .find((node) => node instanceof HTMLDetailsElement)
-      ?.querySelector('summary')
-      ?.focus();
   let from = upTo < 2 * size ? 0 : upTo - size;
   let to = Math.max(Math.min(firstSize, size), upTo + 1);
+  const known = unfolded.get(key);
+  if (known && known.from <= to && known.to >= from) [from, to] = [Math.min(from, known.from), Math.max(to, known.to)];
   const describe = () => {
     const left = Math.max(items.length - to, 0);
     [earlier.hidden, more.hidden] = [from === 0, left === 0];
@@ -82,18 +87,24 @@ export function paged<Item>(
     leftOut.textContent =
       from + left > 0 ? `Left out of this print: ${counted(from + left, `more ${noun}`)}.` : '';
   };
+  const onUnfolded = (nodes: Node[]) => {
+    unfolded.set(key, { from, to });
+    describe();
+    nodes
+      .find((node) => node instanceof HTMLDetailsElement)
+      ?.querySelector('summary')
+      ?.focus();
+  };
   earlier.addEventListener('click', () => {
     const nodes = nodesOf(Math.max(from - size, 0), from);
     from = Math.max(from - size, 0);
     earlier.after(...nodes);
-    describe();
-    focusFirst(nodes);
+    onUnfolded(nodes);
   });
   more.addEventListener('click', () => {
     const nodes = nodesOf(to, (to += size));
     more.before(...nodes);
-    describe();
-    focusFirst(nodes);
+    onUnfolded(nodes);
   });
   more.before(...nodesOf(from, to));
   describe();

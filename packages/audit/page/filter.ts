@@ -2,13 +2,19 @@
 
 import { READABLE_VISIBILITIES, VISIBILITIES } from '@thinkspan/core/visibility';
 import { NOT_RECORDED } from '../src/not-recorded.js';
+import { hasRun, matters } from '../src/reports/html/calls.js';
 import type { Step, Timeline } from '../src/reports/html/timeline.js';
-import { FIELDS, FILTER_NAMES, type Facet, type Field } from './view.js';
+import { FACET_NAMES, FIELDS, FILTER_NAMES, type Facet, type Field } from './view.js';
 
 /** For each facet, the values under which a step is found. */
 const FACETS: Record<Facet, (step: Step) => string[]> = {
-  sensitive: ({ sensitive, outcome }) =>
-    sensitive === undefined ? [] : [sensitive ? (outcome === 'denied' ? 'denied' : 'ran') : 'no'],
+  calls: (step) =>
+    hasRun(step)
+      ? ['ran', ...(step.sensitive ? ['sensitive'] : []), ...(matters(step) ? ['matter'] : [])]
+      : step.kind === 'tool' && step.outcome === 'denied'
+        ? ['denied']
+        : [],
+  effect: ({ effect }) => (effect ? [effect] : []),
   tool: ({ kind, name = NOT_RECORDED }) => (kind === 'tool' ? [name] : []),
   visibility: ({ visibility }) => {
     if (READABLE_VISIBILITIES.includes(visibility)) return [visibility];
@@ -17,8 +23,6 @@ const FACETS: Record<Facet, (step: Step) => string[]> = {
       : [visibility, 'unreadable'];
   },
 };
-
-export const FACET_NAMES = Object.keys(FACETS) as Facet[];
 
 export interface Found {
   isFiltered: boolean;
@@ -37,11 +41,10 @@ export function findSteps(timelines: Timeline[], view: URLSearchParams): Found {
   const found: Found = {
     isFiltered: FILTER_NAMES.some((name) => view.has(name)),
     matches: new Map(),
-    counts: { sensitive: new Map(), tool: new Map(), visibility: new Map() },
+    counts: { calls: new Map(), effect: new Map(), tool: new Map(), visibility: new Map() },
   };
   for (const timeline of timelines) {
     const steps = timeline.steps.filter((step) => {
-      if (step.kind === 'agent') return false;
       if (
         fixed.some(
           ({ field, value }) =>
@@ -49,6 +52,11 @@ export function findSteps(timelines: Timeline[], view: URLSearchParams): Found {
         )
       )
         return false;
+      // A prompt is found by its own words alone. Otherwise it only heads the steps that answer it.
+      if (step.kind === 'agent') {
+        const prompt = words.length > 0 && chosen.length === 0 && step.prompt?.toLowerCase();
+        return Boolean(prompt && words.every((word) => prompt.includes(word)));
+      }
       if (!words.every((word) => textOf(step, timeline).includes(word))) return false;
       const failed = chosen.filter(({ facet, value }) => !FACETS[facet](step).includes(value));
       for (const facet of FACET_NAMES) {
@@ -67,6 +75,15 @@ const SEARCHED = [
   'project',
   'model',
   'name',
+  'agent',
+  'subagent',
+  'user',
+  'host',
+  'effect',
+  'programs',
+  'targets',
+  'approval',
+  'digests',
   'turnId',
   'callId',
   'spanId',
@@ -87,7 +104,7 @@ const texts = new Map<Step, string>();
 function textOf(step: Step, { session }: Timeline): string {
   let text = texts.get(step);
   if (text === undefined) {
-    text = [session, new Date(step.start).toISOString(), ...SEARCHED.map((key) => step[key])]
+    text = [session, new Date(step.start).toISOString(), ...SEARCHED.flatMap((key) => step[key])]
       .join('\n')
       .toLowerCase();
     texts.set(step, text);

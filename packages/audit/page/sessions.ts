@@ -3,10 +3,10 @@
 import { VISIBILITIES } from '@thinkspan/core/visibility';
 import { counted, formatCount, printable } from '@thinkspan/helpers/text';
 import type { Step, Timeline } from '../src/reports/html/timeline.js';
-import { disclosure, element, paged, utc } from './dom.js';
+import { disclosure, element, link, paged, utc } from './dom.js';
 import type { Found } from './filter.js';
 import { renderSteps } from './steps.js';
-import { isOpen, setOpen } from './view.js';
+import { isOpen, listKey, setOpen } from './view.js';
 
 const SESSIONS_A_PAGE = 50;
 /** A report this small starts with its sessions open. */
@@ -16,7 +16,7 @@ const FEW_MATCHES = 10;
 /** How many steps the sessions that a filter opens may draw between them. */
 const STEPS_AT_ONCE = 1000;
 
-export const idOf = ({ steps }: Timeline) => `in-${steps[0]?.spanId ?? ''}`;
+const idOf = ({ steps }: Timeline) => `in-${steps[0]?.spanId ?? ''}`;
 
 export function renderSessions({ matches, isFiltered }: Found, view: URLSearchParams): HTMLElement {
   const total = [...matches.values()].reduce((sum, steps) => sum + steps.length, 0);
@@ -25,17 +25,20 @@ export function renderSessions({ matches, isFiltered }: Found, view: URLSearchPa
     : Infinity;
   const showsDetails = view.has('search') && total <= FEW_MATCHES;
   const sessions = [...matches];
+  const opened = new Set(view.getAll('open'));
+  const hasOpenStep = ({ steps }: Timeline) => opened.size > 0 && steps.some(({ spanId }) => opened.has(spanId));
   const pages = {
+    key: listKey(view),
     size: SESSIONS_A_PAGE,
     noun: 'session',
-    upTo: sessions.findLastIndex(([timeline]) => view.has('open', idOf(timeline))),
+    upTo: sessions.findLastIndex(([timeline]) => opened.has(idOf(timeline)) || hasOpenStep(timeline)),
   };
   return paged(sessions, pages, ([timeline, matching]) => {
     const id = idOf(timeline);
     return [
       disclosure('session', summaryOf(timeline, isFiltered ? matching : undefined), {
         id,
-        open: isOpen(view, id, isFiltered || total <= FEW_STEPS),
+        open: isOpen(view, id, isFiltered || total <= FEW_STEPS || hasOpenStep(timeline)),
         onToggle: setOpen.bind(undefined, [id]),
         body: () =>
           element(
@@ -72,7 +75,5 @@ function summaryOf({ session, start, steps }: Timeline, matching: Step[] | undef
 /** A link that narrows the filters, and so their counts, to one session. */
 function onlyThis({ session }: Timeline, view: URLSearchParams): HTMLElement[] {
   if (session === undefined || view.has('session')) return [];
-  const link = element('a', 'only', 'Only this session');
-  link.href = `#${new URLSearchParams([...view, ['session', session]]).toString()}`;
-  return [link];
+  return [element('p', 'only', Object.assign(link({ session }, 'Only this session'), { className: 'narrows' }))];
 }

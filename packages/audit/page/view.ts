@@ -1,5 +1,7 @@
 // What the reader has chosen to see. It lives in the URL's fragment, so that a link, a reload and Back all show it.
 
+import { byId } from './dom.js';
+
 /** The fields that a summary table's link can fix, and their names for a reader. */
 export const FIELDS = {
   session: 'Session',
@@ -7,28 +9,44 @@ export const FIELDS = {
   model: 'Model',
   agent: 'Agent',
   clientVersion: 'Client version',
-  attribute: 'Attribute',
+  attribute: byId('list').dataset.attribute ?? '',
   cause: 'Cause',
-} as const;
+  traceId: 'Trace',
+};
 
 export type Field = keyof typeof FIELDS;
-export type Facet = 'sensitive' | 'tool' | 'visibility';
+export const FACET_NAMES = ['calls', 'effect', 'tool', 'visibility'] as const;
+export type Facet = (typeof FACET_NAMES)[number];
 export type FilterName = Field | Facet | 'search';
 
-export const FILTER_NAMES = [
-  ...Object.keys(FIELDS),
-  'search',
-  'sensitive',
-  'tool',
-  'visibility',
-] as FilterName[];
+export const FILTER_NAMES = [...Object.keys(FIELDS), 'search', ...FACET_NAMES] as FilterName[];
+
+/** Where the reader was on leaving a view, for Back to return to. */
+export interface Place {
+  scrollY: number;
+  focusedId: string | undefined;
+}
 
 export const currentView = () => new URLSearchParams(location.hash.slice(1));
+
+export function enter(view: URLSearchParams): void {
+  if (view.toString() === currentView().toString()) return;
+  const place: Place = { scrollY, focusedId: document.activeElement?.closest('details[id]')?.id };
+  history.replaceState(place, '');
+  history.pushState(null, '', `#${view.toString()}`);
+}
 
 function change(edit: (view: URLSearchParams) => void, isNewEntry: boolean): void {
   const view = currentView();
   edit(view);
-  history[isNewEntry ? 'pushState' : 'replaceState'](null, '', `#${view.toString()}`);
+  if (isNewEntry) enter(view);
+  else history.replaceState(null, '', `#${view.toString()}`);
+}
+
+/** Names a list as the filters make it. Narrowing to a session leaves that session's own list the same. */
+export function listKey(view: URLSearchParams, sessionId?: string): string {
+  const names = FILTER_NAMES.filter((name) => name !== 'session' || sessionId === undefined);
+  return JSON.stringify([sessionId, ...names.map((name) => view.get(name))]);
 }
 
 /** An empty value takes the filter away. */

@@ -57,7 +57,7 @@ ${bars}</svg>
 <figcaption>One bar for each ${unit}, in UTC. Solid is readable, hatched is missing, and a gap means that no turn reasoned.</figcaption>
 </figure>
 <details class="fold"><summary>The chart as a table</summary><table>
-<tr><th>From<th>Readable<th>Missing<th>Coverage</tr>
+<thead><tr><th>From<th>Readable<th>Missing<th>Coverage</thead>
 ${groups.map((group) => markup`<tr><td>${label(Number(group.name))}<td>${group.readable}<td>${group.missing}<td>${percent(group.coverage)}</tr>`)}
 </table></details>`;
 }

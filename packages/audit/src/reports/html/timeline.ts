@@ -4,6 +4,8 @@ import { agentOf, type Row } from '../../row.js';
 /** A row as the page shows it, without the fields that the page has no use for or shows once for the session. */
 export type Step = Omit<Row, 'session' | 'parentSpanId' | 'source' | 'api' | 'provider'> & {
   agent: string;
+  /** The name of the subagent that took this step. */
+  subagent?: string;
   depth: number;
   /** An index into the timeline's `remedies`. */
   remedy?: number;
@@ -19,6 +21,7 @@ export interface Timeline {
 /** One timeline for each session, newest first. An app that names no session has one for its service. */
 export function toTimelines(rows: Row[]): Timeline[] {
   const timelines = new Map<string, Timeline>();
+  const subagentAtDepth: (string | undefined)[] = [];
   for (const [
     { session, parentSpanId, source, api, provider, line, isIncompleteCopy, ...row },
     depth,
@@ -33,9 +36,12 @@ export function toTimelines(rows: Row[]): Timeline[] {
     timelines.set(key, timeline);
     const remedy = row.cause && remedyFor(row.cause, { api, source }).remedy;
     if (remedy && !timeline.remedies.includes(remedy)) timeline.remedies.push(remedy);
+    const subagent = row.kind === 'agent' && depth > 0 ? row.name : subagentAtDepth[depth - 1];
+    subagentAtDepth[depth] = subagent;
     timeline.steps.push({
       ...row,
       agent: agentOf({ source }),
+      subagent,
       depth,
       remedy: remedy ? timeline.remedies.indexOf(remedy) : undefined,
     });
