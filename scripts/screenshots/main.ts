@@ -37,7 +37,8 @@ try {
 
   const terminal = await browser.newPage();
   const escaped = audit().replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-  const style = 'display: inline-block; padding: 16px; background: #14171b; color: #e6e9ed; font: 14px/1.3 monospace';
+  const style =
+    'display: inline-block; padding: 16px; background: #14171b; color: #e6e9ed; font: 14px/1.3 monospace';
   await terminal.setContent(`<pre style="${style}">$ npx thinkspan audit\n${escaped}</pre>`);
   await terminal.locator('pre').screenshot(image('terminal'));
 } finally {

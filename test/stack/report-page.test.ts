@@ -39,7 +39,7 @@ test('the filter and the details work by keyboard', async () => {
 
   await press('Tab', 'Tab', 'Tab', 'Enter');
   const facts = await page.locator('.facts').innerText();
-  expect(facts).toContain('Update Claude Code.');
+  expect(facts).toMatch(/Remedy\s.*showThinkingSummaries/);
   expect(facts).toMatch(/reasoning 40.*Response id\smsg_\w+\sSignature digests\s[0-9a-f]{64}/s);
 });
 
@@ -54,7 +54,9 @@ test('hostile names and content show as text, and a summary is labelled as one',
   );
   expect(await page.locator('td', { hasText: markup }).count()).toBe(3);
   await page.locator('td a', { hasText: markup }).first().click();
-  await eventually(() => status(page)).toContain(`1 step in 1 of 1 session: 1 tool call. Filtered by calls: All that ran; tool: ${markup}`);
+  await eventually(() => status(page)).toContain(
+    `1 step in 1 of 1 session: 1 tool call. Filtered by calls: All that ran; tool: ${markup}`,
+  );
   await page.goto(
     `${page.url()}&${new URLSearchParams({ search: HOSTILE, model: HOSTILE, open: HOSTILE, visibility: HOSTILE })}`,
   );
@@ -170,10 +172,7 @@ test('a search for an id, a tool, a model or a date opens the matching rows', as
 test('filters have counts, and tables lead to their rows', async () => {
   const page = await openReport(files);
   await page.getByRole('link', { name: '2 sensitive calls with no readable reasoning' }).click();
-  await eventually(() => steps(page)).toEqual([
-    'write Tool Write encrypted',
-    'run Tool Monitor none',
-  ]);
+  await eventually(() => steps(page)).toEqual(['write Tool Write encrypted', 'run Tool Monitor none']);
   await page.getByRole('link', { name: 'Only this session' }).click();
   await page.getByRole('button', { name: `Session: ${oldest}` }).waitFor();
   expect(await page.locator('#visibility option').allTextContents()).toEqual(

@@ -9,7 +9,16 @@ import { madeUpLogs } from '../../scripts/screenshots/made-up-logs.js';
 import { scratch, writeFiles } from '../support/files.js';
 import { traceRequest } from '../support/otlp.js';
 import { eventually, thinkspan } from '../support/processes.js';
-import { facts, isInView, openReport, printedPages, status, steps, which, writeReport } from '../support/report-page.js';
+import {
+  facts,
+  isInView,
+  openReport,
+  printedPages,
+  status,
+  steps,
+  which,
+  writeReport,
+} from '../support/report-page.js';
 import { HOSTILE, LONG_AGO, toLines, Transcript, upgradeStory } from '../support/transcripts.js';
 
 const month = madeUpLogs();
@@ -21,7 +30,10 @@ const focused = (page) => page.evaluate(() => document.activeElement.innerText);
 test('two clicks lead from the first screen to the page that was fetched', async () => {
   const page = await openReport(month, '--content');
   await page.setViewportSize({ width: 1366, height: 657 });
-  expect((await page.locator('h2').allInnerTexts()).slice(0, 2)).toEqual(['What to change', 'Actions that matter']);
+  expect((await page.locator('h2').allInnerTexts()).slice(0, 2)).toEqual([
+    'What to change',
+    'Actions that matter',
+  ]);
   // The pushes with a summary are not among them.
   expect(await page.locator('.actions li').allInnerTexts()).toEqual(
     [
@@ -92,10 +104,18 @@ test('a fetch is found inside a command that does more, and never in a denied ca
 });
 
 test('the search finds a prompt, a command as typed, an agent and a digest from the CSV', async () => {
-  const [commit, read] = [toolUse('Bash', { command: 'git commit -m "fix"' }), toolUse('Read', { file_path: 'C:\\Users\\a' })];
+  const [commit, read] = [
+    toolUse('Bash', { command: 'git commit -m "fix"' }),
+    toolUse('Read', { file_path: 'C:\\Users\\a' }),
+  ];
   const session = new Transcript().prompt('Mend the leaking tap.').turn([thinking('Hm.'), commit, read]);
   const files = { ...upgradeStory().files, 'a.jsonl': session.result(commit).result(read).text };
-  const csv = await thinkspan(['audit', writeFiles(scratch(), { 'a.jsonl': files['a.jsonl'] }), '--format', 'csv']);
+  const csv = await thinkspan([
+    'audit',
+    writeFiles(scratch(), { 'a.jsonl': files['a.jsonl'] }),
+    '--format',
+    'csv',
+  ]);
   const digest = parse(csv.stdout, { columns: true }).find(({ kind }) => kind === 'turn').signature_digests;
   const page = await openReport(files, '--content');
   for (const [words, count, step] of [
@@ -124,7 +144,10 @@ const teams = {
     traceRequest(
       [
         span('chat'),
-        span('chat', { 'thinkspan.reasoning.visibility': 'unknown', 'thinkspan.reasoning.cause': 'request_failed' }),
+        span('chat', {
+          'thinkspan.reasoning.visibility': 'unknown',
+          'thinkspan.reasoning.cause': 'request_failed',
+        }),
         call('destroy', { 'thinkspan.tool.approval': 'bypass' }),
         call('send', { 'thinkspan.tool.outcome': 'denied' }),
         call('run', { 'thinkspan.tool.nested_calls': 1 }),
@@ -154,7 +177,11 @@ test('--by team says who did what, and the costs have a key', async () => {
   expect(await status(page)).toMatch(/^1 step .* Filtered by team: pay;/);
   expect(await page.locator('#fixed').innerText()).toBe('team: pay ×');
   await page.locator('.step > summary').click();
-  await eventually(() => facts(page)).toMatchObject({ User: 'deploy', Host: 'build-7', Approval: 'nobody was asked' });
+  await eventually(() => facts(page)).toMatchObject({
+    User: 'deploy',
+    Host: 'build-7',
+    Approval: 'nobody was asked',
+  });
 });
 
 test('a link moves the page and the focus, a second time too, and by keyboard', async () => {

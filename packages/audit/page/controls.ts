@@ -5,7 +5,15 @@ import { VISIBILITY_NAMES } from '@thinkspan/core/visibility';
 import { formatCount, printable } from '@thinkspan/helpers/text';
 import { byId, element } from './dom.js';
 import type { Found } from './filter.js';
-import { FACET_NAMES, FIELDS, FILTER_NAMES, setFilter, type Facet, type Field, type FilterName } from './view.js';
+import {
+  FACET_NAMES,
+  FIELDS,
+  FILTER_NAMES,
+  setFilter,
+  type Facet,
+  type Field,
+  type FilterName,
+} from './view.js';
 
 /** A list of more tools than this is of no use, and the search finds the rest. */
 const MOST_TOOLS = 500;
@@ -94,6 +102,8 @@ export function describeFilters(view: URLSearchParams): string {
   return FILTER_NAMES.flatMap((name) =>
     view
       .getAll(name)
-      .map((value) => `${nameOf(name)}: ${name in CHOICES ? labelOf(name as Facet, value) : printable(value)}`),
+      .map(
+        (value) => `${nameOf(name)}: ${name in CHOICES ? labelOf(name as Facet, value) : printable(value)}`,
+      ),
   ).join('; ');
 }

@@ -78,7 +78,8 @@ export function paged<Item>(
   let from = upTo < 2 * size ? 0 : upTo - size;
   let to = Math.max(Math.min(firstSize, size), upTo + 1);
   const known = unfolded.get(key);
-  if (known && known.from <= to && known.to >= from) [from, to] = [Math.min(from, known.from), Math.max(to, known.to)];
+  if (known && known.from <= to && known.to >= from)
+    [from, to] = [Math.min(from, known.from), Math.max(to, known.to)];
   const describe = () => {
     const left = Math.max(items.length - to, 0);
     [earlier.hidden, more.hidden] = [from === 0, left === 0];

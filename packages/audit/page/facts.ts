@@ -16,7 +16,12 @@ const hasContent = byId('list').dataset.content === 'true';
 type Fact = string | HTMLElement | false | undefined;
 
 export function renderFacts(step: Step, timeline: Timeline): HTMLElement {
-  return element('div', 'facts', list('story', story(step, timeline)), list('record', record(step, timeline)));
+  return element(
+    'div',
+    'facts',
+    list('story', story(step, timeline)),
+    list('record', record(step, timeline)),
+  );
 }
 
 function list(className: string, facts: Record<string, Fact>): HTMLElement {
@@ -30,13 +35,16 @@ const described = (...parts: Fact[]) =>
   element(
     'dd',
     '',
-    ...parts.flatMap((part) => (typeof part === 'string' ? printableLines(part) : part === false ? [] : (part ?? []))),
+    ...parts.flatMap((part) =>
+      typeof part === 'string' ? printableLines(part) : part === false ? [] : (part ?? []),
+    ),
   );
 
 const typed = (text: string | undefined) => text && element('dd', 'typed', printableLines(text));
 
 /** It shows the whole of the step's prompt, since the reader's filters could hide the step. */
-const linkTo = ({ traceId, spanId }: Step, ...label: (Node | string)[]) => link({ traceId, open: spanId }, ...label);
+const linkTo = ({ traceId, spanId }: Step, ...label: (Node | string)[]) =>
+  link({ traceId, open: spanId }, ...label);
 
 function story(step: Step, { steps }: Timeline): Record<string, Fact> {
   const { prompt, fetches, turn } = storyOf(step, steps);
@@ -61,10 +69,13 @@ function story(step: Step, { steps }: Timeline): Record<string, Fact> {
 }
 
 function fetchLinks(fetches: Step[]): Fact {
-  if (fetches.length === 0) return 'An earlier call of this prompt fetched, but this report cannot tell which.';
+  if (fetches.length === 0)
+    return 'An earlier call of this prompt fetched, but this report cannot tell which.';
   const links = fetches
     .slice(-FETCHES_SHOWN)
-    .map((each) => linkTo(each, printable(`${each.name ?? ''} `), element('code', '', printable(gistOf(each)))));
+    .map((each) =>
+      linkTo(each, printable(`${each.name ?? ''} `), element('code', '', printable(gistOf(each)))),
+    );
   const earlier = fetches.length - links.length;
   return described(earlier > 0 && `${counted(earlier, 'earlier call')}, and then:`, ...links);
 }
@@ -85,7 +96,9 @@ function record(step: Step, { remedies }: Timeline): Record<string, Fact> {
     Tokens:
       step.kind === 'turn' &&
       `input ${count(step.inputTokens)}; output ${step.outputIsPartial ? 'at least ' : ''}${count(step.outputTokens)}; reasoning ${count(step.reasoningTokens)}`,
-    'Stated reason': step.reasonChars ? `${counted(step.reasonChars, 'character')}. It is not reasoning.` : undefined,
+    'Stated reason': step.reasonChars
+      ? `${counted(step.reasonChars, 'character')}. It is not reasoning.`
+      : undefined,
     'Response id': step.turnId,
     'Call id': step.callId,
     'Signature digests': step.digests?.join('\n'),

@@ -26,7 +26,8 @@ export function renderSessions({ matches, isFiltered }: Found, view: URLSearchPa
   const showsDetails = view.has('search') && total <= FEW_MATCHES;
   const sessions = [...matches];
   const opened = new Set(view.getAll('open'));
-  const hasOpenStep = ({ steps }: Timeline) => opened.size > 0 && steps.some(({ spanId }) => opened.has(spanId));
+  const hasOpenStep = ({ steps }: Timeline) =>
+    opened.size > 0 && steps.some(({ spanId }) => opened.has(spanId));
   const pages = {
     key: listKey(view),
     size: SESSIONS_A_PAGE,
@@ -75,5 +76,7 @@ function summaryOf({ session, start, steps }: Timeline, matching: Step[] | undef
 /** A link that narrows the filters, and so their counts, to one session. */
 function onlyThis({ session }: Timeline, view: URLSearchParams): HTMLElement[] {
   if (session === undefined || view.has('session')) return [];
-  return [element('p', 'only', Object.assign(link({ session }, 'Only this session'), { className: 'narrows' }))];
+  return [
+    element('p', 'only', Object.assign(link({ session }, 'Only this session'), { className: 'narrows' })),
+  ];
 }

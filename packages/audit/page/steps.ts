@@ -56,10 +56,7 @@ function describeStep(step: Step): HTMLElement[] {
   const [noun = '', subject = ''] = {
     turn: ['Turn', model],
     tool: ['Tool', name],
-    agent:
-      depth === 0
-        ? ['Prompt', oneLine(prompt)]
-        : ['Subagent', name],
+    agent: depth === 0 ? ['Prompt', oneLine(prompt)] : ['Subagent', name],
     failure: ['Failed request', model],
   }[kind];
   const notes = [

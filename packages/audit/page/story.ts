@@ -25,7 +25,9 @@ export function storyOf(step: Step, all: Step[]): Story {
   return {
     prompt: ofPrompt.findLast(({ prompt, depth }) => prompt && depth === 0),
     fetches: afterFetch
-      ? ofPrompt.filter((each) => hasRun(each) && bringsContent(each)).sort((left, right) => left.end - right.end)
+      ? ofPrompt
+          .filter((each) => hasRun(each) && bringsContent(each))
+          .sort((left, right) => left.end - right.end)
       : [],
     turn:
       kind === 'tool' && turnId !== undefined

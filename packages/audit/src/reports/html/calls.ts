@@ -6,7 +6,15 @@ import type { Row } from '../../row.js';
 
 type Call = Pick<
   Row,
-  'effect' | 'outcome' | 'visibility' | 'afterFetch' | 'approval' | 'command' | 'content' | 'programs' | 'targets'
+  | 'effect'
+  | 'outcome'
+  | 'visibility'
+  | 'afterFetch'
+  | 'approval'
+  | 'command'
+  | 'content'
+  | 'programs'
+  | 'targets'
 >;
 
 /** A script whose own calls are recorded has no effect, and they count in its place. */

@@ -44,8 +44,11 @@ ${rest.length > 0 && markup`<details class="fold"><summary>${counted(rest.length
 
 /** `isPartial` says that `rows` are only the last of the record. */
 export function actionsThatMatter(rows: Row[], isPartial: boolean): Markup {
-  const gravity = (row: Row) => (isSendAfterFetch(row) ? EFFECTS.length : EFFECTS.indexOf(row.effect ?? 'read'));
-  const all = rows.filter(matters).sort((left, right) => gravity(right) - gravity(left) || right.start - left.start);
+  const gravity = (row: Row) =>
+    isSendAfterFetch(row) ? EFFECTS.length : EFFECTS.indexOf(row.effect ?? 'read');
+  const all = rows
+    .filter(matters)
+    .sort((left, right) => gravity(right) - gravity(left) || right.start - left.start);
   const rule = 'published, destroyed or sent with no readable reasoning, or sent after a fetch';
   return markup`<h2>Actions that matter</h2>
 <p class="muted">${all.length > 0 ? toSteps({ calls: 'matter' }, counted(all.length, 'call')) : 'No call is known to have'} ${rule}${isPartial && ', among the steps that this page lists'}.
@@ -56,7 +59,12 @@ ${all.length > 0 && markup`<ol class="actions">${all.slice(0, ACTIONS_IN_VIEW).m
 function action(row: Row): Markup {
   const { effect = '', name = NOT_RECORDED, traceId, spanId, project, user, start } = row;
   const why = [isSendAfterFetch(row) && 'after a fetch', lacksReasoning(row) && 'no readable reasoning'];
-  const where = [approvalOf(row), user, project, new Date(start).toISOString().slice(0, 16).replace('T', ' ')];
+  const where = [
+    approvalOf(row),
+    user,
+    project,
+    new Date(start).toISOString().slice(0, 16).replace('T', ' '),
+  ];
   return markup`<li><span class="effect ${effect}">${effect}</span>
 ${toSteps({ traceId, open: spanId }, markup`${name} <code>${gistOf(row)}</code>`)}
 <p><strong>${why.filter(Boolean).join(', ')}</strong> <span class="muted">· ${where.filter(Boolean).join(' · ')} UTC</span></p>`;

@@ -68,7 +68,9 @@ const UNSEALED = markup`<li>Transcripts, spans and this page are ordinary files.
 const SEALED = markup`<li>This page is part of a signed bag. If <code>thinkspan verify</code> passes, the bag's files are as they were when the holder of the key signed them. The page alone proves nothing.
 <li>The seal does not prove that the record was complete or true when it was written. It does not prove the time, which is from the signer's own clock. It never proves why a model acted.`;
 
-export const limits = (sealed: boolean) => markup`<h2 id="limits" tabindex="-1">What this record can and cannot prove</h2>
+export const limits = (
+  sealed: boolean,
+) => markup`<h2 id="limits" tabindex="-1">What this record can and cannot prove</h2>
 <ul>
 <li>It shows which turns and tool calls were recorded, and what kind of reasoning was stored with each.
 <li>A summary is written by another model. It is not the reasoning, and it can leave things out. Even the model's own words need not be the real cause of an action.
