@@ -230,6 +230,14 @@ test('a print of one call starts with the call, and a long table repeats its hea
   expect([...whole, ...pages]).not.toContain('');
 });
 
+test('what a setting can change comes before what is commonest', async () => {
+  const because = (cause) => span('chat', { 'thinkspan.reasoning.cause': cause });
+  const page = await openReport({
+    'spans.jsonl': toLines([traceRequest(['redacted', 'redacted', 'model_default'].map(because))]),
+  });
+  expect(await page.locator('.remedies a').allInnerTexts()).toEqual(['1 turn (cause: model_default)', '2 turns (cause: redacted)']);
+});
+
 test('an empty report has no empty sections', async () => {
   const page = await openReport(month, '--project', 'none');
   expect(await page.locator('h1').innerText()).toBe('No turns were found with these filters.');

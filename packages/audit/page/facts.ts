@@ -46,12 +46,15 @@ const typed = (text: string | undefined) => text && element('dd', 'typed', print
 const linkTo = ({ traceId, spanId }: Step, ...label: (Node | string)[]) =>
   link({ traceId, open: spanId }, ...label);
 
+/** A link that says nothing on paper. */
+const aside = (step: Step, label: string) => Object.assign(linkTo(step, label), { className: 'aside' });
+
 function story(step: Step, { steps }: Timeline): Record<string, Fact> {
   const { prompt, fetches, turn } = storyOf(step, steps);
   const isCall = step.kind === 'tool';
   const reasoned = isCall ? turn : step;
   const asked = step.prompt ?? prompt?.prompt;
-  const toContext = !currentView().has('traceId') && linkTo(step, 'Show all the steps of this prompt');
+  const toContext = !currentView().has('traceId') && aside(step, 'Show all the steps of this prompt');
   return {
     Prompt: asked || toContext ? described(asked, toContext) : undefined,
     'Fetched before it': step.afterFetch && fetchLinks(fetches),
@@ -59,7 +62,7 @@ function story(step: Step, { steps }: Timeline): Record<string, Fact> {
       step.kind !== 'agent' &&
       described(
         reasoned?.content ?? VISIBILITIES[step.visibility].holds,
-        isCall && (turn ? linkTo(turn, 'Go to its turn') : ' Its turn was not found in this report.'),
+        isCall && (turn ? aside(turn, 'Go to its turn') : ' Its turn was not found in this report.'),
       ),
     Command: typed(step.command),
     Arguments: isCall && typed(step.content),
@@ -86,7 +89,7 @@ function record(step: Step, { remedies }: Timeline): Record<string, Fact> {
     Effect: step.hasNestedCalls ? 'that of each call in this script' : step.effect,
     Programs: step.programs?.join(', '),
     Targets: step.targets?.join('\n'),
-    Approval: step.effect && approvalOf(step),
+    Approval: step.effect && (approvalOf(step) ?? 'not recorded'),
     Agent: [step.agent, step.subagent].filter(Boolean).join(', subagent '),
     User: step.user,
     Host: step.host,

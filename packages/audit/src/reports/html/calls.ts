@@ -37,9 +37,9 @@ const APPROVALS = new Map([
   ['bypass', 'nobody was asked'],
 ]);
 
-export function approvalOf({ approval, outcome }: Call): string {
+export function approvalOf({ approval, outcome }: Call): string | undefined {
   if (outcome === 'denied') return 'denied';
-  return approval === undefined ? 'approval not recorded' : (APPROVALS.get(approval) ?? approval);
+  return APPROVALS.get(approval ?? '') ?? approval;
 }
 
 /** What a call did, in the most telling form that the report has. */

@@ -1,6 +1,6 @@
 // The finding, what to change, and the few actions that matter.
 
-import { EFFECTS } from '@thinkspan/core';
+import { EFFECTS, type Cause } from '@thinkspan/core';
 import { counted, formatCount } from '@thinkspan/helpers';
 import { remedyLines, type CauseFinding } from '../../causes.js';
 import type { Findings } from '../../findings.js';
@@ -13,6 +13,8 @@ import { markup, type Markup } from './markup.js';
 
 const CAUSES_IN_VIEW = 2;
 const ACTIONS_IN_VIEW = 5;
+/** These come last, however common they are, since a reader can do least about them. */
+const BEYOND_SETTINGS: Cause[] = ['not_returned', 'redacted', 'partial', 'titles_only', 'empty_summary'];
 
 export function headline(findings: Findings): Markup {
   return markup`<h1>${coverageSentence(findings)}</h1>
@@ -26,12 +28,15 @@ ${unexplained > 0 && toSteps({ calls: 'sensitive', visibility: 'unreadable' }, `
 <a href="#limits">What this can prove</a></nav>`;
 }
 
-export function whatToChange({ causes }: Findings): Markup | false {
+export function whatToChange(findings: Findings): Markup | false {
+  const rank = ({ cause }: CauseFinding) => Number(BEYOND_SETTINGS.includes(cause));
+  const causes = findings.causes.toSorted((left, right) => rank(left) - rank(right));
   const item = ({ cause, turns, remedies }: CauseFinding) => {
     const lines = remedyLines(remedies);
     // Several lines name their own origins.
-    const origins = lines.length === 1 && `${remedies.map(({ origin }) => origin).join(', ')}: `;
-    return markup`<li>${lines.map((line) => markup`<p>${origins}${line}</p>`)} ${toSteps({ cause }, `${counted(turns, 'turn')} (cause: ${cause})`)}`;
+    const origins = remedies.map(({ origin }) => origin).join(', ');
+    const lead = lines.length === 1 && !lines[0]?.startsWith(origins) && `${origins}: `;
+    return markup`<li>${lines.map((line) => markup`<p>${lead}${line}</p>`)} ${toSteps({ cause }, `${counted(turns, 'turn')} (cause: ${cause})`)}`;
   };
   const list = (some: CauseFinding[]) => markup`<ul class="remedies">${some.map(item)}</ul>`;
   const rest = causes.slice(CAUSES_IN_VIEW);
