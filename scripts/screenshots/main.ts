@@ -11,8 +11,6 @@ import { madeUpLogs } from './made-up-logs.js';
 
 const home = mkdtempSync(join(tmpdir(), 'thinkspan-screenshots-'));
 const env = cleanEnvironment(home);
-const audit = (...flags: string[]) =>
-  execFileSync(process.execPath, ['dist/cli.mjs', 'audit', ...flags], { env, encoding: 'utf8' });
 const image = (name: string) => ({ path: `docs/images/audit-${name}.png` });
 
 const browser = await chromium.launch({
@@ -24,7 +22,8 @@ try {
   mkdirSync(logs, { recursive: true });
   for (const [name, log] of Object.entries(madeUpLogs())) writeFileSync(join(logs, name), log);
   const report = join(home, 'audit.html');
-  audit('--format', 'html', '--content', '--out', report);
+  const audit = ['dist/cli.mjs', 'audit', '--format', 'html', '--content', '--out', report];
+  execFileSync(process.execPath, audit, { env });
 
   const page = await browser.newPage({ viewport: { width: 1136, height: 760 }, colorScheme: 'dark' });
   await page.goto(pathToFileURL(report).href);
@@ -34,13 +33,6 @@ try {
   await page.locator('.actions a').first().click();
   await page.evaluate("document.querySelector('#count').scrollIntoView(); scrollBy(0, -12)");
   await page.screenshot(image('page'));
-
-  const terminal = await browser.newPage();
-  const escaped = audit().replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-  const style =
-    'display: inline-block; padding: 16px; background: #14171b; color: #e6e9ed; font: 14px/1.3 monospace';
-  await terminal.setContent(`<pre style="${style}">$ npx thinkspan audit\n${escaped}</pre>`);
-  await terminal.locator('pre').screenshot(image('terminal'));
 } finally {
   await browser.close();
   rmSync(home, { recursive: true, force: true });

@@ -235,7 +235,10 @@ test('what a setting can change comes before what is commonest', async () => {
   const page = await openReport({
     'spans.jsonl': toLines([traceRequest(['redacted', 'redacted', 'model_default'].map(because))]),
   });
-  expect(await page.locator('.remedies a').allInnerTexts()).toEqual(['1 turn (cause: model_default)', '2 turns (cause: redacted)']);
+  expect(await page.locator('.remedies a').allInnerTexts()).toEqual([
+    '1 turn (cause: model_default)',
+    '2 turns (cause: redacted)',
+  ]);
 });
 
 test('an empty report has no empty sections', async () => {
