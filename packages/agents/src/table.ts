@@ -2,6 +2,7 @@ import { claudeCode } from './claude-code/index.js';
 import { codex } from './codex/index.js';
 import { copilotCli } from './copilot-cli/index.js';
 import { geminiCli } from './gemini-cli/index.js';
+import { opencode } from './opencode/index.js';
 import { pi } from './pi/index.js';
 import type { Agent } from './agent.js';
 import { DEFAULT_AGENT } from './default-agent.js';
@@ -13,6 +14,7 @@ export const AGENTS = {
   'gemini-cli': geminiCli,
   'copilot-cli': copilotCli,
   pi,
+  opencode,
 } satisfies Record<string, Agent>;
 
 export type AgentName = keyof typeof AGENTS;

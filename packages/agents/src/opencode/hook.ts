@@ -1,0 +1,80 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { asText } from '@thinkspan/helpers';
+import type { HookProtocol } from '../hooks/protocol.js';
+import { configFolder } from './folders.js';
+import { logOf, sessionOf } from './sessions.js';
+import { NEEDED_NODE } from './sqlite.js';
+
+const form = {
+  events: { load: 'start', 'session.idle': 'answer' },
+  guardEvent: 'tool.execute.before',
+} as const;
+
+/** 1.x calls `server`, and 2.x `setup`. Both give the programs the same input. */
+const PLUGIN = `
+const IDLE = /^session\\.(idle|execution\\.(succeeded|failed|interrupted))$/;
+const exporting = new Set();
+let hasBegun = false;
+
+async function guard(tool, sessionID, callID, args) {
+  const answer = COMMANDS.guard && (await run('guard', { tool, sessionID, callID, args }));
+  if (answer?.reason) throw new Error(answer.reason);
+}
+
+function exportAt(event, sessionID) {
+  const started = run('export', { event, sessionID });
+  exporting.add(started);
+  started.then(() => exporting.delete(started));
+}
+
+function observe({ type, properties, data = properties }) {
+  if (!data?.sessionID) return;
+  if (!hasBegun) exportAt('load', data.sessionID);
+  hasBegun = true;
+  if (IDLE.test(type)) exportAt('session.idle', data.sessionID);
+}
+
+const dispose = async () => void (await Promise.all(exporting));
+
+export default {
+  id: 'thinkspan',
+  server: async () => ({
+    'tool.execute.before': ({ tool, sessionID, callID }, { args }) => guard(tool, sessionID, callID, args),
+    event: async ({ event }) => observe(event),
+    dispose,
+  }),
+  async setup(context) {
+    if (!context.tool?.hook) return;
+    await context.tool.hook('execute.before', ({ tool, sessionID, id, input }) => guard(tool, sessionID, id, input));
+    (async () => {
+      for await (const event of context.event.subscribe()) observe(event);
+    })().catch(() => {});
+    return dispose;
+  },
+};`;
+
+export const hook: HookProtocol = {
+  ...form,
+  readInput({ sessionID, event }, env) {
+    const id = asText(sessionID);
+    return id ? { session: sessionOf(logOf(id, env)).path, event: String(event) } : undefined;
+  },
+  async openSettings(env) {
+    const { HookScript } = await import('../hooks/hook-script.js');
+    return new HookScript(join(configFolder(env), 'plugins', 'thinkspan.js'), form, PLUGIN);
+  },
+  obstacle(_env, _cwd, hooks) {
+    const node = hooks[0]?.words[0] ?? process.execPath;
+    const canRead = spawnSync(node, ['-e', "require('node:sqlite')"]).status === 0;
+    const guarded = hooks.some(({ role }) => role === 'guard') ? ', so its guard refuses what it would check' : '';
+    return Promise.resolve(
+      canRead
+        ? undefined
+        : {
+            finding: `${node} cannot read opencode's database${guarded}`,
+            advice: `Install the hook again with ${NEEDED_NODE}.`,
+          },
+    );
+  },
+};

@@ -1,0 +1,138 @@
+import { basename } from 'node:path';
+import { asCount, asName, asObject, type JsonObject } from '@thinkspan/helpers';
+import type { FileParser, SessionContext, SessionParser } from '../agent.js';
+import { projectName } from '../engine/project.js';
+import { providerNamed } from '../engine/providers.js';
+import { spanIdOf, type Actor } from '../engine/run.js';
+import { ThreadSpans, type PlacedTurn } from '../engine/thread-spans.js';
+import { callsOf } from './calls.js';
+import { ABORTED, type Message, type Reply, type Step } from './messages.js';
+import { hasUsage, readResponse } from './response.js';
+import type { LogRecord } from './session-log.js';
+
+const idOf = (log: string) => basename(log, '.json');
+/** It is the same before and after an upgrade. */
+const keyOf = ({ id }: Message, step = 0) => `opencode-${id}${step > 0 ? `-${String(step)}` : ''}`;
+const callKeyOf = (turnKey: string, index: number) => `tool ${turnKey} ${String(index)}`;
+
+export function openSession(context: SessionContext): SessionParser {
+  const subagents = new Map<string, Actor>();
+  return {
+    knowsCallOf: (log) => subagents.has(idOf(log)),
+    openFile: (log, isMain) =>
+      new MessagesParser(isMain ? {} : (subagents.get(idOf(log)) ?? { id: idOf(log) }), context, subagents),
+  };
+}
+
+/** A reply gets its usage only once its calls have run, so its spans are made together. */
+class MessagesParser implements FileParser {
+  lastAt: number | undefined;
+  isBusy = false;
+
+  readonly #agent: Actor;
+  readonly #context: SessionContext;
+  readonly #subagents: Map<string, Actor>;
+  readonly #spans: ThreadSpans;
+  /** The latest form of the message that can still change. */
+  #open: Message | undefined;
+
+  constructor(agent: Actor, context: SessionContext, subagents: Map<string, Actor>) {
+    this.#agent = agent;
+    this.#context = context;
+    this.#subagents = subagents;
+    this.#spans = new ThreadSpans(agent, context);
+  }
+
+  read(record: JsonObject): void {
+    const { session, message, activeAt = 0 } = record as LogRecord;
+    const sessionId = this.#agent.parent?.sessionId ?? session.parentId ?? session.id;
+    this.#spans.origin = { sessionId, version: session.version };
+    this.#context.project ??= session.directory && projectName(session.directory);
+    // 1.x touches a prompt again after the work on it, to add a summary.
+    this.lastAt = Math.max(this.lastAt ?? 0, activeAt, message.kind === 'reply' ? message.changedAt : message.at);
+    if (this.#open?.id !== message.id) this.#close();
+    this.#open = message;
+    if (message.kind === 'reply' || message.kind === 'prompt') this.isBusy = true;
+    if (message.kind === 'reply') this.#linkSubagents(message);
+    if (message.isDone) this.#close();
+  }
+
+  rest(): void {
+    // A subagent's hook says the same while the call that started it is still open.
+    if (this.#open) return;
+    this.#spans.rest();
+    this.isBusy = false;
+  }
+
+  finish(): void {
+    this.#close();
+    this.#spans.finish();
+    this.isBusy = false;
+  }
+
+  #close(): void {
+    const [message, spans] = [this.#open, this.#spans];
+    if (!message) return;
+    this.#open = undefined;
+    if (message.kind === 'prompt') {
+      spans.prompts.prompted(keyOf(message), message.at);
+      spans.prompts.addContent(() => [{ type: 'text', text: message.text }]);
+    }
+    if (message.kind === 'compaction') spans.compacted(keyOf(message), message.at, message);
+    if (message.kind === 'reply') {
+      let start = message.at;
+      for (const [index, step] of message.steps.entries())
+        start = this.#readStep(message, step, keyOf(message, index), start);
+    }
+    if (message.kind === 'idle' || (message.kind === 'reply' && message.endsPrompt)) this.rest();
+  }
+
+  /** A subagent's spans need not wait for its call's. One that is resumed stays with its first call. */
+  #linkSubagents(reply: Reply): void {
+    for (const [stepIndex, step] of reply.steps.entries())
+      for (const [index, { subagent: id, call }] of callsOf(step).entries()) {
+        if (!id || this.#subagents.has(id)) continue;
+        const { key, run, origin } = this.#spans.placeTurn(keyOf(reply, stepIndex), reply.at);
+        const { subagent_type: older, agent: newer } = asObject(call.input);
+        const spanId = spanIdOf(callKeyOf(key, index));
+        const parent = { traceId: run.traceId, spanId, sessionId: origin.sessionId };
+        this.#subagents.set(id, { id, type: asName(older ?? newer), parent });
+      }
+  }
+
+  /** Returns when it ended, with its calls. */
+  #readStep(reply: Reply, step: Step, key: string, start: number): number {
+    const spans = this.#spans;
+    const effort = reply.variant === 'default' ? undefined : reply.variant;
+    const attempt = { start, model: reply.model, provider: providerNamed(reply.provider), effort };
+    const ends = step.parts.map(({ time, state }) => asObject(time).end ?? asObject(asObject(state).time).start);
+    const times = ends.flatMap((at) => asCount(at) ?? []);
+    const isLast = step === reply.steps.at(-1);
+    const end = reply.streamedAt ?? (times.length > 0 || !isLast ? Math.max(start, ...times) : reply.changedAt);
+    if (step.error !== undefined && step.parts.length === 0 && !hasUsage(step)) {
+      if (step.error !== ABORTED) spans.failTurn(spans.placeTurn(key, start, { attempt }), step.error, end);
+      return end;
+    }
+    const turn = spans.startTurn(key, start, { attempt });
+    const answeredAt = this.#readCalls(step, turn, end);
+    const { record, content } = readResponse(reply, step, this.#context.settings, spans.origin.version);
+    spans.endTurn(turn, { ...record, id: reply.responseId ?? key }, end, content);
+    return answeredAt;
+  }
+
+  #readCalls(step: Step, turn: PlacedTurn, end: number): number {
+    const spans = this.#spans;
+    let last = end;
+    for (const [index, stored] of callsOf(step).entries()) {
+      const { call, outcome, result, askedAt = end, answeredAt = askedAt, nested } = stored;
+      const placed = spans.addCall(turn, call, askedAt, { key: callKeyOf(turn.key, index) });
+      for (const each of nested) {
+        const inner = spans.addNestedCall(placed, each.call, askedAt);
+        if (each.outcome) spans.answer(inner, each.outcome, undefined, answeredAt);
+      }
+      if (outcome) spans.answer(placed, outcome, result, answeredAt);
+      last = Math.max(last, answeredAt);
+    }
+    return last;
+  }
+}
