@@ -92,7 +92,11 @@ export class Session {
     const put = (part, ordinal, id) => {
       const { native, id: callID, name, state, ...rest } = part;
       if (!isOlder) return this.write('session_part', { message_id: message.id, ordinal, data: part });
-      const call = state && { callID, tool: name, state: { ...state, time: { start, end: part.time?.completed } } };
+      const call = state && {
+        callID,
+        tool: name,
+        state: { ...state, time: { start, end: part.time?.completed } },
+      };
       return this.part(message, { ...rest, ...call, metadata: native && { [provider]: native } }, id);
     };
     const running = (part) => (part.state ? { ...part, state: { ...part.state, status: 'running' } } : part);
@@ -105,7 +109,10 @@ export class Session {
     const { status, error = status && { name: 'APIError', data: { statusCode: status }, status } } = how;
     if (isOlder) content.forEach((part, index) => part.state && put(part, index, ids[index]));
     if (isOlder && !error) this.part(message, { type: 'step-finish', reason: finish, tokens });
-    const ending = { ...(error ? { error } : { finish, tokens }), time: { streamed: start, completed: this.tick() } };
+    const ending = {
+      ...(error ? { error } : { finish, tokens }),
+      time: { streamed: start, completed: this.tick() },
+    };
     this.message('assistant', { ...head, ...ending, ...(!isOlder && { content }) }, message);
     return this;
   }
@@ -125,8 +132,10 @@ export class Session {
     const earlier = [...this.writes];
     const fork = new Session(this.major, { shared: this.shared });
     for (const [table, row] of earlier) {
-      if (row.session_id === this.id) this.writes.push([table, { ...row, id: `${row.id}f`, session_id: fork.id }]);
-      if (table === 'part') this.writes.push([table, { ...row, id: `${row.id}f`, message_id: `${row.message_id}f` }]);
+      if (row.session_id === this.id)
+        this.writes.push([table, { ...row, id: `${row.id}f`, session_id: fork.id }]);
+      if (table === 'part')
+        this.writes.push([table, { ...row, id: `${row.id}f`, message_id: `${row.message_id}f` }]);
     }
     return fork;
   }
@@ -153,10 +162,15 @@ export function openDatabase(writes = [], path = join(scratch(), 'opencode.db'))
   onTestFinished(close);
   const apply = (some) => {
     for (const [table, row] of some) {
-      if (row.data?.content?.length) database.prepare('DELETE FROM session_part WHERE message_id = ?').run(row.id);
-      const values = Object.values(row).map((value) => (value && typeof value === 'object' ? JSON.stringify(value) : value));
+      if (row.data?.content?.length)
+        database.prepare('DELETE FROM session_part WHERE message_id = ?').run(row.id);
+      const values = Object.values(row).map((value) =>
+        value && typeof value === 'object' ? JSON.stringify(value) : value,
+      );
       database
-        .prepare(`INSERT OR REPLACE INTO ${table} (${Object.keys(row).join()}) VALUES (${values.map(() => '?').join()})`)
+        .prepare(
+          `INSERT OR REPLACE INTO ${table} (${Object.keys(row).join()}) VALUES (${values.map(() => '?').join()})`,
+        )
         .run(...values);
     }
   };

@@ -56,7 +56,11 @@ function readCall(part: JsonObject): StoredCall {
   };
 }
 
-function outcomeOf(tool: string, { status, error, metadata }: JsonObject, message = ''): ToolOutcome | undefined {
+function outcomeOf(
+  tool: string,
+  { status, error, metadata }: JsonObject,
+  message = '',
+): ToolOutcome | undefined {
   if (status === 'error')
     return asObject(error).type === 'permission.rejected' || REFUSED.test(message) ? 'denied' : 'error';
   if (status !== 'completed') return undefined;

@@ -26,7 +26,8 @@ function tablesAmong(query: Query, ...names: string[]): string[] {
 export function sessionsInDatabase(database: string, only?: string): SessionInfo[] {
   const rows = readDatabase(database, (query) => {
     const tables = tablesAmong(query, 'session_v2', 'session');
-    if (tables.length === 0) throw new Error('it has no table of sessions. If opencode is new, update Thinkspan');
+    if (tables.length === 0)
+      throw new Error('it has no table of sessions. If opencode is new, update Thinkspan');
     const [where, values] = only === undefined ? ['', []] : ['WHERE id = ?', [only]];
     return tables.flatMap((table) =>
       query(`SELECT id, parent_id, directory, version, time_created FROM ${table} ${where}`, ...values),
@@ -47,9 +48,15 @@ export function sessionsInDatabase(database: string, only?: string): SessionInfo
 export function activityInDatabase(database: string): (Activity & { id: string })[] {
   return readDatabase(database, (query) =>
     tablesAmong(query, 'message', 'session_message').flatMap((table) =>
-      query(`SELECT session_id, max(time_updated) AS at, count(*) AS count FROM ${table} GROUP BY session_id`),
+      query(
+        `SELECT session_id, max(time_updated) AS at, count(*) AS count FROM ${table} GROUP BY session_id`,
+      ),
     ),
-  ).map(({ session_id: id, at, count }) => ({ id: String(id), changedAt: Number(at), messages: Number(count) }));
+  ).map(({ session_id: id, at, count }) => ({
+    id: String(id),
+    changedAt: Number(at),
+    messages: Number(count),
+  }));
 }
 
 /** When one of a session's subagents last took a step. 2.x names a subagent only in its call's result. */

@@ -19,6 +19,8 @@ export const configFolder = (env: Environment) =>
 /** The first is the usual one, which need not exist. */
 export function databasesOf(env: Environment): string[] {
   const [folder, chosen] = [dataFolder(env), asText(env.OPENCODE_DB)];
-  const names = chosen ? [chosen] : ['opencode.db', ...listNames(folder).filter((name) => DATABASE_NAME.test(name))];
+  const names = chosen
+    ? [chosen]
+    : ['opencode.db', ...listNames(folder).filter((name) => DATABASE_NAME.test(name))];
   return [...new Set(names)].map((name) => resolve(folder, name));
 }

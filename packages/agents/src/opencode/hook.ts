@@ -67,7 +67,9 @@ export const hook: HookProtocol = {
   obstacle(_env, _cwd, hooks) {
     const node = hooks[0]?.words[0] ?? process.execPath;
     const canRead = spawnSync(node, ['-e', "require('node:sqlite')"]).status === 0;
-    const guarded = hooks.some(({ role }) => role === 'guard') ? ', so its guard refuses what it would check' : '';
+    const guarded = hooks.some(({ role }) => role === 'guard')
+      ? ', so its guard refuses what it would check'
+      : '';
     return Promise.resolve(
       canRead
         ? undefined

@@ -97,13 +97,17 @@ function stepsOf(data: JsonObject, parts: JsonObject[]): Step[] {
     const step = steps.at(-1);
     if (CONTENT.has(part.type)) (step?.parts ?? early).push(part);
     else if (step && part.type === 'step-finish')
-      Object.assign(step, { tokens: asObject(part.tokens), finish: asName(part.reason ?? data.finish) ?? 'stop' });
+      Object.assign(step, {
+        tokens: asObject(part.tokens),
+        finish: asName(part.reason ?? data.finish) ?? 'stop',
+      });
   }
   steps[0]?.parts.unshift(...early);
   for (const step of steps.slice(0, -1)) if (!step.finish) step.error = '_OTHER';
   const last = steps.at(-1);
   const { name, data: details } = asObject(data.error);
-  if (last) last.error = name === 'MessageAbortedError' ? ABORTED : errorOf(asObject(details).statusCode, name);
+  if (last)
+    last.error = name === 'MessageAbortedError' ? ABORTED : errorOf(asObject(details).statusCode, name);
   if (last && steps.length === 1 && !last.finish)
     Object.assign(last, { tokens: asObject(data.tokens), finish: asName(data.finish) });
   return steps;
@@ -141,4 +145,3 @@ export function fromVersion2(type: unknown, { data, parts, ...times }: Stored): 
 }
 
 const errorOf = (status: unknown, kind: unknown) => (Number(status) >= 400 ? String(status) : asName(kind));
-

@@ -49,7 +49,11 @@ class MessagesParser implements FileParser {
     this.#spans.origin = { sessionId, version: session.version };
     this.#context.project ??= session.directory && projectName(session.directory);
     // 1.x touches a prompt again after the work on it, to add a summary.
-    this.lastAt = Math.max(this.lastAt ?? 0, activeAt, message.kind === 'reply' ? message.changedAt : message.at);
+    this.lastAt = Math.max(
+      this.lastAt ?? 0,
+      activeAt,
+      message.kind === 'reply' ? message.changedAt : message.at,
+    );
     if (this.#open?.id !== message.id) this.#close();
     this.#open = message;
     if (message.kind === 'reply' || message.kind === 'prompt') this.isBusy = true;
@@ -105,10 +109,13 @@ class MessagesParser implements FileParser {
     const spans = this.#spans;
     const effort = reply.variant === 'default' ? undefined : reply.variant;
     const attempt = { start, model: reply.model, provider: providerNamed(reply.provider), effort };
-    const ends = step.parts.map(({ time, state }) => asObject(time).end ?? asObject(asObject(state).time).start);
+    const ends = step.parts.map(
+      ({ time, state }) => asObject(time).end ?? asObject(asObject(state).time).start,
+    );
     const times = ends.flatMap((at) => asCount(at) ?? []);
     const isLast = step === reply.steps.at(-1);
-    const end = reply.streamedAt ?? (times.length > 0 || !isLast ? Math.max(start, ...times) : reply.changedAt);
+    const end =
+      reply.streamedAt ?? (times.length > 0 || !isLast ? Math.max(start, ...times) : reply.changedAt);
     if (step.error !== undefined && step.parts.length === 0 && !hasUsage(step)) {
       if (step.error !== ABORTED) spans.failTurn(spans.placeTurn(key, start, { attempt }), step.error, end);
       return end;

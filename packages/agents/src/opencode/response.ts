@@ -10,7 +10,8 @@ import { ABORTED, type Reply, type Step } from './messages.js';
 const LAST_INCLUSIVE = '1.3.13';
 
 /** A response that was cut has zeros. */
-export const hasUsage = ({ tokens }: Step) => Boolean(sumCounts(tokens.input, tokens.output, tokens.reasoning));
+export const hasUsage = ({ tokens }: Step) =>
+  Boolean(sumCounts(tokens.input, tokens.output, tokens.reasoning));
 
 /** `version` is that of the opencode that began the session. */
 export function readResponse(
@@ -54,7 +55,9 @@ function usageOf(tokens: JsonObject, { model = '', streamedAt }: Reply, version 
   const total = asCount(tokens.total);
   // Only 2.x has `streamedAt`, and it can go on with an older version's session.
   const isOld =
-    streamedAt === undefined && /^[01]\./.test(version) && version.localeCompare(LAST_INCLUSIVE, 'en', { numeric: true }) <= 0;
+    streamedAt === undefined &&
+    /^[01]\./.test(version) &&
+    version.localeCompare(LAST_INCLUSIVE, 'en', { numeric: true }) <= 0;
   const holdsReasoning =
     Number(tokens.output) >= Number(tokens.reasoning) &&
     (total ? total === sumCounts(input, tokens.output) : isOld && !/gemini/i.test(model));

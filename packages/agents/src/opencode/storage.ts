@@ -19,7 +19,8 @@ const filesIn = (folder: string) =>
     .sort()
     .map((name) => join(folder, name));
 
-const filesFor = (log: string, kind: 'message' | 'part', id: string) => filesIn(join(log, '../../..', kind, id));
+const filesFor = (log: string, kind: 'message' | 'part', id: string) =>
+  filesIn(join(log, '../../..', kind, id));
 
 export function sessionInFile(log: string): SessionInfo {
   const { parentID, directory, version, time } = asObject(readJson(log));
