@@ -1,5 +1,6 @@
 // Builds opencode's sessions, and writes them to a database as 1.x or 2.x does.
 
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { loadSqlite } from '@thinkspan/agents/opencode/sqlite';
@@ -7,6 +8,8 @@ import { scratch } from './files.js';
 
 const sqlite = loadSqlite();
 export const hasSqlite = sqlite !== undefined;
+/** The title of tests that are skipped without it. `.ci/run` runs them on Node.js 24. */
+export const WITH_SQLITE = 'with node:sqlite';
 export const CREDENTIAL = 'a-stored-credential';
 
 let count = 0;
@@ -152,8 +155,10 @@ const SCHEMA = `PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
 
 /** A database that stays open, as a running agent's does, so that its rows are only in the write-ahead log. */
 export function openDatabase(writes = [], path = join(scratch(), 'opencode.db')) {
+  const isNew = !existsSync(path);
   const database = new sqlite.DatabaseSync(path);
-  database.exec(SCHEMA);
+  database.exec('PRAGMA busy_timeout = 60000');
+  if (isNew) database.exec(SCHEMA);
   let isOpen = true;
   const close = () => {
     if (isOpen) database.close();

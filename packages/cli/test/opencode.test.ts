@@ -1,0 +1,73 @@
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { scratch, writeFiles } from '../../../test/support/files.js';
+import {
+  CREDENTIAL,
+  hasSqlite,
+  openDatabase,
+  Session,
+  thought,
+  WITH_SQLITE,
+  words,
+} from '../../../test/support/opencode-log.js';
+import { CLI, eventually, run, start, thinkspan } from '../../../test/support/processes.js';
+import { startReceiver } from '../../../test/support/servers.js';
+import { Transcript } from '../../../test/support/transcripts.js';
+
+const DATABASE = '.local/share/opencode/opencode.db';
+const exchange = (log = new Session(2)) => log.prompt().reply([thought('Why.'), words()]).idle();
+
+function setUp(files = {}, more = {}) {
+  const home = writeFiles(scratch(), files);
+  const path = join(home, DATABASE);
+  mkdirSync(dirname(path), { recursive: true });
+  const env = { HOME: home, USERPROFILE: home, CLAUDE_CONFIG_DIR: undefined, THINKSPAN_HOME: scratch(), ...more };
+  const options = { env, cwd: home };
+  return { home, path, options, command: (...args) => thinkspan(args, options) };
+}
+
+test('a Node.js without SQLite says which version is needed, and reads the other agents', async () => {
+  const { command } = setUp(
+    { [DATABASE]: 'SQLite format 3', '.claude/projects/shop/a.jsonl': new Transcript().exchange().text },
+    hasSqlite ? { NODE_OPTIONS: '--no-experimental-sqlite' } : {},
+  );
+  const { stdout, stderr } = await command('audit', '--agent', 'all', '--format', 'json');
+  expect(JSON.parse(stdout)).toMatchObject({ turns: 2, skippedFiles: 1 });
+  expect(stderr.match(/Node\.js 22\.13 or later/g)).toHaveLength(1);
+  expect((await command('doctor')).stdout).toMatch(/Node\.js\s+22\.13/);
+});
+
+describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
+  test('a bag has the spans and never the database, and verify says that no digest covers it', async () => {
+    const { home, path, command } = setUp();
+    openDatabase(exchange().writes, path);
+    await run('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(home, 'key')]);
+    writeFiles(home, { signers: `me ${readFileSync(join(home, 'key.pub'), 'utf8')}` });
+
+    const sealed = await command('seal', '--agent', 'opencode', '--with-logs', '--key', 'key', '--out', 'bag');
+    expect(sealed).toMatchObject({ code: 0, stderr: expect.stringMatching(/no bag holds[^]*Sealed 1 turn/) });
+    const held = readdirSync(join(home, 'bag'), { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'));
+    expect(held.join()).not.toMatch(new RegExp(`${CREDENTIAL}|SQLite format`));
+
+    expect(await command('verify', 'bag', '--signers', 'signers')).toMatchObject({ code: 0 });
+    const checked = await command('verify', 'bag', '--signers', 'signers', '--logs', path);
+    expect(checked.stderr).toContain('no digest covers');
+    expect(checked.code).not.toBe(0);
+  });
+
+  test('--follow sees each run of the agent, whose write-ahead log comes and goes', async () => {
+    const [{ path, options }, receiver, log] = [setUp(), await startReceiver(), exchange()];
+    openDatabase(log.writes.splice(0), path).close();
+    const flags = ['--agent', 'opencode', '--follow', '--endpoint', receiver.url];
+    start(process.execPath, [CLI, 'export', ...flags], options);
+    await eventually(() => receiver.spans).toHaveLength(2);
+    for (const total of [4, 6]) {
+      const { close } = openDatabase(exchange(log).writes.splice(0), path);
+      await eventually(() => receiver.spans).toHaveLength(total);
+      close();
+    }
+  });
+});
