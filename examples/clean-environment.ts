@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 
 const MACHINE_SETTING =
-  /^(ANTHROPIC_|CLAUDE|OTEL_|THINKSPAN_|XDG_|AWS_|GOOGLE_|GEMINI_|OPENAI_|AZURE_|CODEX_|COPILOT_|GH_|GITHUB_TOKEN|PI_|DEEPSEEK_|OLLAMA_|LANG(CHAIN|SMITH)_|AI_GATEWAY_|NO_COLOR|FORCE_COLOR)/;
+  /^(ANTHROPIC_|CLAUDE|OTEL_|THINKSPAN_|XDG_|AWS_|GOOGLE_|GEMINI_|OPENAI_|AZURE_|CODEX_|COPILOT_|GH_|GITHUB_TOKEN|PI_|OPENCODE_|DEEPSEEK_|OLLAMA_|LANG(CHAIN|SMITH)_|AI_GATEWAY_|NO_COLOR|FORCE_COLOR)/;
 
 /** This process's environment without the machine's own settings, and with `home` as its home. */
 export function cleanEnvironment(home: string): NodeJS.ProcessEnv {
