@@ -25,13 +25,16 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
   describe.skipIf(!hasSamples)(hasSamples ? 'the samples' : NO_SAMPLES, () => {
     const folder = join(SAMPLES, 'opencode/current');
     const totals = hasSamples ? JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8')) : {};
-    test.each(Object.entries(totals))('%s has its expected totals, in whole trees', async (name, expected) => {
-      const path = join(folder, name);
-      const auditor = await auditInputs(findInputs([path], STRICT.onProblem), { ...STRICT, filters: {} });
-      expect(auditor.findings({})).toMatchObject(expected);
-      const spans = spansAt(path);
-      expect(outline(spans)).toHaveLength(spans.length);
-    });
+    test.each(Object.entries(totals))(
+      '%s has its expected totals, in whole trees',
+      async (name, expected) => {
+        const path = join(folder, name);
+        const auditor = await auditInputs(findInputs([path], STRICT.onProblem), { ...STRICT, filters: {} });
+        expect(auditor.findings({})).toMatchObject(expected);
+        const spans = spansAt(path);
+        expect(outline(spans)).toHaveLength(spans.length);
+      },
+    );
   });
 
   describe.each([1, 2])('%i.x', (major) => {
@@ -42,7 +45,10 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
       ['encrypted unrecorded', [thought()]],
       ['encrypted titles_only', [thought('**Looking**')]],
       ['encrypted partial', [thought('Why.'), thought()]],
-      ['summarized', [thought('Why.', { itemId: 'a' }), thought('', { itemId: 'a', reasoningEncryptedContent: 'x' })]],
+      [
+        'summarized',
+        [thought('Why.', { itemId: 'a' }), thought('', { itemId: 'a', reasoningEncryptedContent: 'x' })],
+      ],
       ['encrypted unrecorded', [thought('', { signature: 'x' })], claude],
       ['encrypted redacted', [thought('', { redactedData: 'x' })], claude],
       ['full', [thought('Why.', {})], { model: 'deepseek-v4-pro' }],
@@ -101,7 +107,9 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
       const log = begin().reply([thought('Why.'), words()]);
       log.writes.at(-1)[1].data = '{"role":';
       const problems = [];
-      const spans = spansOf(log.prompt().reply([words()]), { onProblem: ({ reason }) => problems.push(reason) });
+      const spans = spansOf(log.prompt().reply([words()]), {
+        onProblem: ({ reason }) => problems.push(reason),
+      });
       expect(problems).toEqual([expect.stringContaining('is not JSON')]);
       expect(valuesOf(spans, 'chat', 'session.id')).toEqual([log.id]);
     });
@@ -136,7 +144,10 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
   });
 
   test('a database is told by its content, and reading it leaves its folder as it was', () => {
-    const { path, close } = openDatabase(new Session(2).prompt().reply([words()]).writes, join(scratch(), 'a#b?.bak'));
+    const { path, close } = openDatabase(
+      new Session(2).prompt().reply([words()]).writes,
+      join(scratch(), 'a#b?.bak'),
+    );
     close();
     const before = readFileSync(path);
     expect(spansAt(dirname(path))).toHaveLength(2);

@@ -16,13 +16,23 @@ import { startReceiver } from '../../../test/support/servers.js';
 import { Transcript } from '../../../test/support/transcripts.js';
 
 const DATABASE = '.local/share/opencode/opencode.db';
-const exchange = (log = new Session(2)) => log.prompt().reply([thought('Why.'), words()]).idle();
+const exchange = (log = new Session(2)) =>
+  log
+    .prompt()
+    .reply([thought('Why.'), words()])
+    .idle();
 
 function setUp(files = {}, more = {}) {
   const home = writeFiles(scratch(), files);
   const path = join(home, DATABASE);
   mkdirSync(dirname(path), { recursive: true });
-  const env = { HOME: home, USERPROFILE: home, CLAUDE_CONFIG_DIR: undefined, THINKSPAN_HOME: scratch(), ...more };
+  const env = {
+    HOME: home,
+    USERPROFILE: home,
+    CLAUDE_CONFIG_DIR: undefined,
+    THINKSPAN_HOME: scratch(),
+    ...more,
+  };
   const options = { env, cwd: home };
   return { home, path, options, command: (...args) => thinkspan(args, options) };
 }
@@ -45,7 +55,16 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
     await run('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(home, 'key')]);
     writeFiles(home, { signers: `me ${readFileSync(join(home, 'key.pub'), 'utf8')}` });
 
-    const sealed = await command('seal', '--agent', 'opencode', '--with-logs', '--key', 'key', '--out', 'bag');
+    const sealed = await command(
+      'seal',
+      '--agent',
+      'opencode',
+      '--with-logs',
+      '--key',
+      'key',
+      '--out',
+      'bag',
+    );
     expect(sealed).toMatchObject({ code: 0, stderr: expect.stringMatching(/no bag holds[^]*Sealed 1 turn/) });
     const held = readdirSync(join(home, 'bag'), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())

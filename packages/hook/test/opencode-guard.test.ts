@@ -69,7 +69,11 @@ await dispose();`;
 test.each([
   ['an export whose Node.js has moved', { export: [join(scratch(), 'node')] }, 'ran ran'],
   ['an export that crashes', { export: [process.execPath, '-e', 'throw 1'] }, 'ran ran'],
-  ['a guard that holds', { export: [''], guard: [process.execPath, '-p', `'{"reason":"held"}'`] }, 'held held'],
+  [
+    'a guard that holds',
+    { export: [''], guard: [process.execPath, '-p', `'{"reason":"held"}'`] },
+    'held held',
+  ],
 ])('the plugin blocks a call only for its guard: %s', async (_name, commands, expected) => {
   const folder = writeFiles(scratch(), { 'package.json': '{"type":"module"}' });
   const settings = await AGENTS.opencode.hook.openSettings({ XDG_CONFIG_HOME: folder });

@@ -28,7 +28,11 @@ const STEPS = {
 };
 
 const byId = (spans) => Object.fromEntries(spans.toReversed().map((span) => [span.spanId, span]));
-const sequences = fc.array(fc.constantFrom(...Object.keys(STEPS)), { minLength: 1, maxLength: 8, size: 'max' });
+const sequences = fc.array(fc.constantFrom(...Object.keys(STEPS)), {
+  minLength: 1,
+  maxLength: 8,
+  size: 'max',
+});
 const cuts = fc.array(fc.nat(), { maxLength: 15, size: 'max' });
 
 describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
