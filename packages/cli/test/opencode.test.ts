@@ -77,16 +77,33 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
     expect(checked.code).not.toBe(0);
   });
 
-  test('--follow sees each run of the agent, whose write-ahead log comes and goes', async () => {
-    const [{ path, options }, receiver, log] = [setUp(), await startReceiver(), exchange()];
-    openDatabase(log.writes.splice(0), path).close();
-    const flags = ['--agent', 'opencode', '--follow', '--endpoint', receiver.url];
-    start(process.execPath, [CLI, 'export', ...flags], options);
-    await eventually(() => receiver.spans).toHaveLength(2);
-    for (const total of [4, 6]) {
-      const { close } = openDatabase(exchange(log).writes.splice(0), path);
-      await eventually(() => receiver.spans).toHaveLength(total);
-      close();
-    }
+  test('a session can be named, as doctor names it', async () => {
+    const [{ path, command }, first] = [setUp(), exchange()];
+    openDatabase(exchange(new Session(2, { shared: first.shared })).writes, path);
+    const { stdout } = await command('audit', join(path, first.id), '--format', 'json');
+    expect(JSON.parse(stdout)).toMatchObject({ sessions: 1, turns: 1 });
   });
+
+  test.each([true, false])(
+    '--follow sees each run of the agent, whose write-ahead log comes and goes (there at first: %s)',
+    async (isThere) => {
+      const { path, options } = setUp({ '.claude/projects/shop/a.jsonl': new Transcript().exchange().text });
+      const [receiver, log] = [await startReceiver(), new Session(2)];
+      let database = isThere ? openDatabase([], path) : undefined;
+      const flags = ['--agent', 'all', '--follow', '--endpoint', receiver.url];
+      const { output } = start(process.execPath, [CLI, 'export', ...flags], options);
+      await eventually(() => output.stderr).toContain('Following');
+      let total = 4;
+      for (let runs = 0; runs < 2; runs++) {
+        database ??= openDatabase([], path);
+        // The first prompts can be found by the second look that the database itself gets.
+        for (let prompts = 0; prompts < 3; prompts++) {
+          database.apply(exchange(log).writes.splice(0));
+          await eventually(() => receiver.spans).toHaveLength((total += 2));
+        }
+        database.close();
+        database = undefined;
+      }
+    },
+  );
 });

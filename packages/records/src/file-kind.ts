@@ -19,7 +19,7 @@ const LEADING_FIELD = /^\s+("\w+"\s*:\s*".*"),\s*$/;
 export const isLog = (kind: FileKind | undefined): kind is Agent =>
   typeof kind === 'object' && 'name' in kind;
 
-const ownerOf = (path: string) => agentsOf('all').find(({ store }) => store.claims?.(path));
+export const ownerOf = (path: string) => agentsOf('all').find(({ store }) => store.claims?.(path));
 
 /** Whether a file in a folder is worth opening. */
 export const isCandidate = (path: string) =>

@@ -3,7 +3,7 @@ import { extname, join, resolve } from 'node:path';
 import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
 import { agentsOf, AGENTS, DEFAULT_AGENT, type Session } from '@thinkspan/agents';
-import { agentTitles, isCandidate, isLog, kindOf, type FileKind } from './file-kind.js';
+import { agentTitles, isCandidate, isLog, kindOf, ownerOf, type FileKind } from './file-kind.js';
 
 export interface Inputs {
   sessions: Session[];
@@ -74,6 +74,9 @@ function namedKind(path: string) {
     if (stats.isDirectory()) return 'folder';
     kind = stats.isFile() ? kindOf(path) : { unusable: 'it is not a regular file. Save it to one first' };
   } catch (error) {
+    // A session in a database is named as if it were a file in it.
+    const owner = errorCode(error) === 'ENOTDIR' && ownerOf(path);
+    if (owner) return owner;
     kind = { unusable: errorCode(error) === 'ENOENT' ? 'there is no such file or folder' : messageOf(error) };
   }
   if (typeof kind !== 'string' && 'unusable' in kind)
