@@ -9,6 +9,9 @@ import { agentOf } from './events.js';
 import { sessionIdOf } from './sessions.js';
 import { Thread } from './thread.js';
 
+/** These are logged after the hook at a session's end has run, and must not look as if the session went on. */
+const NO_WORK = /^(hook\.|session\.(shutdown|usage_checkpoint)$)/;
+
 /** Reads what holds for a whole session, and hands each event to the agent that it belongs to. */
 export class EventsParser implements FileParser {
   lastAt: number | undefined;
@@ -35,7 +38,7 @@ export class EventsParser implements FileParser {
   read(event: JsonObject): void {
     const [type = '', data] = [asString(event.type), asObject(event.data)];
     const at = timeOf(event.timestamp) ?? this.lastAt ?? 0;
-    this.lastAt = Math.max(this.lastAt ?? at, at);
+    if (!NO_WORK.test(type)) this.lastAt = Math.max(this.lastAt ?? at, at);
     this.#count++;
     if (at < this.#copiesBefore) return;
     if (type === 'user.message') this.#copiesBefore = 0;
