@@ -11,8 +11,9 @@ const sources = ['src', ...readdirSync(join(ROOT, 'packages')).map((name) => `pa
       .map((name) => `${folder}/${name.replaceAll('\\', '/')}`),
 );
 const MAY_NAME = ['packages/agents/src/table.ts', 'packages/agents/src/default-agent.ts'];
-/** These files speak of models, some of which are named as an agent is. */
-const OF_MODELS = /^packages\/(core\/src\/model-|dialects\/src\/.*\/ask\.ts)/;
+/** These files speak of models or providers, some of which are named as an agent is. */
+const OF_MODELS =
+  /^packages\/(core\/src\/model-|dialects\/src\/.*\/ask\.ts|agents\/src\/engine\/providers\.ts)/;
 
 test.each(agentsOf('all'))('no source outside its folder names $title', ({ name, title }) => {
   const spellings = [name, title].map((each) => each.replace(/[- ]/g, '[-_ ]?')).join('|');

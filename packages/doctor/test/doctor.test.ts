@@ -34,7 +34,7 @@ test('a sound set-up is all ok', async () => {
     ...sdk('1.0.0'),
   });
   await install();
-  const lines = Array(7).fill(expect.stringMatching(/^ok/));
+  const lines = Array(8).fill(expect.stringMatching(/^ok/));
   expect(await doctor()).toEqual({
     code: 0,
     lines: lines.toSpliced(3, 0, expect.stringMatching(/^note .*--bare/)),
