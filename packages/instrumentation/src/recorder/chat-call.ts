@@ -114,7 +114,7 @@ export class ChatCall implements Waiting {
     if (!this.isReading) return;
     this.#reader.body(body);
     if (!this.#reader.built.id) this.#firstPrint = fingerprint(body);
-    this.stopped('not_observed');
+    this.#stopReading();
   }
 
   /** An event of a stream, or `undefined` for one that is not JSON. */
@@ -127,7 +127,7 @@ export class ChatCall implements Waiting {
     if (!this.#isConfirmed && !this.isPoll && reader.isFromModel) this.confirm();
     // A call can be run while its turn still streams. One in the background may be read a second time.
     if (reader.built.tools.length > 0 && this.#held && !reader.inBackground) this.#takeTools();
-    if (reader.done) this.stopped('not_observed');
+    if (reader.done) this.#stopReading();
   }
 
   /** The server closed the stream in good order, which it can do too early. */
@@ -151,6 +151,11 @@ export class ChatCall implements Waiting {
     const reader = this.#reader;
     if (why === 'request_failed' && !reader.whole) reader.errorType ??= errorType ?? '_OTHER';
     this.#stoppedBy = why;
+    this.#stopReading();
+  }
+
+  #stopReading(): void {
+    const reader = this.#reader;
     this.onStopped?.();
     const key = this.#backgroundKey();
     const { background } = this.#shared;
