@@ -1,7 +1,7 @@
 // What a hook's past runs have left, and whether its backend answers.
 
 import type { Environment } from '@thinkspan/core';
-import type { Destination } from '@thinkspan/exporter';
+import { exportStateFolder, type Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import type { Agent, Result } from '@thinkspan/agents';
 import { PendingSessions, wasKilled } from '@thinkspan/hook';
@@ -21,22 +21,27 @@ export interface HookFindings {
   exporting?: Exporting;
 }
 
+export const failed = (finding: string, advice: string): HookFindings => ({
+  results: [{ status: 'fail', finding, advice }],
+});
+
 export async function checkDelivery(
-  format: Agent,
+  agent: Agent,
   named: string,
   { home, destination, variables }: Exporting,
   advice: string,
 ): Promise<Result[]> {
   return [
-    ...checkPastRuns(format, named, home, destination),
+    ...checkPastRuns(agent, named, home, destination),
     await probe("The hook's endpoint", destination, 'fail', advice, variables),
     ...checkPartlyTaken(home, destination),
   ];
 }
 
 function checkPastRuns(agent: Agent, named: string, home: string, destination: Destination): Result[] {
-  const pending = new PendingSessions(home, destination);
-  const failures = pending.list(agent).flatMap((session) => {
+  const pending = new PendingSessions(exportStateFolder(home, destination));
+  const notes = pending.list(agent);
+  const failures = notes.flatMap((session) => {
     const { isLost, failure, endedAt } = session;
     if (isLost) return [];
     if (failure !== undefined) return failure;
@@ -53,12 +58,9 @@ function checkPastRuns(agent: Agent, named: string, home: string, destination: D
         }
       : { status: 'ok', finding: `${named} is installed.` },
   ];
-  const lost = pending
-    .list(agent)
-    .filter(
-      ({ isLost, at, path }) =>
-        isLost === true && at >= recentSince() && !agent.store.sessionOf(path).hasMain,
-    );
+  const lost = notes.filter(
+    ({ isLost, at, path }) => isLost === true && at >= recentSince() && !agent.store.sessionOf(path).hasMain,
+  );
   if (lost[0])
     results.push({
       status: 'note',

@@ -10,22 +10,22 @@ import {
   readVariables,
   variablesPath,
 } from '@thinkspan/hook';
-import { checkDelivery, type Exporting, type HookFindings } from './hook-runs.js';
+import { checkDelivery, failed, type Exporting, type HookFindings } from './hook-runs.js';
 import { checkPlugin } from './plugin.js';
 import { checkRecorded } from './recorded.js';
 import { checkUnexported } from './unexported.js';
 
 export const checkHook =
-  (format: Agent): Check =>
+  (agent: Agent): Check =>
   async (env, cwd) => {
-    const plugin = await checkPlugin(format, env, cwd);
-    const own = await checkInstalled(format, env, cwd);
+    const plugin = await checkPlugin(agent, env, cwd);
+    const own = await checkInstalled(agent, env, cwd);
     const results = [...plugin.results, ...own.results];
-    const finding = `The hook for ${format.title} is not installed, so sessions are not exported as they run.`;
-    if (results.length === 0) return [{ status: 'note', finding, advice: installAdvice(format) }];
+    const finding = `The hook for ${agent.title} is not installed, so sessions are not exported as they run.`;
+    if (results.length === 0) return [{ status: 'note', finding, advice: installAdvice(agent) }];
     if (plugin.exporting && own.exporting) results.push(noteBoth(plugin.exporting, own.exporting));
     const hooks = [plugin.exporting, own.exporting].filter((each) => each !== undefined);
-    return [...results, ...(await checkUnexported(format, env, hooks))];
+    return [...results, ...(await checkUnexported(agent, env, hooks))];
   };
 
 function noteBoth(...hooks: Exporting[]): Result {
@@ -43,17 +43,15 @@ function noteBoth(...hooks: Exporting[]): Result {
 
 const installAdvice = ({ name }: Agent) => `Run: thinkspan hook install --agent ${name}`;
 
-async function checkInstalled(format: Agent, env: Environment, cwd: string): Promise<HookFindings> {
-  const named = `The hook for ${format.title}`;
-  const fail = (finding: string, advice = installAdvice(format)): HookFindings => ({
-    results: [{ status: 'fail', finding, advice }],
-  });
-  const settings = await format.hook.openSettings(env);
+async function checkInstalled(agent: Agent, env: Environment, cwd: string): Promise<HookFindings> {
+  const named = `The hook for ${agent.title}`;
+  const fail = (finding: string, advice = installAdvice(agent)) => failed(finding, advice);
+  const settings = await agent.hook.openSettings(env);
   const hooks = settings.find();
   if (!hooks.some(({ role }) => role === 'export')) return { results: [] };
   settings.requireLoadable();
 
-  const events = Object.entries(format.hook.events);
+  const events = Object.entries(agent.hook.events);
   const absent = events.map(([name]) => name).filter((name) => !hooks.some(({ event }) => event === name));
   // The first event of each of these two kinds is needed to export each answer. The others only make it send sooner.
   const needed = ['answer', 'end']
@@ -63,20 +61,20 @@ async function checkInstalled(format: Agent, env: Environment, cwd: string): Pro
   const gone = hooks.flatMap(({ words }) => words.slice(0, 2)).find((path) => !existsSync(path));
   if (gone !== undefined) return fail(`The hook runs ${gone}, which does not exist.`);
   const home = homeOf(hooks[0]) ?? '';
-  const stored = readVariables(variablesPath(format, home));
+  const stored = readVariables(variablesPath(agent, home));
   if (!stored) return fail(`${named} has lost its stored settings.`);
-  const obstacle = await format.hook.obstacle(env, cwd, hooks);
+  const obstacle = await agent.hook.obstacle(env, cwd, hooks);
   if (obstacle) return fail(`${named} is installed, but ${obstacle.finding}.`, obstacle.advice);
 
-  const since = readCoverage(format, home).since;
+  const since = readCoverage(agent, home).since;
   const exporting = { home, destination: readDestination(stored), variables: stored, since };
-  const advice = `Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers. The hook keeps its own copy of those, so then run: thinkspan hook install --agent ${format.name}`;
-  const results = await checkDelivery(format, named, exporting, advice);
+  const advice = `Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers. The hook keeps its own copy of those, so then run: thinkspan hook install --agent ${agent.name}`;
+  const results = await checkDelivery(agent, named, exporting, advice);
   if (absent.length > 0)
     results.push({
       status: 'note',
       finding: `${named} does not run at ${absent.join(', ')}, so spans wait for the end of each answer.`,
-      advice: installAdvice(format),
+      advice: installAdvice(agent),
     });
   const guard = installedGuard(hooks);
   if (guard) results.push({ status: 'ok', finding: `The guard is on, set to ${describeSetting(guard)}.` });

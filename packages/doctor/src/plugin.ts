@@ -1,7 +1,7 @@
-import { type Environment } from '@thinkspan/core';
+import type { Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { hasText, messageOf } from '@thinkspan/helpers';
-import { readIfPresent } from '@thinkspan/helpers/files';
+import { modifiedAt, readIfPresent } from '@thinkspan/helpers/files';
 import type { Agent } from '@thinkspan/agents';
 import {
   describeSetting,
@@ -10,17 +10,12 @@ import {
   pluginProblemPath,
   pluginSettings,
 } from '@thinkspan/hook';
-import { checkDelivery, type HookFindings } from './hook-runs.js';
-import { modifiedAt } from './recent-logs.js';
+import { checkDelivery, failed, type HookFindings } from './hook-runs.js';
 import { checkRecorded } from './recorded.js';
 
-const fail = (finding: string, advice: string): HookFindings => ({
-  results: [{ status: 'fail', finding, advice }],
-});
-
 /** Gives no results where there is no sign of the plugin. */
-export async function checkPlugin(format: Agent, shell: Environment, cwd: string): Promise<HookFindings> {
-  const { plugin } = format.hook;
+export async function checkPlugin(agent: Agent, shell: Environment, cwd: string): Promise<HookFindings> {
+  const { plugin } = agent.hook;
   if (!plugin) return { results: [] };
   const { env, isEnabled, path, obstacle } = await plugin.inspect(shell, cwd);
   const home = thinkspanHome(env);
@@ -28,28 +23,28 @@ export async function checkPlugin(format: Agent, shell: Environment, cwd: string
   const firstRunAt = modifiedAt(pluginFirstRunPath(home));
   const hasEndpoint = hasText(env.THINKSPAN_ENDPOINT ?? '');
   if (!isEnabled && path && hasEndpoint)
-    return fail('The plugin is turned off.', `Turn it on ${plugin.switchPlace} in ${path}.`);
+    return failed('The plugin is turned off.', `Turn it on ${plugin.switchPlace} in ${path}.`);
   // One that is loaded by a flag shows only by what its runs have left.
   if (!isEnabled && !(firstRunAt && hasEndpoint)) {
     const problem = readIfPresent(pluginProblemPath(home));
     return problem === undefined
       ? { results: [] }
-      : fail(
+      : failed(
           `The plugin last ran with no destination: ${problem}`,
           `${setEndpoint} If the plugin is gone, delete ${pluginProblemPath(home)}.`,
         );
   }
-  if (obstacle) return fail(`The plugin is enabled, but ${obstacle.finding}.`, obstacle.advice);
+  if (obstacle) return failed(`The plugin is enabled, but ${obstacle.finding}.`, obstacle.advice);
   let destination;
   try {
     destination = readDestination(pluginSettings(env));
   } catch (error) {
-    return fail(`The plugin has no destination: ${messageOf(error)}`, setEndpoint);
+    return failed(`The plugin has no destination: ${messageOf(error)}`, setEndpoint);
   }
 
-  const exporting = { home, destination, since: firstRunAt || modifiedAt(path ?? '') };
+  const exporting = { home, destination, since: firstRunAt ?? modifiedAt(path ?? '') ?? 0 };
   const results = await checkDelivery(
-    format,
+    agent,
     'The plugin',
     exporting,
     `Start the backend, or correct THINKSPAN_ENDPOINT and THINKSPAN_HEADERS ${plugin.variablesPlace}.`,

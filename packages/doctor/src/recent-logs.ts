@@ -1,34 +1,22 @@
-import { existsSync, statSync } from 'node:fs';
 import { coverageSentence } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
-import { readSettings, type Environment } from '@thinkspan/core';
+import { readSettings } from '@thinkspan/core';
 import { counted, type Problem } from '@thinkspan/helpers';
-import { findInputs } from '@thinkspan/records';
-import type { Agent, Check, Session } from '@thinkspan/agents';
+import { sessionsSince } from '@thinkspan/records';
+import type { Agent, Check } from '@thinkspan/agents';
 
 const RECENT_DAYS = 7;
 
 export const recentSince = () => Date.now() - RECENT_DAYS * 86_400_000;
-export const modifiedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
-export function recentSessions(
-  format: Agent,
-  env: Environment,
-  since: number,
-  onProblem: (problem: Problem) => void,
-): Session[] {
-  const { sessions } = findInputs(format.store.roots(env).filter(existsSync), onProblem);
-  return sessions.filter((session) => format.store.modifiedAt(session) >= since);
-}
 
 export const checkRecentLogs =
-  (format: Agent): Check =>
+  (agent: Agent): Check =>
   async (env) => {
-    const roots = format.store.roots(env);
+    const roots = agent.store.roots(env);
     const since = recentSince();
     const problems: Problem[] = [];
     const onProblem = (problem: Problem) => problems.push(problem);
-    const sessions = recentSessions(format, env, since, onProblem);
+    const sessions = sessionsSince(agent, env, since, onProblem);
     const settings = { ...readSettings(env), captureContent: false };
     const auditor = await auditInputs(
       { sessions, spanFiles: [] },
@@ -38,7 +26,7 @@ export const checkRecentLogs =
     const when = `the last ${counted(RECENT_DAYS, 'day')}`;
     const unread =
       problems.length > 0
-        ? ` Some lines or files could not be read: thinkspan audit --agent ${format.name} lists them.`
+        ? ` Some lines or files could not be read: thinkspan audit --agent ${agent.name} lists them.`
         : '';
     if (findings.turns === 0)
       return [{ status: 'note', finding: `There are no turns from ${when} in ${roots[0] ?? ''}.${unread}` }];
@@ -46,7 +34,7 @@ export const checkRecentLogs =
       {
         status:
           findings.missing > 0 || findings.visibility.unknown > findings.readable || unread ? 'note' : 'ok',
-        finding: `${format.title}'s logs of ${when}: ${coverageSentence(findings)}${unread}`,
+        finding: `${agent.title}'s logs of ${when}: ${coverageSentence(findings)}${unread}`,
         advice: findings.causes[0]?.remedy,
       },
     ];

@@ -1,28 +1,26 @@
 // Compares the logs with what backends have accepted, which finds a gap whatever its cause.
 
+import { join } from 'node:path';
 import { readSettings, type Environment } from '@thinkspan/core';
-import { exportStateFolder, readHandledSpans, SpanExport } from '@thinkspan/exporter';
-import { counted } from '@thinkspan/helpers';
+import { exportStateFolder, exportStateRoot, readHandledSpans, SpanExport } from '@thinkspan/exporter';
+import { counted, shellWord } from '@thinkspan/helpers';
+import { listNames } from '@thinkspan/helpers/files';
 import type { Agent, Result, Session } from '@thinkspan/agents';
-import { destinationFolders, PendingSessions } from '@thinkspan/hook';
+import { PendingSessions } from '@thinkspan/hook';
+import { sessionsSince } from '@thinkspan/records';
 import { SessionExporter } from '@thinkspan/records/export';
 import type { Exporting } from './hook-runs.js';
-import { recentSessions, recentSince } from './recent-logs.js';
+import { recentSince } from './recent-logs.js';
 
-export async function checkUnexported(
-  format: Agent,
-  env: Environment,
-  hooks: Exporting[],
-): Promise<Result[]> {
+export async function checkUnexported(agent: Agent, env: Environment, hooks: Exporting[]): Promise<Result[]> {
   if (hooks.length === 0) return [];
   const inUse = hooks.map(({ home, destination }) => exportStateFolder(home, destination));
-  const folders = [
-    ...new Set(hooks.flatMap(({ home, destination }) => destinationFolders(home, destination))),
-  ];
+  const roots = new Set(hooks.map(({ home }) => exportStateRoot(home)));
+  const folders = [...roots].flatMap((root) => listNames(root).map((id) => join(root, id)));
   const notes = folders.flatMap((folder) => {
-    const pending = new PendingSessions('', folder);
+    const pending = new PendingSessions(folder);
     return pending
-      .list(format)
+      .list(agent)
       .map((note) => ({ path: note.path, isStranded: !inUse.includes(folder) && pending.isLeftOver(note) }));
   });
   // What waits in the journal, and a batch that was partly taken, have checks of their own.
@@ -31,20 +29,20 @@ export async function checkUnexported(
 
   const stranded: string[] = [];
   for (const path of new Set(notes.filter(({ isStranded }) => isStranded).map((note) => note.path)))
-    if ((await countSpans(format.store.sessionOf(path), env, sent)).unsent > 0) stranded.push(path);
+    if ((await countSpans(agent.store.sessionOf(path), env, sent)).unsent > 0) stranded.push(path);
   if (stranded[0])
     results.push({
       status: 'fail',
-      finding: `${format.title} has ${counted(stranded.length, 'session')} undelivered to another endpoint, or with other headers. The hook does not send those here.`,
+      finding: `${agent.title} has ${counted(stranded.length, 'session')} undelivered to another endpoint, or with other headers. The hook does not send those here.`,
       advice: exportAdvice(stranded),
     });
 
   const since = Math.max(recentSince(), Math.min(...hooks.map((hook) => hook.since)));
   const missed: string[] = [];
   let isLatestMissed: boolean | undefined;
-  const sessions = recentSessions(format, env, since, () => undefined);
+  const sessions = sessionsSince(agent, env, since);
   for (const session of sessions.sort(
-    (left, right) => format.store.modifiedAt(right) - format.store.modifiedAt(left),
+    (left, right) => agent.store.modifiedAt(right) - agent.store.modifiedAt(left),
   )) {
     const isKnown = notes.some(({ path }) => path === session.path);
     const spans = isKnown ? { sent: 1, unsent: 0 } : await countSpans(session, env, sent, since);
@@ -56,8 +54,8 @@ export async function checkUnexported(
     results.push({
       // If a later session was exported, the hook is working again.
       status: isLatestMissed ? 'fail' : 'note',
-      finding: `${format.title} has ${counted(missed.length, 'recent session')} that no hook exported. The hook did not run there, or had no destination.`,
-      advice: `${isLatestMissed ? `See whether ${format.title} reports a problem with its settings or hooks as it starts. ` : ''}${hooks.some(({ variables }) => variables) ? 'The next session sends them, and so does: npx thinkspan flush' : exportAdvice(missed)}`,
+      finding: `${agent.title} has ${counted(missed.length, 'recent session')} that no hook exported. The hook did not run there, or had no destination.`,
+      advice: `${isLatestMissed ? `See whether ${agent.title} reports a problem with its settings or hooks as it starts. ` : ''}${hooks.some(({ variables }) => variables) ? 'The next session sends them, and so does: npx thinkspan flush' : exportAdvice(missed)}`,
     });
   return results;
 }
@@ -65,7 +63,7 @@ export async function checkUnexported(
 const SHOWN_PATHS = 5;
 
 function exportAdvice(paths: string[]): string {
-  const shown = paths.slice(0, SHOWN_PATHS).map((path) => (/[\s'$]/.test(path) ? `"${path}"` : path));
+  const shown = paths.slice(0, SHOWN_PATHS).map(shellWord);
   const which = paths.length > SHOWN_PATHS ? `the first ${String(SHOWN_PATHS)}` : 'them';
   return `To send ${which}, set the hook's endpoint, headers and resource attributes as OTEL_* variables, and run: thinkspan export ${shown.join(' ')}`;
 }

@@ -1,5 +1,10 @@
 export { BackendTarget, UndeliveredError } from './export/backend-target.js';
-export { countPartlyTaken, exportStateFolder, readHandledSpans } from './export/sent-spans.js';
+export {
+  countPartlyTaken,
+  exportStateFolder,
+  exportStateRoot,
+  readHandledSpans,
+} from './export/sent-spans.js';
 export { markingBackfill } from './export/backfill.js';
 export { FileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';

@@ -1,13 +1,14 @@
 // Finds the sessions that no worker of their own is going to write to the journal.
 
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { IDLE_MS, QUIET_MS, type Agent } from '@thinkspan/agents';
-import { exportStateFolder, readHandledSpans, type Target } from '@thinkspan/exporter';
-import { asArray, asCount, asObject, parseJson } from '@thinkspan/helpers';
-import { readIfPresent } from '@thinkspan/helpers/files';
-import { findInputs } from '@thinkspan/records';
+import { exportStateRoot, readHandledSpans, type Target } from '@thinkspan/exporter';
+import { asArray, asCount, asObject } from '@thinkspan/helpers';
+import { modifiedAt, readJsonIfPresent } from '@thinkspan/helpers/files';
+import { sessionsSince } from '@thinkspan/records';
+import { hookFile } from './hook-home.js';
 import { endOf } from './pending.js';
 import { openExporter, SessionWriter, type Hook } from './session-writer.js';
 import { variablesPath, writePrivateJson } from './stored-variables.js';
@@ -24,14 +25,13 @@ interface Coverage {
   earlier: string[];
 }
 
-export const coveragePath = (agent: Agent, home: string) =>
-  join(home, 'hook', 'v1', `${agent.name}.coverage.json`);
+export const coveragePath = (agent: Agent, home: string) => hookFile(home, `${agent.name}.coverage.json`);
 
 const installedAt = (agent: Agent, home: string) =>
-  Math.floor(statSync(variablesPath(agent, home), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+  Math.floor(modifiedAt(variablesPath(agent, home)) ?? Date.now());
 
 export function readCoverage(agent: Agent, home: string): Coverage {
-  const { since, checkedAt, earlier } = asObject(parseJson(readIfPresent(coveragePath(agent, home)) ?? ''));
+  const { since, checkedAt, earlier } = asObject(readJsonIfPresent(coveragePath(agent, home)));
   return {
     since: asCount(since) ?? installedAt(agent, home),
     checkedAt: asCount(checkedAt) ?? 0,
@@ -60,20 +60,14 @@ export async function writeLeftOver(hook: Hook): Promise<void> {
 export async function writeMissed(hook: Hook): Promise<void> {
   const { agent, home, env, journal, pending } = hook;
   const [{ since, checkedAt, earlier }, startedAt] = [readCoverage(agent, home), Date.now()];
-  const states = dirname(exportStateFolder(home, journal.destination));
-  const wentElsewhere = readHandledSpans(earlier.map((id) => join(states, id)));
+  const wentElsewhere = readHandledSpans(earlier.map((id) => join(exportStateRoot(home), id)));
   const target: Target = {
     has: (id) => journal.has(id) || wentElsewhere(id),
     write: (spans) => journal.write(spans),
   };
   // A log that was recent at the last check can have had spans that were still open.
   const changedSince = Math.max(since, checkedAt - IDLE_MS);
-  const sessions = findInputs(agent.store.roots(env).filter(existsSync), () => undefined).sessions.filter(
-    (session) =>
-      session.agent === agent.name &&
-      agent.store.modifiedAt(session) >= changedSince &&
-      !pending.get(session.path),
-  );
+  const sessions = sessionsSince(agent, env, changedSince).filter(({ path }) => !pending.get(path));
   // What ran unhooked before the last install is over, though its log may not say so.
   const restedAt = installedAt(agent, home);
   for (const session of sessions) {

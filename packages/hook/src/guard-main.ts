@@ -7,7 +7,7 @@ import type { Environment } from '@thinkspan/core';
 import { attempt, parseJson } from '@thinkspan/helpers';
 import { guardCall } from './guard.js';
 import { pluginGuard, readGuardArguments } from './guard-setting.js';
-import { hookSettingsPath } from './settings-path.js';
+import { hookSettingsPath } from './hook-home.js';
 
 const readJson = (file: string | number) => attempt(() => parseJson(readFileSync(file, 'utf8')));
 const input = readJson(0);

@@ -1,10 +1,10 @@
 // The calls that the guard has held: a small file for each, named by a digest, with two ids in it.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { GRAVE_EFFECTS, type JudgedCall, type ToolCall, type ToolTable } from '@thinkspan/core';
 import { asName, asObject, isObject, parseJson } from '@thinkspan/helpers';
-import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
+import { modifiedAt, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 
 const MOST_KEPT = 500;
 /** Fields that tell a person of a call, or limit its time, and so can differ in a retry. */
@@ -38,7 +38,7 @@ export class HeldCall {
     const paths = readdirSync(folder).map((name) => join(folder, name));
     if (paths.length <= MOST_KEPT) return;
     const newestFirst = paths
-      .map((path) => ({ path, at: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+      .map((path) => ({ path, at: modifiedAt(path) ?? 0 }))
       .sort((left, right) => right.at - left.at);
     for (const { path } of newestFirst.slice(MOST_KEPT / 2)) rmSync(path, { force: true });
   }

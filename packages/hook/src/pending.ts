@@ -1,21 +1,14 @@
 import { hash } from 'node:crypto';
-import { mkdirSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { IDLE_MS, type Agent } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
-import { exportStateFolder, type Destination } from '@thinkspan/exporter';
-import { asCount, asObject, asString, parseJson } from '@thinkspan/helpers';
-import { hasExited, listNames, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
-import writeFileAtomic from 'write-file-atomic';
+import { asCount, asObject, asString } from '@thinkspan/helpers';
+import { hasExited, listNames, modifiedAt, readJsonIfPresent } from '@thinkspan/helpers/files';
+import { writePrivateJson } from './stored-variables.js';
 
 /** A worker touches its claim, and writes an ended session, well within this time. */
 const WORKER_MS = 60_000;
-
-/** The state folders of all the destinations that were exported to. */
-export function destinationFolders(home: string, destination: Destination): string[] {
-  const root = dirname(exportStateFolder(home, destination));
-  return listNames(root).map((name) => join(root, name));
-}
 
 export interface PendingSession {
   path: string;
@@ -44,12 +37,8 @@ export const endOf = (session: PendingSession) =>
 export class PendingSessions {
   readonly #folder: string;
 
-  /** `destination` can also be given as its state folder. */
-  constructor(home: string, destination: Destination | string) {
-    this.#folder = join(
-      typeof destination === 'string' ? destination : exportStateFolder(home, destination),
-      'pending',
-    );
+  constructor(stateFolder: string) {
+    this.#folder = join(stateFolder, 'pending');
   }
 
   list({ name, hook }: Agent): PendingSession[] {
@@ -68,11 +57,7 @@ export class PendingSessions {
   }
 
   put(session: PendingSession): void {
-    mkdirSync(this.#folder, PRIVATE_FOLDER);
-    writeFileAtomic.sync(this.#file(session.path), JSON.stringify(session), {
-      ...PRIVATE_FILE,
-      fsync: false,
-    });
+    writePrivateJson(this.#file(session.path), session);
   }
 
   delete({ path }: PendingSession): void {
@@ -83,7 +68,7 @@ export class PendingSessions {
   isLeftOver(session: PendingSession): boolean {
     const { failure, at, endedAt } = session;
     if (wasKilled(session)) return true;
-    const followedAt = statSync(this.claimPath(session), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const followedAt = modifiedAt(this.claimPath(session)) ?? 0;
     if (Math.abs(Date.now() - followedAt) < WORKER_MS) return false;
     // After a restart or a change of host name, a pid no longer says whether the agent runs.
     return failure !== undefined || Date.now() - at > (endedAt === undefined ? IDLE_MS : WORKER_MS);
@@ -96,7 +81,7 @@ export class PendingSessions {
 
 function readNote(file: string): PendingSession | undefined {
   const { path, agent, at, endedAt, owner, failure, isLost, resource, recording } = asObject(
-    parseJson(readIfPresent(file) ?? ''),
+    readJsonIfPresent(file),
   );
   if (typeof path !== 'string') return undefined;
   return {

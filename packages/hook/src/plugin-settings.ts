@@ -1,21 +1,21 @@
 // The plugin is not installed from a shell, and an agent can hide `OTEL_*` from it, so it has variables of its own.
 
 import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { recordedBy, type Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { hookSettingsPath } from './settings-path.js';
+import { hookFile, hookSettingsPath } from './hook-home.js';
 import { mergeVariables, writePrivateJson } from './stored-variables.js';
 
 const STARTUP_MS = 5000;
 
 /** Says why the plugin's last run exported nothing, for `doctor`. */
-export const pluginProblemPath = (home: string) => join(home, 'hook', 'v1', 'plugin-problem.txt');
+export const pluginProblemPath = (home: string) => hookFile(home, 'plugin-problem.txt');
 
 /** Its time tells `doctor` since when sessions should have been exported. */
-export const pluginFirstRunPath = (home: string) => join(home, 'hook', 'v1', 'plugin-first-run.txt');
+export const pluginFirstRunPath = (home: string) => hookFile(home, 'plugin-first-run.txt');
 
 /** The variables in OpenTelemetry's terms. It throws if they name no usable destination. */
 export function pluginSettings(env: Environment): Environment {

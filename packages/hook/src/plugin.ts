@@ -3,14 +3,14 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HOOK_PROGRAMS, type HookPlugin } from '@thinkspan/agents';
-import { asObject, parseJson, UsageError } from '@thinkspan/helpers';
-import { listNames, readIfPresent } from '@thinkspan/helpers/files';
+import { asObject, UsageError } from '@thinkspan/helpers';
+import { listNames, readJsonIfPresent } from '@thinkspan/helpers/files';
 
 const SCRIPTS = 'scripts';
 
 /** `built` holds the built package. */
 export function writePlugin(plugin: HookPlugin, folder: string, built: string): void {
-  const isOurs = asObject(parseJson(readIfPresent(join(folder, plugin.manifest)) ?? '')).name === 'thinkspan';
+  const isOurs = asObject(readJsonIfPresent(join(folder, plugin.manifest))).name === 'thinkspan';
   if (!isOurs && existsSync(folder) && listNames(folder).some((name) => name !== '.git'))
     throw new UsageError(
       `${folder} has other files in it. Name an empty folder, or an earlier copy of this plugin.`,

@@ -1,6 +1,6 @@
 import type { Agent } from '@thinkspan/agents';
 import { readSettings, type Environment } from '@thinkspan/core';
-import { HookJournal, SpanExport, type Target } from '@thinkspan/exporter';
+import { exportStateFolder, HookJournal, SpanExport, type Target } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
 import type { ReadTimes } from '@thinkspan/records';
 import { SessionExporter } from '@thinkspan/records/export';
@@ -17,7 +17,13 @@ export interface Hook {
 
 export function openHook(agent: Agent, home: string, env: Environment): Hook {
   const journal = new HookJournal(home, env);
-  return { agent, home, env, journal, pending: new PendingSessions(home, journal.destination) };
+  return {
+    agent,
+    home,
+    env,
+    journal,
+    pending: new PendingSessions(exportStateFolder(home, journal.destination)),
+  };
 }
 
 export function openExporter(

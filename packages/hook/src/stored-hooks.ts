@@ -1,6 +1,7 @@
 import { agentsOf, type Agent } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
 import { writeLeftOver, writeMissed } from './catch-up.js';
+import { hookEnvironment } from './hook-home.js';
 import { pluginVariablesPath } from './plugin-settings.js';
 import { openHook } from './session-writer.js';
 import { readVariables, variablesPath } from './stored-variables.js';
@@ -27,12 +28,7 @@ export async function catchUp(
   home: string,
   shell: Environment,
 ): Promise<void> {
-  const inherited = Object.entries(shell).filter(([name]) => !name.startsWith('OTEL_'));
-  const hook = openHook(agent, home, {
-    ...Object.fromEntries(inherited),
-    THINKSPAN_RECORD: '',
-    ...variables,
-  });
+  const hook = openHook(agent, home, hookEnvironment(shell, variables));
   await writeLeftOver(hook);
   if (!isPlugin) await writeMissed(hook);
   hook.journal.endSegment();

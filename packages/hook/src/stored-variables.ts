@@ -5,10 +5,10 @@ import { dirname } from 'node:path';
 import type { Agent } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
 import { namesEndpoint, publicUrl, readDestination } from '@thinkspan/exporter';
-import { hasText, isObject, parseJson } from '@thinkspan/helpers';
-import { PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
+import { hasText, isObject } from '@thinkspan/helpers';
+import { PRIVATE_FILE, PRIVATE_FOLDER, readJsonIfPresent } from '@thinkspan/helpers/files';
 import writeFileAtomic from 'write-file-atomic';
-import { hookSettingsPath } from './settings-path.js';
+import { hookSettingsPath } from './hook-home.js';
 
 const STORED =
   /^(OTEL_(EXPORTER_OTLP_(?!METRICS_|LOGS_)|SERVICE_NAME$|RESOURCE_ATTRIBUTES$|INSTRUMENTATION_GENAI_)|THINKSPAN_(FULL_MODELS|SENSITIVE_TOOLS|REASON_FIELDS|RECORD)$|NODE_EXTRA_CA_CERTS$)/;
@@ -20,7 +20,7 @@ export const variablesPath = (agent: Agent, home: string) => hookSettingsPath(ho
 
 /** `undefined` if they are gone. */
 export function readVariables(path: string): Environment | undefined {
-  const stored = parseJson(readIfPresent(path) ?? '');
+  const stored = readJsonIfPresent(path);
   return isObject(stored) ? (stored as Environment) : undefined;
 }
 

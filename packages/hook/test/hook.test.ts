@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { readDestination } from '@thinkspan/exporter';
+import { exportStateFolder, readDestination } from '@thinkspan/exporter';
 import { processId } from '@thinkspan/helpers/files';
 import { PendingSessions } from '@thinkspan/hook';
 import { expect, test } from 'vitest';
@@ -160,7 +160,7 @@ test("a session that was killed with its worker shows in doctor, and goes out at
   const session = new Transcript({ start: Date.now() - 60_000 }).prompt().turn([thinking(), toolUse('Bash')]);
   const agent = start('true', []);
   await agent.done;
-  const notes = new PendingSessions(env.THINKSPAN_HOME, readDestination({}, receiver.url));
+  const notes = new PendingSessions(exportStateFolder(env.THINKSPAN_HOME, readDestination({}, receiver.url)));
   notes.put({
     path: write(session.text),
     agent: 'claude-code',
@@ -209,7 +209,7 @@ test('left-over sessions go out with their own team, past a refused one, and whe
     }),
   ];
   await hook(['install', '--endpoint', receiver.url], { OTEL_RESOURCE_ATTRIBUTES: 'team=next' });
-  const notes = new PendingSessions(env.THINKSPAN_HOME, readDestination({}, receiver.url));
+  const notes = new PendingSessions(exportStateFolder(env.THINKSPAN_HOME, readDestination({}, receiver.url)));
   const leave = (team, note) =>
     notes.put({
       path: write(new Transcript().exchange().text),
@@ -234,7 +234,7 @@ test('doctor names a session that waits for an old token, until it is exported',
   const [{ env, hook, doctor }, { url }] = [setUp(), await startReceiver()];
   const path = write(new Transcript().exchange().text);
   const old = readDestination({ OTEL_EXPORTER_OTLP_HEADERS: 'authorization=old' }, url);
-  new PendingSessions(env.THINKSPAN_HOME, old).put({
+  new PendingSessions(exportStateFolder(env.THINKSPAN_HOME, old)).put({
     path,
     agent: 'claude-code',
     at: 1,

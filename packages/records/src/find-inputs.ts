@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
+import type { Environment } from '@thinkspan/core';
 import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
-import { agentsOf, AGENTS, DEFAULT_AGENT, type Session } from '@thinkspan/agents';
+import { agentsOf, AGENTS, DEFAULT_AGENT, type Agent, type Session } from '@thinkspan/agents';
 import { agentTitles, isCandidate, isLog, kindOf, ownerOf, type FileKind } from './file-kind.js';
 
 export interface Inputs {
@@ -65,6 +66,17 @@ export function findInputs(paths: string[], onProblem: OnProblem, onVisit?: (pat
     spanFiles: [...spanFiles].sort(),
     bags,
   };
+}
+
+/** The sessions in an agent's own store that have changed since a time. */
+export function sessionsSince(
+  { name, store }: Agent,
+  env: Environment,
+  since: number,
+  onProblem: OnProblem = () => undefined,
+): Session[] {
+  const { sessions } = findInputs(store.roots(env).filter(existsSync), onProblem);
+  return sessions.filter((session) => session.agent === name && store.modifiedAt(session) >= since);
 }
 
 function namedKind(path: string) {

@@ -13,52 +13,39 @@ export interface ExportOptions extends SessionExportOptions {
 }
 
 /** Exports what the inputs hold now, and then whatever is added to them. */
-export class InputExporter {
+export class InputExporter extends SessionExporter {
   readonly #inputs: Inputs;
   readonly #options: ExportOptions;
-  readonly #sessions: SessionExporter;
   readonly #places = new Map<string, Place>();
 
   constructor(inputs: Inputs, output: SpanExport, options: ExportOptions) {
+    super(output, options, inputs.sessions);
     this.#inputs = inputs;
     this.#options = options;
-    this.#sessions = new SessionExporter(output, options, inputs.sessions);
-  }
-
-  get runningSessions(): number {
-    return this.#sessions.running;
-  }
-
-  get unwitnessedPrompts(): number {
-    return this.#sessions.unwitnessed;
-  }
-
-  get withheldIdentity(): boolean {
-    return this.#sessions.withheldIdentity;
   }
 
   async exportAll(onEach: () => void): Promise<void> {
     for (const session of this.#inputs.sessions) {
-      await this.#sessions.export(session);
+      await this.export(session);
       onEach();
     }
     for (const path of this.#inputs.spanFiles) {
       await this.#exportSpans(path);
       onEach();
     }
-    await this.#sessions.flush();
+    await this.flush();
   }
 
   /** Also reads the sessions in which the passing of time may have closed a turn. */
   async exportChanged(files: Iterable<string>): Promise<void> {
-    const due = new Map(this.#sessions.due(Date.now()).map((session) => [session.path, session]));
+    const due = new Map(this.due(Date.now()).map((session) => [session.path, session]));
     for (const path of files) {
       const kind = this.#places.has(path) ? 'spans' : attempt(() => kindOf(path));
       if (kind === 'spans') await this.#exportSpans(path);
       if (isLog(kind)) for (const session of kind.store.changedBy(path)) due.set(session.path, session);
     }
-    for (const session of due.values()) await this.#sessions.export(session);
-    await this.#sessions.flush();
+    for (const session of due.values()) await this.export(session);
+    await this.flush();
   }
 
   async #exportSpans(path: string): Promise<void> {
@@ -69,6 +56,6 @@ export class InputExporter {
     const place = known && !hasShrunk ? known : { offset: 0, line: 0 };
     if (follows) this.#places.set(path, place);
     for (const span of readSpanFile(path, onProblem, follows ? place : undefined))
-      await this.#sessions.exportStored(span);
+      await this.exportStored(span);
   }
 }

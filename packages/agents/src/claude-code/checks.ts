@@ -3,7 +3,8 @@ import { counted, messageOf } from '@thinkspan/helpers';
 import type { Check, Result } from '../check.js';
 import { SettingsFile } from '../settings/settings-file.js';
 import { userSettingsPath } from './folders.js';
-import { claudeSetting, requireLoadable, settingsPaths } from './settings.js';
+import { claudeSetting, settingsPaths } from './settings.js';
+import { requireLoadable } from './settings-values.js';
 
 const DEFAULT_CLEANUP_DAYS = 30;
 const YEAR_DAYS = 365;

@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readToolCall } from '@thinkspan/dialects/anthropic';
-import { asText, attempt, type JsonObject } from '@thinkspan/helpers';
+import { asText, type JsonObject } from '@thinkspan/helpers';
+import { listPaths } from '@thinkspan/helpers/files';
 import { recordsSince, subagentsSince } from '../files/log-tail.js';
 import type { GuardProtocol, LoggedCall, Prompt } from '../hooks/guard-protocol.js';
 import { answerPreToolUse, type PreToolUseOutput } from '../hooks/pre-tool-use.js';
@@ -38,9 +38,7 @@ export const guard: GuardProtocol<PreToolUseOutput> = {
 /** They are in a folder beside the main transcript, or deeper for a workflow. */
 function subagentsOf(transcript: string): string[] {
   const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
-  return (attempt(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? [])
-    .filter((name) => /^agent-.*\.jsonl$/.test(basename(name)))
-    .map((name) => join(folder, name));
+  return listPaths(folder).filter((path) => /^agent-.*\.jsonl$/.test(basename(path)));
 }
 
 function readPrompt(transcript: string): Prompt {

@@ -68,7 +68,7 @@ export const hook: HookProtocol = {
   async openSettings(env) {
     const [settings, { requireLoadable }] = await Promise.all([
       json.openSettings(env),
-      import('./settings.js'),
+      import('./settings-values.js'),
     ]);
     return Object.assign(settings, { requireLoadable: () => void requireLoadable(settings.path) });
   },

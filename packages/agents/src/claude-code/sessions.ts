@@ -1,9 +1,9 @@
 // Which files make up a session. Subagents are in `<session>/subagents/`, or in older versions beside it.
 
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { asName, asObject, asString, attempt, parseJson } from '@thinkspan/helpers';
-import { decodeText, listNames } from '@thinkspan/helpers/files';
+import { decodeText, listNames, listPaths } from '@thinkspan/helpers/files';
 import { lastTimestamp } from '../files/last-activity.js';
 import { firstOf } from '../files/log-file.js';
 import { fileStore } from '../files/file-store.js';
@@ -18,7 +18,7 @@ const SUBAGENTS = `${sep}subagents${sep}`;
 const sessionIds = new Map<string, string>();
 
 /** The path of the main transcript that a file belongs to. */
-export function mainPathOf(file: string): string {
+function mainPathOf(file: string): string {
   if (!AGENT_FILE.test(basename(file))) return file;
   if (file.includes(SUBAGENTS)) return `${file.slice(0, file.lastIndexOf(SUBAGENTS))}.jsonl`;
   const sessionId = sessionIds.get(file) ?? firstOf(file, (record) => asName(record.sessionId));
@@ -28,16 +28,14 @@ export function mainPathOf(file: string): string {
 }
 
 /** A main transcript with the subagents that it has now. */
-export function sessionAt(path: string): Session {
+function sessionAt(path: string): Session {
   const folder = dirname(path);
   const nested = join(folder, basename(path, '.jsonl'), 'subagents');
   const candidates = [
     ...listNames(folder)
       .filter((name) => AGENT_FILE.test(name))
       .map((name) => join(folder, name)),
-    ...(existsSync(nested) ? readdirSync(nested, { recursive: true, encoding: 'utf8' }).sort() : []).map(
-      (name) => join(nested, name),
-    ),
+    ...listPaths(nested),
   ];
   const subagents = candidates.filter((file) => file !== path && mainPathOf(file) === path);
   return { agent, id: basename(path, '.jsonl'), path, hasMain: existsSync(path), subagents };
@@ -81,7 +79,7 @@ export function readAgentFacts(file: string): AgentFacts {
   const id = basename(file, '.jsonl').replace('agent-', '');
   const path = metaFileOf(file);
   // Older versions write no such file.
-  const meta = asObject(existsSync(path) && attempt(() => parseJson(decodeText(readFileSync(path)))));
+  const meta = asObject(attempt(() => parseJson(decodeText(readFileSync(path)))));
   return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
 }
 

@@ -9,8 +9,6 @@ import type { Obstacle } from '../hooks/protocol.js';
 import { userSettingsPath } from './folders.js';
 import { requireLoadable } from './settings-values.js';
 
-export { requireLoadable };
-
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
   win32: String.raw`C:\Program Files\ClaudeCode`,

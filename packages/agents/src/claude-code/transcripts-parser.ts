@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { IdSet, type JsonObject } from '@thinkspan/helpers';
+import { modifiedAt } from '@thinkspan/helpers/files';
 import { firstOf } from '../files/log-file.js';
 import type { FileParser, SessionContext, SessionParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
@@ -95,10 +95,7 @@ class TranscriptParser implements FileParser {
 
 /** A message stream has a time on few of its lines, or on none. */
 function firstTime(path: string): number {
-  return (
-    firstOf(path, (record) => readEntry(record).at) ??
-    Math.round(statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now())
-  );
+  return firstOf(path, (record) => readEntry(record).at) ?? Math.round(modifiedAt(path) ?? Date.now());
 }
 
 function firstPrompt(path: string): string | undefined {

@@ -15,20 +15,15 @@ export const guard: GuardProtocol = {
   canAsk: false,
   answer: answerPreToolUse,
   readInput(input) {
-    const [name, id, rollout, session, model] = [
-      'tool_name',
-      'tool_use_id',
-      'transcript_path',
-      'session_id',
-      'model',
-    ].map((key) => asText(input[key]));
+    const [name, id] = [asText(input.tool_name), asText(input.tool_use_id)];
+    const rollout = asText(input.transcript_path);
     const call = name ? { id, name: name.replace(OWN_NAMESPACE, ''), input: input.tool_input } : undefined;
     if (!call || !rollout) return { call, log: undefined };
     return {
       call,
       log: {
-        session: session ?? rollout,
-        findTurn: (settings, reach) => findTurn(rollout, call, model, settings, reach),
+        session: asText(input.session_id) ?? rollout,
+        findTurn: (settings, reach) => findTurn(rollout, call, asText(input.model), settings, reach),
         readPrompt: async () => (await import('./read-prompt.js')).readPrompt(rollout),
       },
     };

@@ -1,10 +1,10 @@
 // Which files make up a session. A subagent has a file of its own, whose first line names its parent.
 
-import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '@thinkspan/core';
-import { asName, asObject, attempt, isObject, type JsonObject } from '@thinkspan/helpers';
+import { asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
+import { listNames, listPaths } from '@thinkspan/helpers/files';
 import { firstOf } from '../files/log-file.js';
 import { fileStore } from '../files/file-store.js';
 import type { Session } from '../store.js';
@@ -47,12 +47,11 @@ export function threadOf(path: string): Thread {
 
 function sessionOf(file: string): Session {
   const home = IN_HOME.exec(dirname(file))?.[1];
-  const folders = home === undefined ? [dirname(file)] : foldersIn(home);
-  const all = folders.flatMap((folder) =>
-    (attempt(() => readdirSync(folder, { recursive: home !== undefined, encoding: 'utf8' })) ?? [])
-      .filter((name) => ROLLOUT.test(name))
-      .map((name) => join(folder, name)),
-  );
+  const paths =
+    home === undefined
+      ? listNames(dirname(file)).map((name) => join(dirname(file), name))
+      : foldersIn(home).flatMap(listPaths);
+  const all = paths.filter((path) => ROLLOUT.test(path));
   // Names begin with the time, so a main thread's subagents are among those after it.
   const isMain = threadOf(file).parentId === undefined;
   const candidates = all.filter(

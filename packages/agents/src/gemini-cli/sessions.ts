@@ -1,11 +1,10 @@
 // Which files make up a session. A subagent's file is in a folder that is named for its parent.
 
-import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
-import { asName, attempt } from '@thinkspan/helpers';
-import { listNames, readIfPresent } from '@thinkspan/helpers/files';
+import { asName } from '@thinkspan/helpers';
+import { listNames, listPaths, readIfPresent } from '@thinkspan/helpers/files';
 import { groupByParent, sessionHolding } from '../files/group-by-parent.js';
 import { firstOf } from '../files/log-file.js';
 import { fileStore } from '../files/file-store.js';
@@ -48,15 +47,11 @@ function sessionOf(file: string): Session {
     parentId === undefined
       ? []
       : listNames(folder).filter((name) => name.replace(CHAT, '').endsWith(`-${rootId.slice(0, ID_CHARS)}`));
-  const nested =
-    attempt(() => readdirSync(join(folder, basename(rootId)), { recursive: true, encoding: 'utf8' })) ?? [];
-  const names = [...mains, ...nested.map((name) => join(basename(rootId), name))].filter((name) =>
-    CHAT.test(name),
-  );
+  const files = [...mains.map((name) => join(folder, name)), ...listPaths(join(folder, basename(rootId)))];
   return sessionHolding(
     file,
     'gemini-cli',
-    names.map((name) => join(folder, name)),
+    files.filter((path) => CHAT.test(path)),
     chatOf,
   );
 }

@@ -81,12 +81,12 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
         tell(`Following ${paths.join(', ')}. Press Ctrl-C to stop.`);
         await watch.follow((changed) => exporter.exportChanged(changed), stop);
       }
-      warnOfUnwitnessed(exporter.unwitnessedPrompts);
+      warnOfUnwitnessed(exporter.unwitnessed);
       if (exporter.withheldIdentity)
         warn(
           "logs outside your agent's own folder may be someone else's, so they got no user.name or host.name. To name their owner, set those in OTEL_RESOURCE_ATTRIBUTES.",
         );
-      const running = exporter.runningSessions;
+      const { running } = exporter;
       if (running > 0)
         closing = `${counted(running, 'session')} may still be running: export again for the rest.`;
     } catch (error) {

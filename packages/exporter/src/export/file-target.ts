@@ -6,7 +6,6 @@ import { hasText, IdSet, parseJson, UsageError } from '@thinkspan/helpers';
 import { claim, decodeText, PRIVATE_FILE, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { encodeLine } from '../otlp/encode.js';
-import { persist } from '../otlp/persist.js';
 import { idOf, type Target, type Written } from './span-export.js';
 
 const LINE_START = '{"resourceSpans":';
@@ -19,6 +18,12 @@ function encodeLines(spans: ReadableSpan[]): Buffer {
   for (let from = 0; from < spans.length; from += SPANS_A_LINE)
     lines.push(encodeLine(spans.slice(from, from + SPANS_A_LINE)));
   return Buffer.concat(lines);
+}
+
+async function awaitClaim(path: string): Promise<() => void> {
+  let release;
+  while (!(release = claim(`${realpathSync(path)}.claim`))) await sleep(CLAIM_RETRY_MS);
+  return release;
 }
 
 /** A file of OTLP/JSON lines. It is its own ledger: an export appends what it lacks, also beside another export. */
@@ -44,26 +49,17 @@ export class FileTarget implements Target {
   }
 
   async write(spans: ReadableSpan[]): Promise<Written> {
-    let fresh = spans;
-    const attempt = () => {
-      const release = this.#isFile ? claim(`${realpathSync(this.#path)}.claim`) : () => undefined;
-      if (!release) return { reason: 'another export is writing' };
-      try {
-        if (this.#isFile) this.#catchUp(true);
-        fresh = spans.filter((span) => !this.has(idOf(span)));
-        const lines = encodeLines(fresh);
-        appendFileSync(this.#path, lines);
-        this.#offset += lines.length;
-        return undefined;
-      } finally {
-        release();
-      }
-    };
-    await persist(() => Promise.resolve(attempt()), {
-      patienceMs: () => Infinity,
-      pause: () => sleep(CLAIM_RETRY_MS),
-    });
-    return { written: fresh.length, skipped: spans.length - fresh.length };
+    const release = this.#isFile ? await awaitClaim(this.#path) : undefined;
+    try {
+      if (this.#isFile) this.#catchUp(true);
+      const fresh = spans.filter((span) => !this.has(idOf(span)));
+      const lines = encodeLines(fresh);
+      appendFileSync(this.#path, lines);
+      this.#offset += lines.length;
+      return { written: fresh.length, skipped: spans.length - fresh.length };
+    } finally {
+      release?.();
+    }
   }
 
   /** Reads the lines that others have added. With the claim in hand, it also leaves the file ready to be appended to. */

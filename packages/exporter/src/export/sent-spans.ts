@@ -8,9 +8,10 @@ import { Ledger } from './ledger.js';
 /** The ids that a backend took, those in batches of which it took a part, and those that a hook put in the journal. */
 const LEDGERS = { sent: 'sent.txt', partlyTaken: 'partial.txt', journaled: 'journaled.txt' };
 
-export function exportStateFolder(home: string, destination: Destination): string {
-  return join(home, 'export', 'v1', destinationId(destination));
-}
+/** It has a state folder for each destination that was exported to, named by its id. */
+export const exportStateRoot = (home: string) => join(home, 'export', 'v1');
+export const exportStateFolder = (home: string, destination: Destination) =>
+  join(exportStateRoot(home), destinationId(destination));
 
 /** How many spans were in batches of which the backend took only a part, and have not been sent again. */
 export function countPartlyTaken(home: string, destination: Destination): number {

@@ -12,10 +12,9 @@ import { encodeLine } from '../otlp/encode.js';
 import { toSpan } from '../otlp/records.js';
 import { exporterKind } from '../otlp/settings.js';
 import { LOCAL, DestinationStore } from './layout.js';
-import { readLimits, segmentBytes, warn } from './limits.js';
+import { readLimits, warn } from './limits.js';
 import { JournalSpanProcessor } from './processor.js';
-import { tidy } from './retention.js';
-import { SegmentWriter } from './writer.js';
+import { openWriter, type SegmentWriter } from './writer.js';
 
 /** Writes the turns and tool calls that no journal has taken: those of an app's own provider, and those that a sampler dropped. */
 export class JournalCopies {
@@ -39,7 +38,7 @@ export class JournalCopies {
       return true;
     }
     try {
-      if (!isOff(process.env.THINKSPAN_JOURNAL)) (this.#writer ??= openWriter()).append(encodeLine([span]));
+      if (!isOff(process.env.THINKSPAN_JOURNAL)) (this.#writer ??= openCopies()).append(encodeLine([span]));
     } catch (error) {
       if (!this.#warned)
         warn(`cannot write the journal (${messageOf(error)}), so audits of it will miss turns.`);
@@ -59,10 +58,7 @@ export class JournalCopies {
 }
 
 /** Sending these is the provider's job, so they are filed as delivered: they expire, and nothing waits for them. */
-function openWriter(): SegmentWriter {
+function openCopies(): SegmentWriter {
   const store = new DestinationStore(journalRoot(thinkspanHome(process.env)), LOCAL);
-  const limits = readLimits(process.env, warn);
-  return new SegmentWriter(store.delivered, segmentBytes(limits), (_path, isFirst) => {
-    tidy(store, limits, isFirst, warn);
-  });
+  return openWriter(store, store.delivered, readLimits(process.env));
 }

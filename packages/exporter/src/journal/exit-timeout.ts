@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { asCount, asObject, attempt, parseJson } from '@thinkspan/helpers';
-import { PRIVATE_FILE, readIfPresent } from '@thinkspan/helpers/files';
+import { asCount, asObject, attempt } from '@thinkspan/helpers';
+import { PRIVATE_FILE, readJsonIfPresent } from '@thinkspan/helpers/files';
 
 const SHORTEST_MS = 1500;
 export const LONGEST_EXIT_MS = 10_000;
@@ -20,7 +20,7 @@ export class ExitTimeout {
 
   constructor(folder: string) {
     this.#path = join(folder, 'patience.json');
-    const { unanswered, latencyMs } = asObject(parseJson(readIfPresent(this.#path) ?? ''));
+    const { unanswered, latencyMs } = asObject(readJsonIfPresent(this.#path));
     this.#unanswered = asCount(unanswered) ?? 0;
     const trial = WAITS_MS[this.#unanswered % EXITS_BETWEEN_TRIALS] ?? SHORTEST_MS;
     this.milliseconds = Math.min(Math.max(trial, 2 * (asCount(latencyMs) ?? 0)), LONGEST_EXIT_MS);

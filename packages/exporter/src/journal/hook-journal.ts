@@ -11,11 +11,10 @@ import { Sender, type Retry } from '../otlp/sender.js';
 import { readDestination } from '../otlp/settings.js';
 import { DeliveryLoop } from './delivery-loop.js';
 import { DestinationStore } from './layout.js';
-import { readLimits, segmentBytes, warn } from './limits.js';
-import { tidy } from './retention.js';
+import { readLimits, warn } from './limits.js';
 import { SegmentSender } from './segment-sender.js';
 import { listSegments } from './segments.js';
-import { SegmentWriter } from './writer.js';
+import { openWriter, type SegmentWriter } from './writer.js';
 
 /** Where a hook puts a log's spans, so that their delivery no longer needs the log. */
 export class HookJournal implements Target {
@@ -29,13 +28,9 @@ export class HookJournal implements Target {
   constructor(home: string, env: Environment) {
     const destination = (this.destination = readDestination(env));
     const store = (this.#store = new DestinationStore(hookJournalRoot(home), destinationId(destination)));
-    const limits = readLimits(env, warn);
     this.#sent = new SentSpans(home, destination, { skipPartlyTaken: true });
     this.#sender = new SegmentSender(store, this.#sent.wrap(new Sender(destination, { env })), warn);
-    this.#writer = new SegmentWriter(store.waiting, segmentBytes(limits), (_path, isFirst) => {
-      store.describe(destination, limits.retentionMs);
-      tidy(store, limits, isFirst, warn);
-    });
+    this.#writer = openWriter(store, store.waiting, readLimits(env), destination);
   }
 
   has(spanId: string): boolean {
@@ -73,10 +68,7 @@ export class HookJournal implements Target {
   }
 
   async #deliver(): Promise<Retry | undefined> {
-    const segments = listSegments(this.#store.waiting);
-    for (const segment of segments)
-      if (segment.writer === this.#writer.id) segment.superseded = segment.path !== this.#writer.openPath;
-    const retry = await this.#sender.deliver(segments);
+    const retry = await this.#sender.deliver(this.#writer.segments());
     // Audits read the logs themselves, so nothing needs these.
     for (const { path } of listSegments(this.#store.delivered)) rmSync(path, { force: true });
     return retry;

@@ -2,8 +2,14 @@
 
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { asObject, attempt, parseJson } from '@thinkspan/helpers';
-import { listNames, PRIVATE_FILE, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
+import { asObject, attempt } from '@thinkspan/helpers';
+import {
+  listNames,
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  readIfPresent,
+  readJsonIfPresent,
+} from '@thinkspan/helpers/files';
 import { publicUrl, type Destination } from '../otlp/destination.js';
 
 /** Stands in for a destination's id, for spans that were never meant for one. */
@@ -75,7 +81,7 @@ export class DestinationStore {
   }
 
   get #description() {
-    return asObject(parseJson(readIfPresent(join(this.waiting, DESTINATION_FILE)) ?? ''));
+    return asObject(readJsonIfPresent(join(this.waiting, DESTINATION_FILE)));
   }
 }
 

@@ -17,7 +17,7 @@ export const warn: Warn = (message) => {
   console.warn(`thinkspan: ${printable(message)}`);
 };
 
-export function readLimits(env: Environment, warn: Warn): JournalLimits {
+export function readLimits(env: Environment): JournalLimits {
   const read = (name: string, fallback: number) => {
     const text = env[name]?.trim();
     if (!text) return fallback;

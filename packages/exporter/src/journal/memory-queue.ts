@@ -1,7 +1,7 @@
 import type { Retry } from '../otlp/sender.js';
 import { BATCH_BYTES, type SegmentSender } from './segment-sender.js';
 
-export const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
+const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
 
 /** Holds the lines that the journal could not, until they are sent or the process ends. */
 export class MemoryQueue {

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { TraceFlags } from '@opentelemetry/api';
 import { isOff } from '@thinkspan/core';
 import { attempt, counted, messageOf } from '@thinkspan/helpers';
+import { modifiedAt } from '@thinkspan/helpers/files';
 import { journalRoot, markJournaled, thinkspanHome } from '../home.js';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
 import { encodeLine, type EndedSpan } from '../otlp/encode.js';
@@ -11,11 +11,10 @@ import { SegmentSender } from './segment-sender.js';
 import { DeliveryLoop } from './delivery-loop.js';
 import { ExitTimeout, LONGEST_EXIT_MS } from './exit-timeout.js';
 import { LOCAL, DestinationStore } from './layout.js';
-import { readLimits, segmentBytes, warn } from './limits.js';
+import { readLimits, warn } from './limits.js';
 import { MemoryQueue } from './memory-queue.js';
-import { tidy } from './retention.js';
-import { countSpans, listSegments, writeCursor, type Segment } from './segments.js';
-import { SegmentWriter } from './writer.js';
+import { countSpans, type Segment } from './segments.js';
+import { openWriter, type SegmentWriter } from './writer.js';
 
 export interface JournalOptions {
   /** The state folder. The default is `THINKSPAN_HOME`, or the platform's. */
@@ -52,7 +51,6 @@ export class JournalSpanProcessor {
 
   constructor(options: JournalOptions = {}) {
     const { env } = process;
-    const limits = readLimits(env, warn);
     const destination = chooseDestination(options);
     const store = new DestinationStore(
       journalRoot(options.home ?? thinkspanHome(env)),
@@ -61,16 +59,8 @@ export class JournalSpanProcessor {
     this.#store = store;
     this.#sender = destination && new Sender(destination, { background: true });
     this.#segmentSender = this.#sender && new SegmentSender(store, this.#sender, warn);
-    if (!isOff(env.THINKSPAN_JOURNAL)) {
-      this.#writer = new SegmentWriter(store.waiting, segmentBytes(limits), (path, isFirst) => {
-        if (destination) {
-          store.describe(destination, limits.retentionMs);
-          // Made now, so that delivery can be recorded after the disk has filled up.
-          writeCursor(path, 0);
-        }
-        tidy(store, limits, isFirst, warn);
-      });
-    }
+    if (!isOff(env.THINKSPAN_JOURNAL))
+      this.#writer = openWriter(store, store.waiting, readLimits(env), destination);
     process.on('beforeExit', this.#beforeExit).on('exit', this.#reportWaiting);
   }
 
@@ -164,16 +154,11 @@ export class JournalSpanProcessor {
     const retry = await this.#memory.deliver(this.#segmentSender);
     return (
       retry ??
-      this.#segmentSender.deliver(this.#segments(), (segment) => this.#isOwn(segment) || segment.closed)
+      this.#segmentSender.deliver(
+        this.#writer?.segments() ?? [],
+        (segment) => this.#isOwn(segment) || segment.closed,
+      )
     );
-  }
-
-  /** This run's own come first, so that it makes progress however much earlier runs have left. */
-  #segments(): Segment[] {
-    const segments = this.#writer ? listSegments(this.#store.waiting) : [];
-    const own = segments.filter((segment) => this.#isOwn(segment));
-    for (const segment of own) segment.superseded = segment.path !== this.#writer?.openPath;
-    return [...own, ...segments.filter((segment) => !this.#isOwn(segment))];
   }
 
   #isOwn(segment: Segment): boolean {
@@ -195,7 +180,7 @@ export class JournalSpanProcessor {
   };
 
   #describeWaiting(): string | undefined {
-    const segments = this.#segments();
+    const segments = this.#writer?.segments() ?? [];
     const count = segments
       .slice(0, MAX_COUNTED_SEGMENTS)
       .filter(
@@ -214,7 +199,7 @@ export class JournalSpanProcessor {
 }
 
 function isLeftBehind({ path }: Segment): boolean {
-  return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)) > LEFT_BEHIND_MS;
+  return Math.abs(Date.now() - (modifiedAt(path) ?? 0)) > LEFT_BEHIND_MS;
 }
 
 function chooseDestination({ endpoint, headers }: JournalOptions): Destination | undefined {

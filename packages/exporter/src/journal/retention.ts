@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, counted } from '@thinkspan/helpers';
-import { countNames, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
+import { countNames, modifiedAt, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { LOSS_LOG, DestinationStore } from './layout.js';
-import { DEFAULT_RETENTION_MS, type JournalLimits, type Warn } from './limits.js';
+import { DEFAULT_RETENTION_MS, warn, type JournalLimits } from './limits.js';
 import { countSpans, listSegments, readCursor, removeCursor, type Segment } from './segments.js';
 
 /** Looking at this many files takes a few milliseconds. With more, starting processes look only once an hour. */
@@ -18,10 +18,10 @@ interface Stored {
 }
 
 /** Keeps a process's own store within its limits, and clears those of destinations that are no longer used. */
-export function tidy(own: DestinationStore, limits: JournalLimits, isStarting: boolean, warn: Warn): void {
-  if (!isStarting || isDue([own], own.waiting)) keepLimits(own, limits, warn);
+export function tidy(own: DestinationStore, limits: JournalLimits, isStarting: boolean): void {
+  if (!isStarting || isDue([own], own.waiting)) keepLimits(own, limits);
   const others = DestinationStore.all(own.root).filter(({ id }) => id !== own.id);
-  if (isDue(others, own.root)) for (const store of others) ageOut(store, warn);
+  if (isDue(others, own.root)) for (const store of others) ageOut(store);
 }
 
 function isDue(stores: DestinationStore[], stampFolder: string): boolean {
@@ -30,7 +30,7 @@ function isDue(stores: DestinationStore[], stampFolder: string): boolean {
     if (room > 0) room -= 1 + countNames(folder, room);
   if (room > 0) return true;
   const stamp = join(stampFolder, 'tidied');
-  const last = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs;
+  const last = modifiedAt(stamp);
   if (last !== undefined && Math.abs(Date.now() - last) < CROWDED_EVERY_MS) return false;
   mkdirSync(stampFolder, PRIVATE_FOLDER);
   writeFileSync(stamp, '', PRIVATE_FILE);
@@ -54,10 +54,10 @@ function survey(store: DestinationStore): Stored[] {
 }
 
 /** Removes what has expired, and then the oldest until the store is under its cap: delivered first, waiting last. */
-function keepLimits(store: DestinationStore, { maxBytes, retentionMs }: JournalLimits, warn: Warn): void {
+function keepLimits(store: DestinationStore, { maxBytes, retentionMs }: JournalLimits): void {
   const all = survey(store);
   const isExpired = ({ state, ageMs }: Stored) => state !== 'waiting' && ageMs > retentionMs;
-  remove(store, all.filter(isExpired), 'they were refused, and not sent again in time', warn);
+  remove(store, all.filter(isExpired), 'they were refused, and not sent again in time');
 
   const kept = all.filter((stored) => !isExpired(stored));
   let excess = kept.reduce((sum, { bytes }) => sum + bytes, -maxBytes);
@@ -70,29 +70,24 @@ function keepLimits(store: DestinationStore, { maxBytes, retentionMs }: JournalL
     overCap.push(stored);
     excess -= stored.bytes;
   }
-  remove(
-    store,
-    overCap,
-    'the journal reached its cap. Deliver sooner, or raise THINKSPAN_JOURNAL_MAX_MB',
-    warn,
-  );
+  remove(store, overCap, 'the journal reached its cap. Deliver sooner, or raise THINKSPAN_JOURNAL_MAX_MB');
 }
 
 /** Another app's spans go by that app's retention, and its undelivered ones only once it has been idle for that long. */
-function ageOut(store: DestinationStore, warn: Warn): void {
+function ageOut(store: DestinationStore): void {
   const all = survey(store);
   const { retentionMs = DEFAULT_RETENTION_MS } = store;
   const isUnused = all.length > 0 && all.every(({ ageMs }) => ageMs > retentionMs);
   const expired = all.filter(
     ({ state, ageMs }) => isUnused || (state === 'delivered' && ageMs > retentionMs),
   );
-  remove(store, expired, `${store.name} has not been used for longer than its retention`, warn);
+  remove(store, expired, `${store.name} has not been used for longer than its retention`);
   if (!isUnused || listSegments(store.waiting).length > 0) return;
   for (const folder of [store.delivered, store.refused]) attempt(rmdirSync.bind(undefined, folder));
   rmSync(store.waiting, { recursive: true, force: true });
 }
 
-function remove(store: DestinationStore, files: Stored[], why: string, warn: Warn): void {
+function remove(store: DestinationStore, files: Stored[], why: string): void {
   let lost = 0;
   for (const { segment, state } of files) {
     if (state !== 'delivered') lost += countSpans(segment.path);

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { constants, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -41,10 +40,6 @@ export class Segment {
       (Date.now() - this.started > MAX_SEGMENT_AGE_MS + CLOCK_SLACK_MS || hasExited(this.process))
     );
   }
-}
-
-export function newWriterId(): string {
-  return randomBytes(6).toString('hex');
 }
 
 export function segmentName(writer: string, sequence: number, started: number): string {

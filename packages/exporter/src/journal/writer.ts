@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import {
   appendFileSync,
   closeSync,
@@ -11,13 +12,34 @@ import {
 import { basename, join } from 'node:path';
 import { attempt } from '@thinkspan/helpers';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { MAX_SEGMENT_AGE_MS, newWriterId, segmentName, writeCursor } from './segments.js';
+import type { Destination } from '../otlp/destination.js';
+import type { DestinationStore } from './layout.js';
+import { segmentBytes, type JournalLimits } from './limits.js';
+import { tidy } from './retention.js';
+import { listSegments, MAX_SEGMENT_AGE_MS, segmentName, writeCursor, type Segment } from './segments.js';
 
 type OnSegment = (path: string, isFirst: boolean) => void;
 
+/** A writer to one of a store's folders, which keeps the store within its limits. */
+export function openWriter(
+  store: DestinationStore,
+  folder: string,
+  limits: JournalLimits,
+  destination?: Destination,
+): SegmentWriter {
+  return new SegmentWriter(folder, segmentBytes(limits), (path, isFirst) => {
+    if (destination) {
+      store.describe(destination, limits.retentionMs);
+      // Made now, so that delivery can be recorded after the disk has filled up.
+      writeCursor(path, 0);
+    }
+    tidy(store, limits, isFirst);
+  });
+}
+
 /** Appends lines to segments of its own, so that writers never have to wait for each other. */
 export class SegmentWriter {
-  readonly id = newWriterId();
+  readonly id = randomBytes(6).toString('hex');
   readonly #folder: string;
   readonly #maxBytes: number;
   readonly #onSegment: OnSegment;
@@ -31,8 +53,12 @@ export class SegmentWriter {
     this.#onSegment = onSegment;
   }
 
-  get openPath(): string | undefined {
-    return this.#current?.path;
+  /** Its folder's segments. Its own come first, so that a run makes progress however much earlier runs have left. */
+  segments(): Segment[] {
+    const segments = listSegments(this.#folder);
+    const own = segments.filter(({ writer }) => writer === this.id);
+    for (const segment of own) segment.superseded = segment.path !== this.#current?.path;
+    return [...own, ...segments.filter(({ writer }) => writer !== this.id)];
   }
 
   /** The line is with the operating system when this returns, and so outlives the process. */

@@ -1,5 +1,7 @@
-import { opendirSync, readdirSync, readFileSync } from 'node:fs';
+import { opendirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { attempt } from '../attempt.js';
+import { parseJson } from '../json.js';
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
@@ -15,6 +17,12 @@ export function listNames(folder: string): string[] {
   }
 }
 
+/** The paths in a folder at any depth, in order. A folder that cannot be read is empty. */
+export function listPaths(folder: string): string[] {
+  const names = attempt(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? [];
+  return names.sort().map((name) => join(folder, name));
+}
+
 /** Counts the names in a folder, and stops at `most`, so that a huge folder costs no more than a small one. */
 export function countNames(folder: string, most: number): number {
   const listing = attempt(() => opendirSync(folder));
@@ -28,3 +36,8 @@ export function countNames(folder: string, most: number): number {
 export function readIfPresent(path: string): string | undefined {
   return attempt(() => readFileSync(path, 'utf8'));
 }
+
+export const readJsonIfPresent = (path: string) => parseJson(readIfPresent(path) ?? '');
+
+/** In epoch milliseconds, or nothing for a file that is not there. */
+export const modifiedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
