@@ -39,7 +39,7 @@ test('a sound set-up is all ok', async () => {
     code: 0,
     lines: lines.toSpliced(3, 0, expect.stringMatching(/^note .*--bare/)),
   });
-  expect([receiver.requests.length, receiver.spans]).toEqual([2, []]);
+  expect([receiver.requests.length, receiver.spans]).toEqual([3, []]);
 });
 
 test('each fault is named, with what to change', async () => {
