@@ -31,9 +31,10 @@ describe('the app', () => {
     const code = `
       import Anthropic from '@anthropic-ai/sdk';
       // All calls are in flight at once, and share a few sockets so as not to run out of them.
+      // The server closes a socket that a stall has left idle. The SDK retries that call, so its lane must go on.
       const lanes = Array(50).fill(Promise.resolve());
       let next = 0;
-      const client = new Anthropic({ fetch: (...args) => { const lane = next++ % 50; return (lanes[lane] = lanes[lane].then(() => fetch(...args))); } });
+      const client = new Anthropic({ fetch: (...args) => { const lane = next++ % 50; const sent = lanes[lane].then(() => fetch(...args)); lanes[lane] = sent.catch(() => {}); return sent; } });
       await Promise.all(Array.from({ length: 10000 }, () => client.messages.create({ model: 'claude-opus-5-6', max_tokens: 9, messages: [] })));`;
     expect(await runApp(code)).toMatchObject({ code: 0 });
     await flush();
