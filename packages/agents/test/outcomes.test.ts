@@ -128,6 +128,26 @@ describe("Codex's scripts", () => {
     ]);
   });
 
+  const running = (...commands) =>
+    commands.map((cmd) => `await tools.exec_command({ cmd: ${cmd} });`).join('');
+  test.each([
+    [running('"ls"', String.raw`"rm -r \"a b\""`), 'destroy'],
+    [running('"ls"', '"rm -r a"', '"pwd"'), 'run'],
+    [running('"ls"', 'other', '"pwd"'), 'run'],
+    [running('"ls"', '"cat a" + rest'), 'run'],
+    [`await tools.apply_patch(patch); ${running('"pwd"')}`, 'run'],
+  ])('the blocked call of %s has the effect %s', (source, effect) => {
+    const blocked = pieces('Script failed\n', 'Script error:\nCommand blocked by PreToolUse hook: No');
+    const onCall = (each) => log.event('item_completed', command('ls', 0)).result(each, blocked);
+    const log = new Rollout().prompt();
+    log.turn([script('a', source)], { onCall });
+    expect(valuesOf(spansOfLogs(log), 'execute_tool', 'thinkspan.tool.effect')).toEqual([
+      'read',
+      effect,
+      'run',
+    ]);
+  });
+
   test('a script that runs on keeps its calls, and ends with the wait for it', () => {
     const log = new Rollout().prompt();
     log.turn([script('a', 'make')], {

@@ -7,7 +7,8 @@ import { denialOfScript, outcomeOf, runningCellOf } from './outcome.js';
 interface Script {
   placed: PlacedCall;
   source: string;
-  ranSomething?: boolean;
+  /** The commands that it has run, with `undefined` for each other call. */
+  ran: unknown[];
   hasDeniedCall?: boolean;
   /** The result that it gave while still running. A later `wait` for its cell brings its end. */
   yielded?: { cell: string; output: unknown; at: number };
@@ -31,7 +32,7 @@ export class Calls {
     const placed = this.#spans.addCall(turn, call, at);
     if (placed.call.name === 'wait') this.#awaitedCells.set(placed, String(asObject(call.input).cell_id));
     if (placed.call.name === 'exec') {
-      this.#scripts.push({ placed, source: asString(call.input) ?? '' });
+      this.#scripts.push({ placed, source: asString(call.input) ?? '', ran: [] });
       if (this.#scripts.length > MAX_SCRIPTS) this.#stopWaitingFor(this.#scripts.splice(0, 1));
     }
     return placed;
@@ -45,7 +46,7 @@ export class Calls {
     if (direct) this.#recorded.set(direct, outcome);
     const script = !direct && call.id?.startsWith('exec-') && this.#scriptOf(execution, startedAt);
     if (!script) return;
-    if (outcome !== 'denied') script.ranSomething = true;
+    if (outcome !== 'denied') script.ran.push(asObject(call.input).cmd);
     // Versions without items leave out a script's commands, so there the script must stand for all that it did.
     if (event.type !== 'item_completed') return;
     if (outcome === 'denied') script.hasDeniedCall = true;
@@ -92,13 +93,18 @@ export class Calls {
   }
 
   #endScript(script: Script, output: unknown, at: number): void {
-    const { placed, ranSomething } = script;
+    const { placed, source, ran } = script;
     if (placed.result) return;
     const denial = denialOfScript(output);
     // Where nothing that ran has a span, the denied call must not take the script's place as an action.
-    if (denial !== undefined && !script.hasDeniedCall && (placed.nestedCalls || !ranSomething))
-      this.#spans.answer(this.#spans.addNestedCall(placed, deniedCall(denial), at), 'denied', denial, at);
-    const isDenied = denial !== undefined && !ranSomething;
+    if (denial !== undefined && !script.hasDeniedCall && (placed.nestedCalls || ran.length === 0))
+      this.#spans.answer(
+        this.#spans.addNestedCall(placed, deniedCall(denial, source, ran), at),
+        'denied',
+        denial,
+        at,
+      );
+    const isDenied = denial !== undefined && ran.length === 0;
     this.#spans.answer(placed, isDenied ? 'denied' : outcomeOf('exec', output), output, at);
   }
 }

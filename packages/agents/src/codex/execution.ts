@@ -1,7 +1,7 @@
 // The record that Codex writes when a command, a patch or an MCP call ends.
 
 import type { ToolCall, ToolOutcome } from '@thinkspan/core';
-import { asArray, asCount, asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asCount, asName, asObject, asString, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { isDenial } from './outcome.js';
 
 export interface Execution {
@@ -69,10 +69,24 @@ export function readExecution(event: JsonObject): Execution | undefined {
   return { ...details, outcome: recordedOutcome(record), startedAt };
 }
 
-/** A call that was stopped before it began has no record, and only the denial tells what it was. */
-export function deniedCall(denial: string): ToolCall {
+const COMMAND_LITERAL = /\bcmd"?\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")\s*[,}]/g;
+
+/** A script's one command that has not run, if it spells out each of its commands. */
+function commandLeft(source: string, ran: unknown[]): unknown {
+  const commands = [...source.matchAll(COMMAND_LITERAL)].map(([, literal = '']) => parseJson(literal));
+  const left = commands.filter((command) => !ran.includes(command));
+  return left.length === 1 && commands.length === source.match(/\bexec_command\b/g)?.length
+    ? left[0]
+    : undefined;
+}
+
+/** A call that was stopped before it began has no record, so only the denial and its script tell what it was. */
+export function deniedCall(denial: string, source: string, ran: unknown[]): ToolCall {
   const tool = /^Tool call blocked .* Tool: (\S+)$/s.exec(denial)?.[1];
   if (tool) return { name: tool };
   if (denial.startsWith('patch ')) return { name: 'apply_patch' };
-  return { name: /^(Command|exec.command)/.test(denial) ? 'exec_command' : 'unknown' };
+  if (!/^(Command|exec.command)/.test(denial)) return { name: 'unknown' };
+  // A hook's denial of a patch also begins with "Command".
+  const cmd = source.includes('apply_patch') ? undefined : commandLeft(source, ran);
+  return { name: 'exec_command', input: cmd === undefined ? undefined : { cmd } };
 }
