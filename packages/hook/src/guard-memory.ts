@@ -1,7 +1,7 @@
 // The calls that the guard has held: a small file for each, named by a digest, with two ids in it.
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { GRAVE_EFFECTS, type JudgedCall, type ToolCall, type ToolTable } from '@thinkspan/core';
 import { asName, asObject, isObject, parseJson } from '@thinkspan/helpers';
 import { modifiedAt, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
@@ -50,7 +50,9 @@ function essenceOf(
   { effect, programs, targets = [] }: JudgedCall,
   tools: ToolTable,
 ): unknown {
-  if (programs && GRAVE_EFFECTS.includes(effect)) return [effect, programs.toSorted(), targets.toSorted()];
+  // `build`, `./build` and `build/` are one folder.
+  const places = targets.map((target) => posix.join(target, '.'));
+  if (programs && GRAVE_EFFECTS.includes(effect)) return [effect, programs.toSorted(), places.sort()];
   if (!isObject(input)) return [name, input];
   const tool = tools.get(name);
   if (typeof tool === 'object')

@@ -148,6 +148,7 @@ test("a subagent's fetch counts in its own prompt, and an MCP tool that sends is
 test.each([
   ['npm test', 'npm  test', 'npm run build'],
   ['rm -rf build', 'rm -r -f build', 'rm -rf cache'],
+  ['rm -rf build', 'rm -rf ./build/', 'rm -rf ../build'],
 ])('after %j is held, so is an explained retry, until the next prompt', async (first, retry, other) => {
   const { session, ask, refuse } = claudeSession();
   const held = bash(first, 'One way to put it');
