@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { IDLE_MS, type Agent } from '@thinkspan/agents';
+import { DEFAULT_AGENT, IDLE_MS, type Agent } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
 import { asCount, asObject, asString } from '@thinkspan/helpers';
 import { hasExited, listNames, modifiedAt, readJsonIfPresent } from '@thinkspan/helpers/files';
@@ -12,8 +12,7 @@ const WORKER_MS = 60_000;
 
 export interface PendingSession {
   path: string;
-  /** Only the agent whose commands do not name it can be absent. */
-  agent: string | undefined;
+  agent: string;
   /** When a hook last ran for it. */
   at: number;
   endedAt?: number;
@@ -36,16 +35,23 @@ export const endOf = (session: PendingSession) =>
 /** The sessions that are not yet in the journal to their end. Each is a file, since several hooks run at once. */
 export class PendingSessions {
   readonly #folder: string;
+  /** Where 0.1 noted the sessions whose log was gone. */
+  readonly #lostFolder: string;
 
   constructor(stateFolder: string) {
     this.#folder = join(stateFolder, 'pending');
+    this.#lostFolder = join(stateFolder, 'lost');
   }
 
-  list({ name, hook }: Agent): PendingSession[] {
-    return listNames(this.#folder)
-      .filter((file) => file.endsWith('.json'))
-      .flatMap((file) => readNote(join(this.#folder, file)) ?? [])
-      .filter(({ agent }) => (agent === undefined ? hook.isUnnamed : agent === name));
+  list({ name }: Agent): PendingSession[] {
+    const notesIn = (folder: string) =>
+      listNames(folder)
+        .filter((file) => file.endsWith('.json'))
+        .flatMap((file) => readNote(join(folder, file)) ?? []);
+    return [
+      ...notesIn(this.#folder),
+      ...notesIn(this.#lostFolder).map((note) => ({ ...note, isLost: true })),
+    ].filter(({ agent }) => agent === name);
   }
 
   get(path: string): PendingSession | undefined {
@@ -61,7 +67,7 @@ export class PendingSessions {
   }
 
   delete({ path }: PendingSession): void {
-    rmSync(this.#file(path), { force: true });
+    for (const folder of [this.#folder, this.#lostFolder]) rmSync(this.#file(path, folder), { force: true });
   }
 
   /** Whether no worker of its own is going to write it. */
@@ -74,8 +80,8 @@ export class PendingSessions {
     return failure !== undefined || Date.now() - at > (endedAt === undefined ? IDLE_MS : WORKER_MS);
   }
 
-  #file(path: string): string {
-    return join(this.#folder, `${hash('sha256', path).slice(0, 16)}.json`);
+  #file(path: string, folder = this.#folder): string {
+    return join(folder, `${hash('sha256', path).slice(0, 16)}.json`);
   }
 }
 
@@ -86,7 +92,7 @@ function readNote(file: string): PendingSession | undefined {
   if (typeof path !== 'string') return undefined;
   return {
     path,
-    agent: asString(agent),
+    agent: asString(agent) ?? DEFAULT_AGENT,
     at: asCount(at) ?? 0,
     endedAt: asCount(endedAt),
     owner: asString(owner),

@@ -2,7 +2,7 @@
 
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Agent } from '@thinkspan/agents';
+import { DEFAULT_AGENT, type Agent } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
 import { namesEndpoint, publicUrl, readDestination } from '@thinkspan/exporter';
 import { hasText, isObject } from '@thinkspan/helpers';
@@ -14,8 +14,8 @@ const STORED =
   /^(OTEL_(EXPORTER_OTLP_(?!METRICS_|LOGS_)|SERVICE_NAME$|RESOURCE_ATTRIBUTES$|INSTRUMENTATION_GENAI_)|THINKSPAN_(FULL_MODELS|SENSITIVE_TOOLS|REASON_FIELDS|RECORD)$|NODE_EXTRA_CA_CERTS$)/;
 const CREDENTIAL = /_(HEADERS|CLIENT_KEY|CLIENT_CERTIFICATE)$/;
 
-/** The agent's name as its hook's commands have it. */
-export const nameInCommand = ({ name, hook }: Agent) => (hook.isUnnamed ? [] : [name]);
+/** The agent's name as its hook's commands have it. The default agent's have none. */
+export const nameInCommand = ({ name }: Agent) => (name === DEFAULT_AGENT ? [] : [name]);
 export const variablesPath = (agent: Agent, home: string) => hookSettingsPath(home, ...nameInCommand(agent));
 
 /** `undefined` if they are gone. */

@@ -19,7 +19,7 @@ const FOLLOW_STEP_MS = 2000;
 const REST_MS = 20_000;
 
 const [launcher, name, time] = process.argv.slice(2);
-const agent = agentsOf('all').find((each) => (name ? each.name === name : each.hook.isUnnamed));
+const agent = agentsOf('all').find((each) => each.name === name);
 const input = agent?.hook.readInput(asObject(parseJson(await text(process.stdin))), process.env);
 const env = launcher === 'plugin' ? startPlugin(process.env) : { ...process.env };
 if (!agent || !input || !env) process.exit();

@@ -253,3 +253,13 @@ test('doctor names a session that answered and saved no transcript, but not one 
   await fire('Stop', join(scratch(), 'unsaved.jsonl'));
   await eventually(doctor).toMatch(/could not export 1 recent session .*unsaved\.jsonl/);
 });
+
+test('doctor still names a session that 1cea01e noted as lost', async () => {
+  const [{ env, hook, doctor }, { url }] = [setUp(), await startReceiver()];
+  await hook(['install', '--endpoint', url]);
+  const note = { path: '/gone.jsonl', agent: 'claude-code', at: Date.now() };
+  writeFiles(exportStateFolder(env.THINKSPAN_HOME, readDestination({}, url)), {
+    'lost/a.json': JSON.stringify(note),
+  });
+  expect(await doctor()).toMatch(/could not export 1 recent session .*gone\.jsonl/);
+});

@@ -63,7 +63,6 @@ const plugin: HookPlugin = {
 
 export const hook: HookProtocol = {
   ...json,
-  isUnnamed: true,
   plugin,
   async openSettings(env) {
     const [settings, { requireLoadable }] = await Promise.all([

@@ -3,13 +3,14 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { HOOK_NOTE, leaveRunNote } from '@thinkspan/helpers/run-notes';
+import { DEFAULT_AGENT } from '../default-agent.js';
 
 /** What started a worker: a hook that `hook install` wrote, the plugin, or an app's own code. */
 export type Launcher = 'installed' | 'plugin' | 'app';
 
 export interface Launch {
   launcher: Launcher;
-  /** Absent for the agent whose commands do not name it. */
+  /** Absent for the default agent, whose commands do not name it. */
   agent: string | undefined;
   /** The JSON that the agent gave its hook. */
   input: string;
@@ -18,7 +19,7 @@ export interface Launch {
 /** Starts the export in a process that outlives its caller. `folder` holds the built package. */
 export function launchWorker(
   folder: string,
-  { launcher, agent = '', input }: Launch,
+  { launcher, agent = DEFAULT_AGENT, input }: Launch,
   env: NodeJS.ProcessEnv,
 ): void {
   leaveRunNote(HOOK_NOTE);

@@ -10,8 +10,6 @@ export interface HookProtocol {
   events: Record<string, HookMoment>;
   /** The event before a tool call, where the guard can hold it. */
   guardEvent?: string;
-  /** Its commands and its stored settings do not name the agent. Only one agent can be so. */
-  isUnnamed?: boolean;
   /** `undefined` if the input names no session. `env` is the hook's own. */
   readInput(input: JsonObject, env: Environment): HookInput | undefined;
   openSettings(env: Environment): Promise<HookSettings>;
