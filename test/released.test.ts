@@ -47,6 +47,8 @@ test.each([TRANSCRIPTS, join(FOLDER, 'spans.jsonl')])(
     const { causes, ...findings } = JSON.parse(read('findings.json'));
     expect(JSON.parse((await thinkspan(['audit', path, '--format', 'json'])).stdout)).toMatchObject({
       ...findings,
+      // A change now needs more turns on each side than these logs have.
+      changes: [],
       causes: causes.map((cause) => ({ ...cause, remedy: expect.any(String) })),
     });
     const rows = parse(read('rows.csv'));

@@ -166,7 +166,9 @@ test('a tool input that is 3,000 levels deep costs only its depth, in an export 
     true,
     undefined,
   ]);
-  expect((await thinkspan(['audit', folder, '--format', 'html', '--content'])).stdout).toContain('…[cut]');
+  expect((await thinkspan(['audit', folder, '--format', 'html', '--content'])).stdout).toContain(
+    '[cut: nested too deeply]',
+  );
 });
 
 test('--follow keeps up with a running session and a new file, and sends no half turn', async () => {
