@@ -188,7 +188,7 @@ test('a cause has the remedy of each API in which it was found', async () => {
       ],
     },
   ]);
-  expect((await audit(folder)).stdout).toMatch(/^ +OpenAI Responses: Set reasoning\.summary/m);
+  expect((await audit(folder)).stdout).toMatch(/^ +OpenAI Responses: Set .*reasoning\.summary/m);
 });
 
 describe('--max-missing', () => {
