@@ -22,6 +22,7 @@ const SPEED: Benchmarks = {
   'start-up': startUp,
   hook,
   guard,
+  journal,
 };
 
 /** Together these take over half an hour. */
@@ -31,7 +32,6 @@ const ONLY_BY_NAME: Benchmarks = {
   export: exportLogs,
   'openai-long': () => openai('stream'),
   'openai-history': () => openai('history'),
-  journal,
   proxy: proxySpeed,
   'proxy-memory': proxyMemory,
   memory,
