@@ -57,10 +57,14 @@ export class History {
     return this.#dialect.api;
   }
 
-  /** A user has written again after the results. */
+  /** A user has written again after the results. Some formats put both in one entry. */
   get endsInPrompt(): boolean {
-    const { role, parts } = this.#at(this.length - 1);
-    return role === 'user' && resultsIn(parts).length === 0;
+    for (let index = this.length - 1; index >= this.#tailStart; index--) {
+      const { role, parts } = this.#at(index);
+      if (resultsIn(parts).length > 0) return parts.at(-1)?.type === 'text';
+      if (role === 'user') return true;
+    }
+    return false;
   }
 
   get echo(): EchoedTurn {

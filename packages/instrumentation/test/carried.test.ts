@@ -97,7 +97,7 @@ const FORMATS = {
 async function carried(name, given, returned, options = {}) {
   const { url, model, key = 'messages', turn, result, answer } = FORMATS[name];
   const { both, next, first, report, status, edit = (list) => list, stream = (body) => body } = options;
-  const [id, words] = [`call_${randomUUID()}`, randomUUID()];
+  const { id = `call_${randomUUID()}`, words = randomUUID() } = options;
   const prompt = { role: 'user', content: [{ type: 'text', text: words }], parts: [{ text: words }] };
   const ask = (history, fields, body, status) =>
     exchange({ url, request: { model, stream: false, [key]: history, ...both, ...fields }, body, status });
@@ -170,6 +170,8 @@ const CASES = {
     'a stored item with no blob': ['responses', [item()], []],
     'empty text': ['chat', WHOLE.chat, [{ reasoning_content: '' }]],
     'text without its signature': ['chat', [details], [{ reasoning: PLAN }], ofClaude],
+    'a summary without its signature': ['gemini', [signed(BLOB)], [{}, { thought: true, text: PLAN }]],
+    'text left out under a counted id': ['chat', WHOLE.chat, [{ reasoning_content: ' ' }], { id: 'functions.lookup:0' }],
     'a dummy signature': ['gemini', [signed(BLOB)], [signed('skip_thought_signature_validator')]],
     'a dummy in base64': ['gemini', [signed(BLOB)], [signed(btoa('context_engineering_is_the_way_to_go'))]],
   },
@@ -205,6 +207,10 @@ const CASES = {
     'text that was moved between tags': ['chat', WHOLE.chat, [{ content: `<think>${PLAN}</think>` }]],
     'a change of model': ['anthropic', WHOLE.anthropic, [], { next: { model: 'claude-haiku-5' } }],
     'a new prompt': ['chat', WHOLE.chat, [], { edit: (history) => [...history, { role: 'user', content: 'Stop.' }] }],
+    'a new prompt beside the result': ['anthropic', WHOLE.anthropic, [], { edit: ([prompt, turn, { content }]) => [prompt, turn, { role: 'user', content: [...content, { type: 'text', text: 'Stop.' }] }] }],
+    'a new prompt, and then a reminder': ['chat', WHOLE.chat, [], { edit: (history) => [...history, { role: 'user', content: 'Stop.' }, { role: 'system', content: 'Be brief.' }] }],
+    'the signature of a like turn that another process saw': ['gemini', [signed(BLOB)], [signed(btoa('seen elsewhere'))]],
+    'the text of a like turn that another process saw': ['ollama', WHOLE.ollama, [{ thinking: 'A plan of its own.' }]],
     'a compaction': ['responses', [item(BLOB)], [{ type: 'compaction', encrypted_content: OTHER_BLOB }]],
     'a reference to a response that was not seen': ['responses', [item(BLOB)], [], { next: { previous_response_id: 'respelt' }, edit: onlyResult }],
   },
@@ -240,6 +246,43 @@ test('loops with one prompt and no ids are not taken for each other', async () =
     await exchange({ url, request: { contents: [prompt, ...each, result()] }, body: {}, status: 500 });
   const marks = chats().map(({ attributes }) => attributes['thinkspan.reasoning.carried']);
   expect(new Set(marks)).toEqual(new Set([undefined, 'kept']));
+});
+
+test("a tool's long name does not make a counted id pass for a random one", async () => {
+  const { url, model, result, answer } = FORMATS.chat;
+  const name = 'getCurrentWeatherForecast';
+  const id = `functions.${name}:0`;
+  const turn = { role: 'assistant', tool_calls: [{ id, function: { name, arguments: '{}' } }] };
+  const ask = (messages, body) => exchange({ url, request: { model, messages }, body });
+  await ask([{ role: 'user', content: 'In Oslo?' }], answer([{ ...turn, reasoning_content: PLAN }]));
+  await ask([{ role: 'user', content: 'In Rome?' }, turn, result(id)], answer([{ content: 'Sunny.' }]));
+  expect(lastMark('reasoning.carried')).toBeUndefined();
+});
+
+test('with no ids, a changed signature is a drop once an earlier one shows whose loop it is', async () => {
+  const { url, turn, result, answer } = FORMATS.gemini;
+  const contents = [{ role: 'user', parts: [{ text: 'In two steps.' }] }];
+  for (const [given, returned] of [
+    [BLOB, BLOB],
+    [OTHER_BLOB, THIRD_BLOB],
+  ]) {
+    await exchange({ url, request: { contents }, body: answer(turn([signed(given)])) });
+    contents.push(...turn([signed(returned)]), result());
+  }
+  await exchange({ url, request: { contents }, body: {}, status: 400 });
+  expect(lastMark('reasoning.carried')).toBe('dropped');
+});
+
+test('of two like loops, the one that did not reason drops nothing', async () => {
+  const { url, model, turn, result, answer } = FORMATS.ollama;
+  const prompt = { role: 'user', content: 'With thinking and without.' };
+  const ask = (messages, reply) =>
+    exchange({ url, request: { model, stream: false, messages }, body: answer(reply) });
+  const turns = [turn([]), turn(WHOLE.ollama)];
+  for (const each of turns) await ask([prompt], each);
+  for (const each of turns) await ask([prompt, ...each, result()], [{ content: 'Done.' }]);
+  const marks = chats().map(({ attributes }) => attributes['thinkspan.reasoning.carried']);
+  expect(marks.slice(2)).toEqual([undefined, 'kept']);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import type { Context, SpanContext, TracerProvider } from '@opentelemetry/api';
 import { SEMCONV, type AskingTurn, type Attributes, type Settings, type Source } from '@thinkspan/core';
-import type { Asking, Carrying, Dialect, Opening, RequestFacts, RequestOutline } from '@thinkspan/dialects';
+import type { Asking, Dialect, Opening, RequestFacts, RequestOutline } from '@thinkspan/dialects';
 import type { SpanStart } from './held-span.js';
 import type { Client } from './turn-trail.js';
 
@@ -43,7 +43,6 @@ export interface KeptRequest extends Pick<
   opening: Opening | undefined;
   historyLength: number;
   outline: RequestOutline;
-  carrying: Carrying | undefined;
   content: Attributes | undefined;
   /** The turn that stopped in the middle, if this request asks for the rest. */
   unfinished: AskingTurn | undefined;

@@ -1,12 +1,6 @@
 import type { Span } from '@opentelemetry/api';
 import { ATTR, classify, lessReadable, SEMCONV, turnAttributes, type CutShort } from '@thinkspan/core';
-import {
-  carriedOf,
-  responseContent,
-  wasSwapped,
-  type CarryCheck,
-  type ResponseReader,
-} from '@thinkspan/dialects';
+import { carriedOf, responseContent, wasSwapped, type ResponseReader } from '@thinkspan/dialects';
 import { fingerprint } from '@thinkspan/helpers';
 import { guard, warnOnce } from '../guard.js';
 import type { BackgroundResponses } from './background.js';
@@ -20,7 +14,6 @@ import type { ToolScope, ToolSpan } from './tool-span.js';
 /** What the calls of one recorder share. */
 interface Shared {
   tools: ToolRegistry;
-  carryCheck: CarryCheck;
   background: BackgroundResponses<ChatCall>;
   deadlines: Deadlines;
   openCalls: Deadlines;
@@ -269,7 +262,7 @@ export class ChatCall implements Waiting {
     const verdict = classify(turn.model ? turn : { ...turn, model }, settings);
     this.failedEarly = errorType !== undefined && turn.blocks.length === 0 && !turn.hasOtherOutput;
     turn.swapped = wasSwapped(this.#request, reader.built);
-    turn.carried = carriedOf(this.#request.carrying, reader.built.removals);
+    turn.carried = carriedOf(this.#request.outline.carrying, reader.built.removals);
     if (turn.carried === 'dropped')
       warnOnce(
         `dropped ${dialect.api}`,
@@ -296,7 +289,7 @@ export class ChatCall implements Waiting {
     this.#takeTools();
     if (!this.#scope) return;
     this.#scope.turn.asking = lessReadable(this.#request.unfinished, { id: turn.id, model, verdict });
-    this.#scope.turn.given = this.#shared.carryCheck.remember(reader.given);
+    this.#scope.turn.given = reader.given;
     const now = Date.now();
     for (const tool of this.#toolSpans.splice(0)) tool.turnEnded(now);
   }

@@ -8,7 +8,7 @@ import {
   type Settings,
 } from '@thinkspan/core';
 import {
-  CarryCheck,
+  compareReasoning,
   History,
   requestContent,
   SummarySwitch,
@@ -41,7 +41,6 @@ export class Recorder {
   onEnded: Output['ended'];
 
   readonly tools = new ToolRegistry();
-  readonly carryCheck = new CarryCheck();
   readonly summaries = new SummarySwitch(() => this.settings, warnOnce);
   readonly background = new BackgroundResponses<ChatCall>();
   readonly deadlines: Deadlines;
@@ -88,6 +87,7 @@ export class Recorder {
     const id = facts.continuationToken;
     const last = facts.history.length - 1;
     const lastPrint = followUp.history.printOfEntry(last);
+    const carrying = continued && compareReasoning(continued, followUp.history, facts);
     const request: KeptRequest = {
       dialect,
       model: facts.model,
@@ -108,8 +108,7 @@ export class Recorder {
       afterFetch: continued?.afterFetch === true || continued?.hasFetch === true,
       opening: continued ? continued.opening : { index: last, print: lastPrint },
       historyLength: facts.history.length,
-      outline: { api: dialect.api, model: facts.model, lastPrint },
-      carrying: continued && this.carryCheck.compare(continued, followUp.history, facts),
+      outline: { api: dialect.api, model: facts.model, lastPrint, carrying },
       content: settings.captureContent && last >= 0 ? guard(() => requestContent(dialect, facts)) : undefined,
     };
     return new ChatCall(this, request, options);

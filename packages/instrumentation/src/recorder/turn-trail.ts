@@ -55,6 +55,8 @@ export function fitOf(turn: TurnTrail, { history, client, previousResponseId, tr
     turn.historyLength === echo.index,
     echoes(history, turn.given),
     turn.argumentsPrint === echo.argumentsPrint,
+    // A request with no reasoning is not blamed for one turn while its twin, which gave none, still waits.
+    turn.asking !== undefined && !turn.given && turn.openCalls > 0,
   ];
   return signs.reduce((score, holds) => score * 2 + Number(holds), 0);
 }
