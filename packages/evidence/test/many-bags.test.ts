@@ -116,6 +116,22 @@ test('a session that is in several bags passes, until it is edited', async () =>
     });
 });
 
+test('one edit is told once, by its place among the prompts of all the bags', async () => {
+  const { home, bags, logs } = copyOfHome();
+  // A day is sealed after it ends, when its logs may have grown.
+  await thinkspan(['seal', ...logs, '--day', day(1), '--out', join(bags, 'late'), '--key', ann.key]);
+  const told = async (text) => {
+    writeFileSync(join(home, logOf(long)), text);
+    return (await verify([bags], { logs })).lines.filter((line) => line.startsWith('Session'));
+  };
+  expect(await told(long.text.replace('Go on.', 'Do it.'))).toEqual([
+    expect.stringContaining('prompt 1 of 2'),
+  ]);
+  expect(await told(long.text.replace(/(.*)Go on\./s, '$1Do it.'))).toEqual([
+    expect.stringContaining('prompt 2 of 2'),
+  ]);
+});
+
 test("--since leaves out an agent's clean-up, and not the loss of a recent log", async () => {
   const { home, bags, logs } = copyOfHome();
   const leftOut = { code: 0, text: expect.stringMatching(/Checked 1 log .*\nLeft out 1 log .*\n.* 0 of /) };

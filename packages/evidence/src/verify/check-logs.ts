@@ -11,6 +11,7 @@ import type { RecordedDigests, Witness } from './recorded-digests.js';
 interface Failure {
   session: string | undefined;
   log?: Log;
+  witness?: Witness;
   text: string;
 }
 
@@ -27,12 +28,13 @@ export function checkLogs(
   const kept = recent?.kept ?? records;
   // One at a time, since a session that lasts for days is in several bags, each time at another length.
   const results = kept.map((record) => checkAgainst(record, files, found.roots));
+  const failures = results.flatMap((result) => result.failures);
   const logs = files.filter((log) => log.isReadable && (log.coveredBytes > 0 || !recent?.oldLogs.has(log)));
   return {
-    failures: [...new Set(results.flatMap(({ failures }) => failures))],
+    failures: inWords(failures, records),
     notes: [...new Set(results.flatMap(({ notes }) => notes))],
     digests: kept.reduce((sum, { witnesses, sources }) => sum + witnesses.length + sources.length, 0),
-    isAnyGone: results.some(({ isAnyGone }) => isAnyGone),
+    isAnyGone: failures.some(({ log }) => !log),
     leftOut: recent?.leftOut,
     logs: logs.length,
     bytes: logs.reduce((sum, { bytes }) => sum + bytes, 0),
@@ -48,21 +50,37 @@ function checkAgainst({ witnesses, sources }: RecordedDigests, files: Log[], roo
     log.isAsSealed = source && holds(log, source);
   }
   const checked = checkWitnesses(witnesses, files);
-  const prompts = promptNames(checked.failures.length > 0 ? witnesses : []);
   const failures = checked.failures.map(({ witness, log }): Failure => {
     const whose = witness.agentId === undefined ? 'its log' : `the log of its subagent ${witness.agentId}`;
     const what = log?.changeWithin(witness.bytes) ?? `${whose} is gone: ${GONE}`;
-    const text = `${what}. The first prompt that no longer matches is ${prompts.get(witness) ?? ''}.`;
-    return { session: witness.session, log, text };
+    return { session: witness.session, log, witness, text: `${what}.` };
   });
   failures.push(...sourceFailures(lostSources(files, sources, byName, roots), failures));
   return {
-    failures: failures.map(({ session, text }) => (session ? `Session ${session}: ${text}` : text)),
-    isAnyGone: failures.some(({ log }) => !log),
+    failures,
     notes: [...checked.olderCopies].map(
       ([copy, whole]) => `${copy.path} is only the start of ${whole.path}: it is an older copy, or was cut.`,
     ),
   };
+}
+
+/** A log that is in several bags fails in each. It is told once, by its first prompt, counted over all of them. */
+function inWords(failures: Failure[], records: RecordedDigests[]): string[] {
+  const prompts = promptNames(failures.length > 0 ? records.flatMap(({ witnesses }) => witnesses) : []);
+  const startOf = ({ witness }: Failure) => witness?.start ?? 0;
+  const withPrompt = new Set(failures.flatMap(({ log, witness }) => (witness && log) ?? []));
+  const news = failures.filter(({ log, witness }) => witness ?? !(log && withPrompt.has(log)));
+  const alike = groupBy(news, ({ session, log, witness, text }) =>
+    JSON.stringify([session, log?.path, witness?.thread ?? text]),
+  );
+  const lines = [...alike.values()].map((some) => {
+    const { session, witness, text } = some.reduce((first, next) =>
+      startOf(next) < startOf(first) ? next : first,
+    );
+    const where = witness ? ` The first prompt that no longer matches is ${prompts.get(witness) ?? ''}.` : '';
+    return `${session ? `Session ${session}: ` : ''}${text}${where}`;
+  });
+  return [...new Set(lines)];
 }
 
 function promptNames(witnesses: Witness[]): Map<Witness, string> {
