@@ -44,6 +44,8 @@ export interface Session {
   path: string;
   hasMain: boolean;
   subagents: string[];
+  /** Why nothing can be read of it, where that is known already. */
+  unreadable?: string;
 }
 
 export interface LogOptions {

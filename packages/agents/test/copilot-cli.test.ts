@@ -78,12 +78,12 @@ test.each([
   expect(ofTools(begin().turn({ calls: [request(name)], result }), 'outcome')).toEqual([outcome]);
 });
 
-test('commands and SQL are judged by their text, and an MCP tool brings content in', () => {
+test('a command is judged by its text, its own to-do table is no action, and an MCP tool brings content in', () => {
   const log = begin()
-    .turn({ calls: ['SELECT 1', 'DROP TABLE orders'].map((query) => request('sql', { query })) })
+    .turn({ calls: ["UPDATE todos SET status = 'done'", 'DELETE FROM todos'].map((query) => request('sql', { query })) })
     .turn({ calls: [request('notes-get_page', {}, { mcpServerName: 'notes' })] })
     .turn({ calls: [request('bash', '{"command":"git push"}')] });
-  expect(ofTools(log, 'effect')).toEqual(['read', 'destroy', 'read', 'publish']);
+  expect(ofTools(log, 'effect')).toEqual(['read', 'read', 'read', 'publish']);
   expect(ofTools(log, 'after_fetch').map(Boolean)).toEqual([false, false, false, true]);
 });
 

@@ -1,5 +1,5 @@
 import { agentNamed, filesOf } from '@thinkspan/agents';
-import { findInputs, requireAny, type Inputs } from '@thinkspan/records';
+import { findInputs, requireAny, requireReadable, type Inputs } from '@thinkspan/records';
 import { choosePaths, warnOfBags, type AgentFlag } from './paths.js';
 import { Problems, warn } from './terminal.js';
 
@@ -8,6 +8,7 @@ export function chooseInputs(named: string[], flags: AgentFlag & { journal?: boo
   const paths = choosePaths(named, flags);
   const problems = new Problems();
   const inputs = findInputs(paths, problems.report);
+  requireReadable(inputs);
   if (!mayBeEmpty || problems.skippedFiles > 0) requireAny(inputs, paths);
   else if (inputs.sessions.length + inputs.spanFiles.length === 0)
     warn(`there are no logs in ${paths.join(', ')}.`);

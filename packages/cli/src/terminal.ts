@@ -63,10 +63,14 @@ export class Problems {
   /** The files that could not be read, or not to their end. */
   readonly unread = new Set<string>();
   readonly #lastLine = new Map<string, { line: number; count: number }>();
+  readonly #lastReason = new Map<string, string>();
 
   readonly report = ({ path, line, isCut, reason }: Problem): void => {
     if (line === undefined || isCut) this.unread.add(path);
     if (line === undefined) {
+      // A followed file is tried again at each change.
+      if (this.#lastReason.get(path) === reason) return;
+      this.#lastReason.set(path, reason);
       this.skippedFiles++;
       warn(`skipped ${path}: ${reason}.`);
       return;

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch, writeFiles } from '../../../test/support/files.js';
@@ -37,15 +37,42 @@ function setUp(files = {}, more = {}) {
   return { home, path, options, command: (...args) => thinkspan(args, options) };
 }
 
-test('a Node.js without SQLite says which version is needed, and reads the other agents', async () => {
-  const { command } = setUp(
+const withoutSqlite = () =>
+  setUp(
     { [DATABASE]: 'SQLite format 3', '.claude/projects/shop/a.jsonl': new Transcript().exchange().text },
     hasSqlite ? { NODE_OPTIONS: '--no-experimental-sqlite' } : {},
   );
+
+test('a Node.js without SQLite says which version is needed, and reads the other agents', async () => {
+  const { command } = withoutSqlite();
   const { stdout, stderr } = await command('audit', '--agent', 'all', '--format', 'json');
   expect(JSON.parse(stdout)).toMatchObject({ turns: 2, skippedFiles: 1 });
   expect(stderr.match(/Node\.js 22\.13 or later/g)).toHaveLength(1);
-  expect((await command('doctor')).stdout).toMatch(/Node\.js\s+22\.13/);
+  const doctor = await command('doctor');
+  expect(doctor.stdout).toMatch(/not\s+checked[^]*Node\.js\s+22\.13/);
+  expect(doctor.stdout).not.toMatch(/no turns[^.]*\.local/);
+});
+
+test.each(['audit', 'export --follow --out -', 'hook install --guard deny'])(
+  'a Node.js without SQLite refuses %s for opencode alone',
+  async (words) => {
+    const { home, command } = withoutSqlite();
+    expect(await command(...words.split(' '), '--agent', 'opencode')).toMatchObject({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringContaining('Node.js 22.13 or later'),
+    });
+    expect(existsSync(join(home, '.config'))).toBe(false);
+  },
+);
+
+test("a Node.js without SQLite installs the other agents' hooks, and says which it left", async () => {
+  const [{ home, command }, { url }] = [withoutSqlite(), await startReceiver()];
+  expect(await command('hook', 'install', '--agent', 'all', '--endpoint', url)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('the hook for opencode was not installed'),
+  });
+  expect(['.pi', '.config'].filter((name) => existsSync(join(home, name)))).toEqual(['.pi']);
 });
 
 describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {

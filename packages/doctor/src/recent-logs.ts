@@ -3,7 +3,7 @@ import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, type Problem } from '@thinkspan/helpers';
 import { sessionsSince } from '@thinkspan/records';
-import type { Agent, Check } from '@thinkspan/agents';
+import type { Agent, Check, Result } from '@thinkspan/agents';
 
 const RECENT_DAYS = 7;
 
@@ -17,9 +17,12 @@ export const checkRecentLogs =
     const problems: Problem[] = [];
     const onProblem = (problem: Problem) => problems.push(problem);
     const sessions = sessionsSince(agent, env, since, onProblem);
+    const unchecked = sessions.flatMap(({ path, unreadable }): Result[] =>
+      unreadable ? [{ status: 'note', finding: `${path} was not checked: ${unreadable}.` }] : [],
+    );
     const settings = { ...readSettings(env), captureContent: false };
     const auditor = await auditInputs(
-      { sessions, spanFiles: [] },
+      { sessions: sessions.filter(({ unreadable }) => !unreadable), spanFiles: [] },
       { settings, filters: { since }, onProblem },
     );
     const findings = auditor.findings({ skippedLines: 0, skippedFiles: 0 });
@@ -28,9 +31,11 @@ export const checkRecentLogs =
       problems.length > 0
         ? ` Some lines or files could not be read: thinkspan audit --agent ${agent.name} lists them.`
         : '';
+    if (findings.turns === 0 && unchecked.length > 0) return unchecked;
     if (findings.turns === 0)
       return [{ status: 'note', finding: `There are no turns from ${when} in ${roots[0] ?? ''}.${unread}` }];
     return [
+      ...unchecked,
       {
         status:
           findings.missing > 0 || findings.visibility.unknown > findings.readable || unread ? 'note' : 'ok',

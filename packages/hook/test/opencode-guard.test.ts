@@ -21,7 +21,8 @@ const shell = (command) => tool('shell', { command });
 /** The guard's answer while a reply with this reasoning waits for its call. */
 async function reasonFor(log, reasoning, call, home = scratch()) {
   let path;
-  log.reply([thought(reasoning), call], { during: () => ({ path } = openDatabase(log.writes)) });
+  const parts = reasoning === undefined ? [call] : [thought(reasoning), call];
+  log.reply(parts, { during: () => ({ path } = openDatabase(log.writes)) });
   const input = { tool: call.name, sessionID: log.id, callID: call.id, args: call.state.input };
   const env = { OPENCODE_DB: path, THINKSPAN_HOME: home };
   return (await guardCall(guard, input, { mode: 'ask', env }))?.reason;
@@ -35,6 +36,14 @@ describe.skipIf(!hasSqlite).each([1, 2])(`%i.x, ${WITH_SQLITE}`, (major) => {
     expect(await reasonFor(log, 'Why.', shell('rm -r old'))).toBeUndefined();
     expect(await reasonFor(log, '', shell('ls'))).toBeUndefined();
     expect(await reasonFor(log, '', shell('rm -r old'))).toMatch(/encrypted.*--variant high/);
+  });
+
+  test('a turn with no block and no usage yet is held only if its model has just withheld reasoning', async () => {
+    const after = (parts, how = {}) => reasonFor(begin().reply(parts, how), undefined, shell('rm -r old'));
+    expect(await after([shell('ls')])).toContain('withheld');
+    expect(await after([shell('ls')], { tokens: { input: 9, output: 9, reasoning: 0 } })).toBeUndefined();
+    expect(await after([shell('ls')], { model: 'other' })).toBeUndefined();
+    expect(await after([thought('Why.'), shell('ls')])).toBeUndefined();
   });
 
   test("a subagent's call is judged by its own turn", async () => {

@@ -96,6 +96,13 @@ function namedKind(path: string) {
   return kind;
 }
 
+/** A store that cannot be read is only skipped where there is something else to read. */
+export function requireReadable({ sessions, spanFiles }: Inputs): void {
+  const [first] = sessions;
+  if (first?.unreadable && spanFiles.length === 0 && sessions.every(({ unreadable }) => unreadable))
+    throw new UsageError(`Cannot read ${first.path}: ${first.unreadable}.`);
+}
+
 export function requireAny(inputs: Inputs, paths: string[]): void {
   if (inputs.sessions.length + inputs.spanFiles.length > 0) return;
   throw new UsageError(

@@ -26,7 +26,7 @@ export class InputExporter extends SessionExporter {
 
   async exportAll(onEach: () => void): Promise<void> {
     for (const session of this.#inputs.sessions) {
-      await this.export(session);
+      await this.export(session, { isFollowed: this.#options.follows });
       onEach();
     }
     for (const path of this.#inputs.spanFiles) {
@@ -44,7 +44,7 @@ export class InputExporter extends SessionExporter {
       if (kind === 'spans') await this.#exportSpans(path);
       if (isLog(kind)) for (const session of kind.store.changedBy(path)) due.set(session.path, session);
     }
-    for (const session of due.values()) await this.export(session);
+    for (const session of due.values()) await this.export(session, { isFollowed: true });
     await this.flush();
   }
 

@@ -23,7 +23,12 @@ export interface ReadTimes {
   isLive?: boolean;
   /** The agent is known to be running, however long it has been quiet. */
   isAlive?: boolean;
+  /** The log is read again when it changes, so one that is still being copied can be waited for. */
+  isFollowed?: boolean;
 }
+
+/** How long a copy may pause in the middle of a line, before the line counts as cut. */
+const MID_LINE_MS = 10_000;
 
 interface OpenFile {
   file: LogReader;
@@ -79,7 +84,7 @@ export class SessionReader {
 
   *#readFiles(
     session: Session,
-    { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity, isLive, isAlive = false }: ReadTimes = {},
+    { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity, isLive, isAlive = false, isFollowed }: ReadTimes = {},
   ): Generator<SpanRecord, void> {
     // Until a log's first line is whole, its agent and its session's id are only guessed.
     if (this.#readAs !== session.agent || [...this.#files.values()].some(({ file }) => file.wasRewritten())) {
@@ -96,7 +101,12 @@ export class SessionReader {
 
     const activity = () =>
       [...this.#files.values()].map(lastActivity).filter((at) => isAlive || Math.abs(now - at) < IDLE_MS);
-    const isRunning = () => isAlive || activity().some((at) => at > endedAt);
+    // The times in an old log do not show that it is still being copied or replayed. Its file's time does.
+    const copyEnds = () =>
+      isFollowed && activity().length === 0
+        ? [...this.#files.values()].map(copyEndOf).filter((at) => at > now && at < now + 2 * MID_LINE_MS)
+        : [];
+    const isRunning = () => isAlive || activity().some((at) => at > endedAt) || copyEnds().length > 0;
     // A subagent is read once its call is known, and its own calls can start further ones.
     while (waiting.size > 0) {
       const linked = [...waiting].filter((path) => parser.knowsCallOf(path));
@@ -107,9 +117,11 @@ export class SessionReader {
       }
     }
 
-    const recent = activity();
+    const [recent, copying] = [activity(), copyEnds()];
     this.isRunning = isRunning();
-    this.dueAt = Math.min(...recent.flatMap((at) => [at + QUIET_MS, at + IDLE_MS]).filter((at) => at > now));
+    const due = recent.flatMap((at) => [at + QUIET_MS, at + IDLE_MS]).filter((at) => at > now);
+    this.dueAt = Math.min(...due, ...copying);
+    if (copying.length > 0) return;
     for (const open of this.#files.values()) {
       if (!this.isRunning) open.parser.finish();
       else if (!open.file.isMidLine) open.parser.settle?.(now);
@@ -169,4 +181,8 @@ export class SessionReader {
 /** The file's own time counts only where no record has given one. */
 function lastActivity({ file, parser }: OpenFile): number {
   return parser.lastAt ?? (file.isMidLine || parser.isBusy ? file.modifiedAt : undefined) ?? -Infinity;
+}
+
+function copyEndOf({ file }: OpenFile): number {
+  return (file.modifiedAt ?? -Infinity) + (file.isMidLine ? MID_LINE_MS : QUIET_MS);
 }

@@ -148,3 +148,38 @@ describe.each([
     fc.assert(property, { seed: 4, numRuns: 40 });
   });
 });
+
+describe('an old log that is followed while it is copied', () => {
+  const log = new pi.Entries().prompt();
+  for (const step of ['tool', 'parallel', 'answer'] as const) PI_STEPS[step](log);
+  const NOW = log.now + 86_400_000;
+
+  function follow() {
+    const [folder, problems] = [scratch(), []];
+    const reader = new SessionReader({ ...STRICT, onProblem: (problem) => problems.push(problem) });
+    const file = join(folder, log.path);
+    const readAt = (now) => [...reader.read(AGENTS.pi.store.sessionOf(file), { now, isFollowed: true })];
+    const copy = (length) => {
+      writeFiles(folder, { [log.path]: log.text.slice(0, length) });
+      utimesSync(file, new Date(NOW), new Date(NOW));
+      return readAt(NOW + 500);
+    };
+    return { reader, problems, readAt, copy };
+  }
+
+  test('gives the spans of the whole file, and no half line is reported', () => {
+    const { reader, problems, readAt, copy } = follow();
+    const ends = [...log.text.matchAll(/\n/g)].flatMap(({ index }) => [index - 9, index + 1]);
+    const seen = [...ends.flatMap(copy), ...readAt(reader.dueAt)];
+    expect(byId(seen.map(withLineCount))).toEqual(byId(spansAt(folderOf(log), {}, undefined, withLineCount)));
+    expect([problems, reader.isRunning]).toEqual([[], false]);
+  });
+
+  test('reports a line that stays cut', () => {
+    const { reader, problems, readAt, copy } = follow();
+    copy(-9);
+    expect(problems).toEqual([]);
+    readAt(reader.dueAt);
+    expect(problems).toMatchObject([{ isCut: true }]);
+  });
+});

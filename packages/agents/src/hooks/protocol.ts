@@ -13,6 +13,8 @@ export interface HookProtocol {
   /** `undefined` if the input names no session. `env` is the hook's own. */
   readInput(input: JsonObject, env: Environment): HookInput | undefined;
   openSettings(env: Environment): Promise<HookSettings>;
+  /** Says why a hook that this process installs could not work, if it could not. */
+  whyNotInstallable?(): string | undefined;
   /** Says why the agent will not run hooks that are installed, if it will not. */
   obstacle(env: Environment, cwd: string, hooks: InstalledHook[]): Promise<Obstacle | undefined>;
   /** What someone who turns the guard on should know. */

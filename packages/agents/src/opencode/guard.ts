@@ -1,3 +1,4 @@
+import type { TurnRecord } from '@thinkspan/core';
 import { asText } from '@thinkspan/helpers';
 import type { GuardProtocol, Prompt } from '../hooks/guard-protocol.js';
 import { callOf, callsOf } from './calls.js';
@@ -30,22 +31,34 @@ export const guard: GuardProtocol = {
       call,
       log: {
         get session() {
-          if (!loadSqlite()) throw new Error(`${LACKS_SQLITE}.`);
+          if (!loadSqlite()) throw new Error(`${LACKS_SQLITE}. For the user: install the hook again with a newer one.`);
           return sessionOf(log()).path;
         },
         findTurn(settings, reach) {
-          const messages = messagesInDatabase(log(), (ids) => ids.slice(-LAST_MESSAGES * reach));
+          const steps = stepsOf(messagesInDatabase(log(), (ids) => ids.slice(-LAST_MESSAGES * reach)));
           // Some providers use an id again, so a call that has its result is another one.
-          const asking = stepsOf(messages).findLast(({ step }) =>
+          const asking = steps.findLast(({ step }) =>
             callsOf(step).some((each) => each.call.id === call.id && !each.outcome),
           );
-          return asking && readResponse(asking.reply, asking.step, settings).record;
+          if (!asking) return undefined;
+          const earlier = steps
+            .filter(({ reply }) => reply.model === asking.reply.model)
+            .map(({ reply, step }) => readResponse(reply, step, settings).record);
+          return withLikelyUsage(readResponse(asking.reply, asking.step, settings).record, earlier);
         },
         readPrompt: () => readPrompt(log()),
       },
     };
   },
 };
+
+/** A turn gets its usage only once its calls have run. Until then, a model that has just withheld its reasoning is taken to do so again. */
+function withLikelyUsage(turn: TurnRecord, earlier: TurnRecord[]): TurnRecord {
+  const reasoned = earlier.findLast(({ reasoningTokens }) => reasoningTokens);
+  return turn.lacksUsage && reasoned?.blocks.length === 0
+    ? { ...turn, reasoningTokens: reasoned.reasoningTokens }
+    : turn;
+}
 
 function readPrompt(log: string): Prompt {
   const { path, subagents } = sessionOf(log);

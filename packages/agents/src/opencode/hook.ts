@@ -4,7 +4,7 @@ import { asText } from '@thinkspan/helpers';
 import type { HookProtocol } from '../hooks/protocol.js';
 import { configFolder } from './folders.js';
 import { logOf, sessionOf } from './sessions.js';
-import { NEEDED_NODE } from './sqlite.js';
+import { LACKS_SQLITE, loadSqlite, NEEDED_NODE } from './sqlite.js';
 
 const form = {
   events: { load: 'start', 'session.idle': 'answer' },
@@ -64,6 +64,8 @@ export const hook: HookProtocol = {
     const { HookScript } = await import('../hooks/hook-script.js');
     return new HookScript(join(configFolder(env), 'plugins', 'thinkspan.js'), form, PLUGIN);
   },
+  // The plugin keeps using the Node.js that installs it.
+  whyNotInstallable: () => (loadSqlite() ? undefined : LACKS_SQLITE),
   obstacle(_env, _cwd, hooks) {
     const node = hooks[0]?.words[0] ?? process.execPath;
     const canRead = spawnSync(node, ['-e', "require('node:sqlite')"]).status === 0;

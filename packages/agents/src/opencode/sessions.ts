@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
-import { attempt } from '@thinkspan/helpers';
+import { attempt, messageOf } from '@thinkspan/helpers';
 import { groupByParent } from '../files/group-by-parent.js';
 import type { Session, Store } from '../store.js';
 import { activityInDatabase, logIn, realPath, sessionsInDatabase, type Activity } from './database.js';
@@ -65,9 +65,9 @@ function listDatabase(database: string): Session[] {
     const infos = sessionsInDatabase(database);
     for (const { id, log } of infos) activities.set(log, all.get(id) ?? { changedAt: 0, messages: 0 });
     return group(infos);
-  } catch {
+  } catch (error) {
     activities.set(database, { changedAt: Infinity, messages: 0 });
-    return [{ agent, path: database, hasMain: true, subagents: [] }];
+    return [{ agent, path: database, hasMain: true, subagents: [], unreadable: messageOf(error) }];
   }
 }
 

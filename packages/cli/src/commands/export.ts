@@ -17,7 +17,7 @@ import {
 } from '@thinkspan/exporter';
 import { counted, formatCount } from '@thinkspan/helpers';
 import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { findInputs, requireAny } from '@thinkspan/records';
+import { findInputs, requireAny, requireReadable } from '@thinkspan/records';
 import { InputExporter, watchFiles } from '@thinkspan/records/export';
 import { readFilters, type FilterFlags } from '../filters.js';
 import { choosePaths, futurePaths, warnOfBags, type AgentFlag } from '../paths.js';
@@ -43,6 +43,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     const inputs = findInputs(paths, problems.report);
     const isOutput = (path: string) => path === resolve(flags.out ?? '');
     inputs.spanFiles = inputs.spanFiles.filter((path) => !isOutput(path));
+    requireReadable(inputs);
     if (!watch) requireAny(inputs, paths);
     warnOfBags(inputs);
     const { target, name } = openTarget(flags, stop);

@@ -2,7 +2,7 @@ import { agentsOf, type Agent } from '@thinkspan/agents';
 import { loadGuard } from '@thinkspan/agents/hooks/guard-protocol';
 import { describeRecorded, readSettings } from '@thinkspan/core';
 import { publicUrl, readDestination, readHookBacklog, Sender, thinkspanHome } from '@thinkspan/exporter';
-import { counted, printable } from '@thinkspan/helpers';
+import { counted, printable, UsageError } from '@thinkspan/helpers';
 import {
   describeVariables,
   installHook,
@@ -25,6 +25,13 @@ const say = (text: string) => {
 
 export async function installCommand(flags: InstallFlags): Promise<number> {
   for (const agent of agentsOf(flags.agent)) {
+    const reason = agent.hook.whyNotInstallable?.();
+    if (reason !== undefined) {
+      const refusal = `${reason}, so the hook for ${agent.title} was not installed or changed.`;
+      if (flags.agent !== 'all') throw new UsageError(refusal);
+      warn(refusal);
+      continue;
+    }
     const { settingsPath, hooks, guard, variables, dropped } = await installHook(
       agent,
       env,
