@@ -23,6 +23,7 @@ test.each([
   ['withheld not_returned', { usage: { reasoningTokens: 5 } }],
   ['withheld no_block', { ...claude, usage: { reasoningTokens: 5 } }],
   ['full', { model: 'deepseek-v4-pro', reasoningText: 'Why.' }],
+  ['full', { model: 'deepseek-v4-pro', content: '<think>Why.</think>Done.', usage: { reasoningTokens: 5 } }],
   ['encrypted unrecorded', older({ reasoningOpaque: 'rs_1', encryptedContent: 'x' })],
   ['withheld not_returned', older({ reasoningOpaque: 'rs_1' })],
   ['encrypted unrecorded', older({ ...claude, reasoningOpaque: 'x' })],

@@ -19,6 +19,8 @@ import { outline } from './harness.js';
 const spansOf = ({ writes }, options) => spansAt(openDatabase(writes).path, options);
 const ofTools = (log, name) => valuesOf(spansOf(log), 'execute_tool', `thinkspan.tool.${name}`);
 const claude = { model: 'claude-opus-5', provider: 'anthropic' };
+const gemini = { model: 'gemini-3.5-flash', provider: 'google' };
+const signed = { ...words(), native: { thoughtSignature: 'x' } };
 const counts = (output, reasoning, total) => ({ input: 70, output, reasoning, total, cache: { read: 30 } });
 
 describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
@@ -52,6 +54,9 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
       ['encrypted unrecorded', [thought('', { signature: 'x' })], claude],
       ['encrypted redacted', [thought('', { redactedData: 'x' })], claude],
       ['full', [thought('Why.', {})], { model: 'deepseek-v4-pro' }],
+      ['full', [words('<think>Why.</think>')], { model: 'deepseek-v4-pro' }],
+      ['encrypted unrecorded', [signed], gemini],
+      ['none', [signed], { ...gemini, tokens: counts(20, 0) }],
       ['withheld not_returned', []],
       ['none', [], { tokens: counts(20, 0) }],
     ])('a response is %s: %j', (marks, reasoning, how = {}) => {

@@ -6,6 +6,7 @@ export type * from './dialect.js';
 export { unwrapAwsEvent } from './framing/aws-events.js';
 export * from './framing/bounded-bytes.js';
 export * from './framing/index.js';
+export { dropUnbilledSignatures } from './gemini/unbilled.js';
 export { History } from './history.js';
 export { requestContent, responseContent, toolContent } from './shared/content.js';
 export type { Message, Part, ToolResult } from './shared/message.js';

@@ -5,6 +5,7 @@ import { ReasoningText, type Part } from '@thinkspan/dialects';
 import * as anthropic from '@thinkspan/dialects/anthropic';
 import * as openai from '@thinkspan/dialects/openai-responses';
 import { asArray, asCount, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
+import { buildTurn } from '../engine/built-turn.js';
 import { callsOf } from './events.js';
 
 const OPENAI_MODEL = /gpt|^o\d/i;
@@ -29,10 +30,11 @@ export function readResponse(
   const reasoning = messages.flatMap((message) => reasoningOf(message, model, settings));
   const known = reasoning.filter((block) => block !== undefined);
   const text = messages.map(({ content }) => asString(content) ?? '').join('');
+  const built = buildTurn(known, text, messages.flatMap(callsOf), model, settings);
   const record: TurnRecord = {
     id: asName(messages[0]?.apiCallId),
     model,
-    blocks: known.map((block) => block.toBlock()),
+    blocks: built.reasoning.map((block) => block.toBlock()),
     usage: {
       input: asCount(usage?.inputTokens),
       output: asCount(
@@ -48,11 +50,9 @@ export function readResponse(
     // In older logs, reasoning by the user's own provider can leave no trace. GitHub's leaves a block.
     lacksUsage: !usage && !messages.some(({ requestId }) => requestId),
     malformed: known.length < reasoning.length,
-    reasonChars: statedCharsInAnswer(text, settings.reasonFields),
+    reasonChars: statedCharsInAnswer(built.answer, settings.reasonFields),
   };
-  if (!settings.captureContent) return { record, content: undefined };
-  const calls = messages.flatMap(callsOf).map((call): Part => ({ type: 'call', call }));
-  return { record, content: [...known, ...(text ? [{ type: 'text', text } as const] : []), ...calls] };
+  return { record, content: settings.captureContent ? built.parts : undefined };
 }
 
 /** The vendor's own blocks come first, since the flat fields leave out unreadable ones. A block of an unknown kind is `undefined`. */

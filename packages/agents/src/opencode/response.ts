@@ -1,8 +1,9 @@
 // What one step of a reply holds.
 
 import { statedCharsInAnswer, type Settings, type TurnRecord } from '@thinkspan/core';
-import { ReasoningText, type Part } from '@thinkspan/dialects';
+import { dropUnbilledSignatures, ReasoningText, type Part } from '@thinkspan/dialects';
 import { asArray, asCount, asObject, asString, asText, sumCounts, type JsonObject } from '@thinkspan/helpers';
+import { buildTurn } from '../engine/built-turn.js';
 import { callsOf } from './calls.js';
 import { ABORTED, type Reply, type Step } from './messages.js';
 
@@ -26,27 +27,29 @@ export function readResponse(
   const last = reasoning.at(-1);
   if (last) last.open = isCut && parts.at(-1)?.type === 'reasoning';
   const text = parts.map((part) => (part.type === 'text' ? (asString(part.text) ?? '') : '')).join('');
+  const calls = callsOf(step).map(({ call }) => call);
+  const built = buildTurn(reasoning, text, calls, reply.model, settings);
+  if (/^google(-vertex)?$/.test(reply.provider ?? '') && /gemini/i.test(reply.model ?? '') && hasUsage(step) && tokens.reasoning === 0)
+    dropUnbilledSignatures(built);
   const isClaude = /claude/i.test(reply.model ?? '');
   const stoppedBy = error === undefined || error === ABORTED ? 'interrupted' : 'request_failed';
   const record: TurnRecord = {
     // The model that answered is not recorded, so the one that was asked for stands for it.
     model: reply.model,
-    blocks: reasoning.map((block) => block.toBlock()),
+    blocks: built.reasoning.map((block) => block.toBlock()),
     usage: hasUsage(step) ? usageOf(tokens, reply, version) : {},
     reasoningTokens: hasUsage(step) ? asCount(tokens.reasoning) : undefined,
     finishReason: isCut ? undefined : finish,
     hitLimit: finish === 'length',
     cutShort: isCut ? stoppedBy : undefined,
-    hasOtherOutput: text !== '' || parts.some(({ type }) => type === 'tool'),
+    hasOtherOutput: built.hasOtherOutput,
     mayOmitReasoning: !isClaude,
     // Claude's reasoning always leaves a block, and so does that in OpenAI's items.
     lacksUsage: !hasUsage(step) && !isClaude && !parts.some((part) => nativeOf(part).itemId),
     malformed: parts.some(({ type }) => !type),
-    reasonChars: statedCharsInAnswer(text, settings.reasonFields),
+    reasonChars: statedCharsInAnswer(built.answer, settings.reasonFields),
   };
-  if (!settings.captureContent) return { record, content: undefined };
-  const calls = callsOf(step).map(({ call }): Part => ({ type: 'call', call }));
-  return { record, content: [...reasoning, ...(text ? [{ type: 'text', text } as const] : []), ...calls] };
+  return { record, content: settings.captureContent ? built.parts : undefined };
 }
 
 function usageOf(tokens: JsonObject, { model = '', streamedAt }: Reply, version = ''): TurnRecord['usage'] {

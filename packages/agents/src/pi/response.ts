@@ -1,7 +1,7 @@
 // An assistant message is one response, in pi's own shape for every API.
 
-import { statedCharsInAnswer, type CutShort, type Settings, type TurnRecord } from '@thinkspan/core';
-import { TurnBuilder, type Part, type ReasoningText } from '@thinkspan/dialects';
+import { statedCharsInAnswer, textKindOf, type CutShort, type Settings, type TurnRecord } from '@thinkspan/core';
+import { dropUnbilledSignatures, TurnBuilder, type Part, type ReasoningText } from '@thinkspan/dialects';
 import { readReasoningFields } from '@thinkspan/dialects/openai-chat';
 import { fillReasoning } from '@thinkspan/dialects/openai-responses';
 import {
@@ -50,11 +50,15 @@ export function readResponse(
   const cutShort = CUT_SHORT.get(message.stopReason);
   // A cut can leave the last block with neither text nor signature, which shows nothing about what was sent.
   if (cutShort && built.lastReasoning) built.lastReasoning.open = true;
+  built.separateInlineReasoning(built.model ?? '', textKindOf(built.model, settings.fullModels));
+  const counts = readUsage(asObject(message.usage));
+  // Older logs have no count of reasoning.
+  if (api.startsWith('google') && !cutShort && counts.reasoningTokens === 0) dropUnbilledSignatures(built);
   const record: TurnRecord = {
     id: asName(message.responseId),
     model: built.model,
     blocks: built.reasoning.map((block) => block.toBlock()),
-    ...readUsage(asObject(message.usage)),
+    ...counts,
     finishReason: cutShort ? undefined : asName(message.rawStopReason ?? message.stopReason),
     hitLimit: message.stopReason === 'length',
     cutShort,
