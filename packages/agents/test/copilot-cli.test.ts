@@ -81,7 +81,11 @@ test.each([
 
 test('a command is judged by its text, its own to-do table is no action, and an MCP tool brings content in', () => {
   const log = begin()
-    .turn({ calls: ["UPDATE todos SET status = 'done'", 'DELETE FROM todos'].map((query) => request('sql', { query })) })
+    .turn({
+      calls: ["UPDATE todos SET status = 'done'", 'DELETE FROM todos'].map((query) =>
+        request('sql', { query }),
+      ),
+    })
     .turn({ calls: [request('notes-get_page', {}, { mcpServerName: 'notes' })] })
     .turn({ calls: [request('bash', '{"command":"git push"}')] });
   expect(ofTools(log, 'effect')).toEqual(['read', 'read', 'read', 'publish']);

@@ -47,7 +47,12 @@ test.each([
   ['encrypted unrecorded', [4], [toolCall('ls', {}, { thoughtSignature: 'blob' })], gemini],
   ['encrypted unrecorded', [4], [text('Done.', { textSignature: 'blob' })], gemini],
   ['summarized', [4], [thinking('Why.'), toolCall('ls', {}, { thoughtSignature: 'blob' })], gemini],
-  ['none', undefined, [text('Done.', { textSignature: 'blob' })], { ...gemini, usage: { input: 9, reasoning: 0 } }],
+  [
+    'none',
+    undefined,
+    [text('Done.', { textSignature: 'blob' })],
+    { ...gemini, usage: { input: 9, reasoning: 0 } },
+  ],
   ['full', undefined, [text('<think>Why.</think>Done.')], { ...chat, ...billed }],
   ['none', undefined, [text('<thinking>As told.</thinking>Done.')], claude],
   ['unknown interrupted', undefined, [thinking('')], cut('aborted')],

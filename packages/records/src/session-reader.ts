@@ -84,7 +84,14 @@ export class SessionReader {
 
   *#readFiles(
     session: Session,
-    { now = Date.now(), endedAt = -Infinity, restedAt = -Infinity, isLive, isAlive = false, isFollowed }: ReadTimes = {},
+    {
+      now = Date.now(),
+      endedAt = -Infinity,
+      restedAt = -Infinity,
+      isLive,
+      isAlive = false,
+      isFollowed,
+    }: ReadTimes = {},
   ): Generator<SpanRecord, void> {
     // Until a log's first line is whole, its agent and its session's id are only guessed.
     if (this.#readAs !== session.agent || [...this.#files.values()].some(({ file }) => file.wasRewritten())) {

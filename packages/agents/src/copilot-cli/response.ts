@@ -16,7 +16,7 @@ export const isSameResponse = (left: JsonObject, right: JsonObject) =>
 
 /** Only GitHub's service gives a request an id. */
 export function providerOf({ requestId }: JsonObject, usage: JsonObject = {}): string | undefined {
-  if (requestId ?? usage.isByok === false) return 'github';
+  if (asName(requestId) !== undefined || usage.isByok === false) return 'github';
   const type = asName(usage.providerType);
   return type === 'azure' ? 'azure.ai.openai' : type;
 }

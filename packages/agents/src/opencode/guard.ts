@@ -31,7 +31,8 @@ export const guard: GuardProtocol = {
       call,
       log: {
         get session() {
-          if (!loadSqlite()) throw new Error(`${LACKS_SQLITE}. For the user: install the hook again with a newer one.`);
+          if (!loadSqlite())
+            throw new Error(`${LACKS_SQLITE}. For the user: install the hook again with a newer one.`);
           return sessionOf(log()).path;
         },
         findTurn(settings, reach) {

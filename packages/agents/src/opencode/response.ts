@@ -29,7 +29,12 @@ export function readResponse(
   const text = parts.map((part) => (part.type === 'text' ? (asString(part.text) ?? '') : '')).join('');
   const calls = callsOf(step).map(({ call }) => call);
   const built = buildTurn(reasoning, text, calls, reply.model, settings);
-  if (/^google(-vertex)?$/.test(reply.provider ?? '') && /gemini/i.test(reply.model ?? '') && hasUsage(step) && tokens.reasoning === 0)
+  if (
+    /^google(-vertex)?$/.test(reply.provider ?? '') &&
+    /gemini/i.test(reply.model ?? '') &&
+    hasUsage(step) &&
+    tokens.reasoning === 0
+  )
     dropUnbilledSignatures(built);
   const isClaude = /claude/i.test(reply.model ?? '');
   const stoppedBy = error === undefined || error === ABORTED ? 'interrupted' : 'request_failed';

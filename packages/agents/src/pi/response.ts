@@ -1,6 +1,12 @@
 // An assistant message is one response, in pi's own shape for every API.
 
-import { statedCharsInAnswer, textKindOf, type CutShort, type Settings, type TurnRecord } from '@thinkspan/core';
+import {
+  statedCharsInAnswer,
+  textKindOf,
+  type CutShort,
+  type Settings,
+  type TurnRecord,
+} from '@thinkspan/core';
 import { dropUnbilledSignatures, TurnBuilder, type Part, type ReasoningText } from '@thinkspan/dialects';
 import { readReasoningFields } from '@thinkspan/dialects/openai-chat';
 import { fillReasoning } from '@thinkspan/dialects/openai-responses';
