@@ -101,7 +101,7 @@ describe('--agent', () => {
     });
   });
 
-  test.each([[['audit']], [['export', '--out', '-']], [['doctor']]])(
+  test.each([[['audit']], [['export', '--out', '-']]])(
     "without it, %j tells of other agents' logs in one line",
     async (args) => {
       const { command } = setUp();

@@ -266,11 +266,16 @@ test('it loads nothing that only the command needs', async () => {
   expect(marks(spans)).toEqual(['encrypted']);
 
   const [bundle, ...required] = JSON.parse(stdout);
-  const needed = /node_modules.(@opentelemetry|@anthropic-ai|env-paths|eventsource-parser)\b/;
+  const needed =
+    /node_modules.(@opentelemetry|@anthropic-ai|env-paths|eventsource-parser|https-proxy-agent|proxy-from-env)\b/;
   expect(required.filter((file) => !needed.test(file))).toEqual([]);
   // The bundler heads the code of each source file with its path.
-  const bundled = readFileSync(bundle, 'utf8').match(/(?<=^\/\/ )(packages|node_modules)\/(?!unbash)[^/]+/gm);
+  const bundled = readFileSync(bundle, 'utf8').match(
+    /(?<=^\/\/ )(packages|node_modules)\/(?!unbash|jsonc-parser)[^/]+/gm,
+  );
   expect([...new Set(bundled)].sort()).toEqual(
-    ['core', 'dialects', 'effects', 'exporter', 'helpers', 'instrumentation'].map((name) => `packages/${name}`),
+    ['core', 'dialects', 'effects', 'exporter', 'helpers', 'instrumentation'].map(
+      (name) => `packages/${name}`,
+    ),
   );
 });

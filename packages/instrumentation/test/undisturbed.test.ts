@@ -22,6 +22,8 @@ const PRELUDE = `
 const runCode = (code, options, flags = []) =>
   runApp(createApp({ 'app.mjs': PRELUDE + code }), [...flags, 'app.mjs'], options);
 const names = (spans) => spans.map(({ name }) => name);
+const TAKEOVER = /^thinkspan: the app has registered a tracer provider.*\n/;
+const onlyTakeover = expect.stringMatching(`${TAKEOVER.source}$`);
 
 test("the app's provider and propagator win, also after Thinkspan's pipeline has started", async () => {
   const result = await runCode(`
@@ -33,7 +35,7 @@ test("the app's provider and propagator win, also after Thinkspan's pipeline has
     console.log(chat.attributes['thinkspan.reasoning.visibility'], late.name, chat.parentSpanContext.spanId === late.spanContext().spanId);`);
   expect(result).toMatchObject({
     code: 0,
-    stderr: '',
+    stderr: onlyTakeover,
     stdout: "[ 'traceparent' ]\n[ 'own' ]\nencrypted late true\n",
   });
   expect(names(result.spans)).toEqual(['early']);
@@ -49,13 +51,15 @@ describe('a sampler that keeps 10%', () => {
       console.log(ended.filter(({ name }) => name !== 'other').length, ended.length < 80);`);
 
   test('gives one warning, which names ThinkspanSampler', async () => {
-    expect((await sampled('tenth')).stderr).toMatch(/^thinkspan: .*ThinkspanSampler.*\n$/);
+    expect((await sampled('tenth')).stderr.replace(TAKEOVER, '')).toMatch(
+      /^thinkspan: .*ThinkspanSampler.*\n$/,
+    );
   });
 
   test('keeps every turn once it is wrapped, and still samples the rest', async () => {
     expect(await sampled('new thinkspan.ThinkspanSampler(tenth)')).toMatchObject({
       stdout: '40 true\n',
-      stderr: '',
+      stderr: onlyTakeover,
     });
   });
 });

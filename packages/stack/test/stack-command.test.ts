@@ -200,5 +200,7 @@ test("each alert's link to Jaeger reaches back past that alert's window", () => 
     ThinkspanHiddenTokensHigh: '49h',
     ThinkspanHiddenReasoningHitLimit: '4h',
     ThinkspanTooManyUnknown: '2h',
+    ThinkspanReasoningDropped: '2h',
+    ThinkspanModelSwapped: '2h',
   });
 });
