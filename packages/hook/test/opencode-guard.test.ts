@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
@@ -92,3 +93,16 @@ test.each([
     stdout: `${expected}\n`,
   });
 });
+
+test.skipIf(process.platform === 'win32')(
+  'the export leads its own process group, since 2.x stops its group as it exits',
+  async () => {
+    const folder = writeFiles(scratch(), { 'package.json': '{"type":"module"}' });
+    const settings = await AGENTS.opencode.hook.openSettings({ XDG_CONFIG_HOME: folder });
+    // The signal 0 only asks whether there is such a group.
+    const program = "process.kill(-process.pid, 0); fs.writeFileSync(process.argv[1], '')";
+    settings.write({ export: [process.execPath, '-e', program, join(folder, 'led')] });
+    await node(['--input-type=module', '-e', HOST, pathToFileURL(settings.path).href]);
+    expect(existsSync(join(folder, 'led'))).toBe(true);
+  },
+);

@@ -8,13 +8,19 @@ import type { HookCommands, HookSettings, InstalledHook } from './protocol.js';
 const HEADING = '// Written by `thinkspan hook install`, which replaces any edit.';
 const COMMANDS_LINE = /^const COMMANDS = (.*);$/m;
 
-/** In such an agent a throw blocks the call, so `run` never throws or rejects, even if Node.js has moved. */
+/**
+ * In such an agent a throw blocks the call, so `run` never throws or rejects, even if Node.js has moved.
+ * An agent can stop its whole process group just after its last answer, so the export gets a group of its own.
+ */
 const RUN = `function run(role, input) {
   return new Promise((resolve) => {
     const [program, ...args] = COMMANDS[role];
     const text = JSON.stringify(input);
     const options = { env: { ...process.env, NODE_OPTIONS: '' }, timeout: 30_000, windowsHide: true };
-    const child = execFile(program, args, options, (_error, output) => resolve(output));
+    const child = spawn(program, args, { ...options, detached: role === 'export', stdio: ['pipe', 'pipe', 'ignore'] });
+    let output = '';
+    child.on('error', () => resolve('')).on('close', () => resolve(output));
+    child.stdout.setEncoding('utf8').on('data', (chunk) => (output += chunk));
     child.stdin.on('error', () => {}).end(text);
   })
     .then((output) => JSON.parse(output))
@@ -55,7 +61,7 @@ export class HookScript implements HookSettings {
   write(commands: HookCommands): void {
     this.requireLoadable();
     const parts = [
-      `${HEADING}\nimport { execFile } from 'node:child_process';`,
+      `${HEADING}\nimport { spawn } from 'node:child_process';`,
       `const COMMANDS = ${JSON.stringify(commands)};`,
       RUN,
       this.#body.trim(),
