@@ -16,10 +16,20 @@ function hasTooManyValues(text: string): boolean {
   for (let at = 0; at < text.length && values <= MAX_VALUES; at++) {
     const char = text[at];
     if (char === '"') {
-      stringAt = ++at;
-      while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+      stringAt = at + 1;
+      at = closingQuote(text, stringAt);
     } else if (char === '{' || char === '[' || char === ',') values++;
     else if (char === ':' && /[\d\\]/.test(text.charAt(stringAt))) values += NUMERIC_KEY_WEIGHT;
   }
   return values > MAX_VALUES;
+}
+
+/** A long body is mostly strings, which `indexOf` crosses many times faster than a loop. */
+function closingQuote(text: string, from: number): number {
+  for (let at = text.indexOf('"', from); at !== -1; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - backslashes - 1] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
 }
