@@ -29,6 +29,7 @@ export class History {
   readonly #floor: number;
   /** The index of the first entry after the model's last turn. */
   readonly #tailStart: number;
+  readonly #messages = new Map<number, Message>();
   readonly #prints = new Map<number, number>();
   readonly #returned = new Map<number, Returned>();
   #echo: EchoedTurn | undefined;
@@ -124,8 +125,12 @@ export class History {
     return print;
   }
 
+  /** Read once, since that can mean parsing its calls' arguments. */
   #at(index: number): Message {
-    return this.#dialect.readMessage(asObject(this.#entries[index]));
+    let message = this.#messages.get(index);
+    if (!message)
+      this.#messages.set(index, (message = this.#dialect.readMessage(asObject(this.#entries[index]))));
+    return message;
   }
 }
 

@@ -85,10 +85,10 @@ function sseFraming(call: BodySink): Framing {
     },
     onEvent({ data, event: name }) {
       if (data.length > MAX_BODY_BYTES) call.unreadable();
-      if (!hasText(data) || name === 'ping' || !call.isReading) return;
+      if (name === 'ping' || !call.isReading) return;
       const event = data.startsWith(END_MARK) ? END_MARK : parseBoundedJson(data);
       // A last event that does not parse was cut.
-      if (event !== undefined || !ended) call.event(event);
+      if (event !== undefined || (!ended && hasText(data))) call.event(event);
     },
   });
   return {
