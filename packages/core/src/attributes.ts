@@ -83,6 +83,13 @@ export const SEMCONV = {
 } as const;
 
 export type Attributes = Record<string, string | number | boolean | string[] | number[] | undefined>;
+
+/** The attributes that have a value, of which a later set's win. A loop is several times faster than a spread. */
+export function definedAttributes(...sets: (Attributes | undefined)[]): Attributes {
+  const defined: Attributes = {};
+  for (const set of sets) for (const name in set) if (set[name] !== undefined) defined[name] = set[name];
+  return defined;
+}
 /** How a live call was seen. A span from a log has its agent's name instead. */
 export type Source = 'anthropic-sdk' | 'fetch' | 'aws-sdk' | 'proxy';
 /** What became of the reasoning behind the tool calls that a request answers. */

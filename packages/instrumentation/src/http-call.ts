@@ -1,4 +1,4 @@
-import { SEMCONV } from '@thinkspan/core';
+import { definedAttributes, SEMCONV } from '@thinkspan/core';
 import {
   framingFor,
   isSurelyForModel,
@@ -52,10 +52,9 @@ export class HttpCall {
     const isLookalike = confirmed ? dialect.isLookalike?.bind(dialect) : undefined;
     const { host, hostname, port, protocol } = url;
     const call = recorder.start(dialect, facts, {
-      attributes: {
-        ...attributes,
+      attributes: definedAttributes(attributes, {
         [SEMCONV.PROVIDER]: providerAt(hostname) ?? attributes?.[SEMCONV.PROVIDER] ?? dialect.provider,
-      },
+      }),
       server: { host, hostname, port, protocol },
       unconfirmed: !confirmed || isLookalike !== undefined,
       isPoll,

@@ -22,6 +22,7 @@ export class JournalCopies {
   #resource = defaultResource()
     .merge(identityResource(readSettings(process.env)))
     .merge(this.#fromEnvironment);
+  readonly #isOn = !isOff(process.env.THINKSPAN_JOURNAL);
   #delivering: JournalSpanProcessor | undefined;
   #writer: SegmentWriter | undefined;
   #warned = false;
@@ -38,7 +39,7 @@ export class JournalCopies {
       return true;
     }
     try {
-      if (!isOff(process.env.THINKSPAN_JOURNAL)) (this.#writer ??= openCopies()).append(encodeLine([span]));
+      if (this.#isOn) (this.#writer ??= openCopies()).append(encodeLine([span]));
     } catch (error) {
       if (!this.#warned)
         warn(`cannot write the journal (${messageOf(error)}), so audits of it will miss turns.`);

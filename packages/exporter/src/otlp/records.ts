@@ -2,7 +2,7 @@ import { SpanKind, SpanStatusCode, TraceFlags, type HrTime } from '@opentelemetr
 import { millisToHrTime } from '@opentelemetry/core';
 import type { Resource } from '@opentelemetry/resources';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { SCOPE, SEMCONV, type Attributes, type SpanRecord } from '@thinkspan/core';
+import { definedAttributes, SCOPE, SEMCONV, type Attributes, type SpanRecord } from '@thinkspan/core';
 
 const NONE: never[] = [];
 
@@ -10,10 +10,7 @@ const NONE: never[] = [];
 export function toSpan(record: SpanRecord, resource: Resource): ReadableSpan {
   const { traceId, spanId, parentSpanId, name, start, end, failed } = record;
   const context = { traceId, spanId, traceFlags: TraceFlags.SAMPLED };
-  const attributes: Attributes = {};
-  for (const key in record.attributes) {
-    if (record.attributes[key] !== undefined) attributes[key] = record.attributes[key];
-  }
+  const attributes = definedAttributes(record.attributes);
   return {
     name,
     kind: attributes[SEMCONV.OPERATION] === 'chat' ? SpanKind.CLIENT : SpanKind.INTERNAL,

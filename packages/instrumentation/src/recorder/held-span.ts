@@ -11,7 +11,7 @@ import {
   type TimeInput,
   type Tracer,
 } from '@opentelemetry/api';
-import { ATTR, SEMCONV, type Attributes, type SpanRecord } from '@thinkspan/core';
+import { ATTR, definedAttributes, SEMCONV, type Attributes, type SpanRecord } from '@thinkspan/core';
 import { guard } from '../guard.js';
 import { spanContextOf } from '../otel-globals.js';
 import type { Deadlines, Waiting } from './deadlines.js';
@@ -154,7 +154,7 @@ export class HeldSpan implements Waiting {
       name: this.#start.name,
       start: this.#startedAt,
       end: Math.max(this.#startedAt, this.#finishedAt ?? 0),
-      attributes: Object.assign({}, this.#start.attributes, marks),
+      attributes: definedAttributes(this.#start.attributes, marks),
       failed: marks[SEMCONV.ERROR_TYPE] !== undefined,
     };
   }

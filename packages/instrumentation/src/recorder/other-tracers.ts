@@ -77,9 +77,8 @@ export class OtherTracers {
       span.parentSpanContext = loop;
     }
     const known = attributesOf(span);
-    span.setAttributes(
-      Object.fromEntries(Object.entries(start.attributes).filter(([name]) => !(name in known))),
-    );
+    for (const [name, value] of Object.entries(start.attributes))
+      if (value !== undefined && !(name in known)) span.setAttribute(name, value);
     return HeldSpan.borrow(span, { ...start, parent: contextOfParent(span) }, this.#deadlines);
   }
 }

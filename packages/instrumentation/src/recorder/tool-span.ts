@@ -8,6 +8,7 @@ import {
 } from '@opentelemetry/api';
 import {
   ATTR,
+  definedAttributes,
   toolCallAttributes,
   toolMarks,
   type Attributes,
@@ -115,7 +116,7 @@ export class ToolSpan implements Waiting {
   }
 
   #start(parent: Context, time?: number): SpanStart {
-    const attributes = { ...this.scope.attributes, ...toolCallAttributes(this.call) };
+    const attributes = definedAttributes(this.scope.attributes, toolCallAttributes(this.call));
     return { output: this.scope.output, name: `execute_tool ${this.call.name}`, attributes, parent, time };
   }
 
@@ -135,13 +136,15 @@ export class ToolSpan implements Waiting {
 
     guard(() => {
       const held = this.#measured ?? this.#startInferred();
-      const attributes = {
-        ...toolMarks(this.call, turn, ending.outcome),
-        ...this.scope.marks,
-        [ATTR.TIMING]: this.#measured ? 'measured' : 'inferred',
+      const attributes = definedAttributes(
+        toolMarks(this.call, turn, ending.outcome),
+        this.scope.marks,
+        { [ATTR.TIMING]: this.#measured ? 'measured' : 'inferred' },
         // The app's own values can throw, which should cost the content and not the span.
-        ...(this.scope.settings.captureContent && guard(() => toolContent(this.call.input, this.#result))),
-      };
+        this.scope.settings.captureContent
+          ? guard(() => toolContent(this.call.input, this.#result))
+          : undefined,
+      );
       held.finish(attributes, ending.at, this.#measured ? ending.tick : ending.at);
     });
   }

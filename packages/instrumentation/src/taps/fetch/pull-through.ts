@@ -36,7 +36,6 @@ export function pullThrough(
   };
   const stream = new ReadableStream(
     {
-      ...({ type } as { type: 'bytes' }),
       start: (given) => void (controller = given),
       async pull() {
         watcher.pulled?.();
@@ -61,6 +60,8 @@ export function pullThrough(
         watcher.cancelled();
         return (reader ?? source()).cancel(reason);
       },
+      // Last, since an object spread followed by more fields is slow on Node.js 20.
+      ...({ type } as { type: 'bytes' }),
     },
     { highWaterMark: 0 },
   );
