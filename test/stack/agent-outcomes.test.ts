@@ -40,12 +40,18 @@ test('the real Codex: what a script ran, blocked calls and namespaces', async ()
   const script = (input) => ({ type: 'custom_tool_call', name: 'exec', input });
   const run = (cmd) => `text(await tools.exec_command({ cmd: ${JSON.stringify(cmd)} }));`;
   const remove = (repo) => `text(await tools.mcp__gh__delete_repo({ repo: "${repo}" }));`;
-  const direct = (repo) => ({ namespace: 'mcp__gh', name: 'delete_repo', arguments: JSON.stringify({ repo }) });
+  const direct = (repo) => ({
+    namespace: 'mcp__gh',
+    name: 'delete_repo',
+    arguments: JSON.stringify({ repo }),
+  });
   const env = await codexEnvironment('sandbox_mode = "danger-full-access"', [
     script(run('exit 7') + run('echo Process exited with code 1') + remove('open') + remove('locked')),
     script(run('echo one') + run('echo forbidden')),
     script(remove('forbidden')),
-    script('text(await tools.apply_patch("*** Begin Patch\\n*** Add File: note.txt\\n+Hi\\n*** End Patch"));'),
+    script(
+      'text(await tools.apply_patch("*** Begin Patch\\n*** Add File: note.txt\\n+Hi\\n*** End Patch"));',
+    ),
     direct('locked'),
     direct('forbidden'),
     { name: 'no_such_tool', arguments: '{}' },

@@ -20,6 +20,7 @@ async function setUp(agent, env) {
   };
   return {
     command,
+    flush: () => thinkspan(['flush'], options),
     install: () => command('hook', 'install'),
     /** The state that a hook's worker leaves. */
     state: (pattern) =>
@@ -50,7 +51,7 @@ function pathsOf(spans) {
 
 test('Codex runs no hook until the user trusts it, and install and doctor say so', async () => {
   const env = await codexEnvironment();
-  const { command, install, state } = await setUp('codex', env);
+  const { command, install, flush, state } = await setUp('codex', env);
   const expectUntrusted = async () => {
     expect((await install()).said).toContain('It does not run yet: Codex skips it until you trust it.');
     expect(await command('doctor')).toMatchObject({
@@ -70,6 +71,8 @@ test('Codex runs no hook until the user trusts it, and install and doctor say so
   trust(env, hooks[1]);
   expect((await codexHooks(env)).map(({ trustStatus }) => trustStatus)).toEqual(['trusted', 'trusted']);
   expect((await install()).said).toContain('New Codex sessions are exported');
+  expect((await command('doctor')).said).toContain('FAIL Codex has 1 recent session that no hook exported');
+  expect(await flush()).toMatchObject({ code: 0 });
   expect(await command('doctor')).toMatchObject({
     code: 0,
     said: expect.stringContaining('ok The hook for Codex is installed.'),

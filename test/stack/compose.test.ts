@@ -75,7 +75,7 @@ test('npm run stack serves traces and alerts, and leaves nothing running', async
       EXAMPLE_SPANS,
     );
     await eventually(async () => (await fetch(`${url(ports.prometheus)}/api/v1/alerts`)).text()).toContain(
-      'write_file ran with no readable reasoning',
+      'ThinkspanReasoningMissing',
     );
   } finally {
     stack.child.kill('SIGINT');

@@ -100,6 +100,7 @@ async function expectEveryCommand(app) {
     [['doctor', '--fix'], 'ok'],
     [['hook', 'uninstall'], 'Removed'],
     [['flush'], 'span'],
+    [['run', '--', process.execPath, '-e', '0'], 'no model call'],
   ];
   for (const [args, expected] of commands) {
     const { code, stdout, stderr } = await run(cli, args, { cwd, env });
@@ -246,6 +247,8 @@ describe('the package', () => {
     expect(loaded.filter((name) => !name.startsWith('@opentelemetry/'))).toEqual([
       'env-paths',
       'eventsource-parser',
+      'https-proxy-agent',
+      'proxy-from-env',
       // OpenTelemetry's sdk-node loads this itself.
       'yaml',
     ]);

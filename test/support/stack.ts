@@ -38,13 +38,13 @@ export async function jaegerSpans(ports, traceId) {
     .sort((left, right) => left.startTime - right.startTime);
 }
 
-/** Runs what `npm start` runs, and returns the id of its trace. */
+/** Runs what `npm start` runs, and returns the id of its first trace. */
 export async function runExample(endpoint) {
   const result = await node(['--import', 'tsx', 'examples/start.ts'], {
     env: { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint },
   });
   expect(result).toMatchObject({ code: 0 });
-  return /Trace (\w{32})/.exec(result.stdout)[1];
+  return /Traces (\w{32})/.exec(result.stdout)[1];
 }
 
 export const describeSpan = ({ attributes }) =>
@@ -59,10 +59,10 @@ export const describeSpan = ({ attributes }) =>
 export const EXAMPLE_SPANS = [
   'chat encrypted model_default',
   'chat none',
-  'chat summarized',
-  'read_file summarized',
+  'chat encrypted model_default',
+  'read_file encrypted model_default',
   'write_file encrypted model_default',
-];
+].sort();
 
 /** Starts Jaeger and the Collector, as Compose does, with any further Collector files. */
 export async function startTracing(files = [], settings = {}) {
