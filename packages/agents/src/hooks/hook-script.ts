@@ -16,7 +16,8 @@ const RUN = `function run(role, input) {
   return new Promise((resolve) => {
     const [program, ...args] = COMMANDS[role];
     const text = JSON.stringify(input);
-    const options = { env: { ...process.env, NODE_OPTIONS: '' }, timeout: 30_000, windowsHide: true };
+    // The timer of the timeout option would keep the agent from exiting if the program cannot start.
+    const options = { env: { ...process.env, NODE_OPTIONS: '' }, signal: AbortSignal.timeout(30_000), windowsHide: true };
     const child = spawn(program, args, { ...options, detached: role === 'export', stdio: ['pipe', 'pipe', 'ignore'] });
     let output = '';
     child.on('error', () => resolve('')).on('close', () => resolve(output));
