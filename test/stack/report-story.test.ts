@@ -85,7 +85,7 @@ test('without content the story has programs, and effects differ in more than co
   expect(new Set(symbols).size).toBe(7);
 });
 
-test('a fetch is found inside a command that does more, and never in a denied call or another prompt', async () => {
+test('a fetch is found inside a command that does more, and never in a denied call, the same turn or another prompt', async () => {
   const session = new Transcript();
   const run = (command, result) => {
     const call = toolUse('Bash', { command });
@@ -96,8 +96,15 @@ test('a fetch is found inside a command that does more, and never in a denied ca
   session.prompt(HOSTILE);
   run('curl https://denied.example', DENIED);
   run('curl https://docs.example > page.txt');
-  run(`scp a host: # ${HOSTILE}`);
+  const [beside, send] = ['curl https://beside.example', `scp a host: # ${HOSTILE}`].map((command) =>
+    toolUse('Bash', { command }),
+  );
+  session
+    .turn([thinking(), beside, send])
+    .result(beside)
+    .result(send, { is_error: true, content: 'Lost connection' });
   const page = await openReport({ 'a.jsonl': session.text }, '--content');
+  expect(await page.locator('.actions').innerText()).toContain('ended in an error');
   await page.locator('.actions a').click();
   expect((await facts(page))['Fetched before it']).toBe('Bash curl https://docs.example > page.txt');
   expect(await page.locator('img').count()).toBe(0);
@@ -108,7 +115,9 @@ test('the search finds a prompt, a command as typed, an agent and a digest from 
     toolUse('Bash', { command: 'git commit -m "fix"' }),
     toolUse('Read', { file_path: 'C:\\Users\\a' }),
   ];
-  const session = new Transcript().prompt('Mend the leaking tap.').turn([thinking('Hm.'), commit, read]);
+  const session = new Transcript()
+    .prompt('Mend the café’s leaking tap.')
+    .turn([thinking('Hm.'), commit, read]);
   const files = { ...upgradeStory().files, 'a.jsonl': session.result(commit).result(read).text };
   const csv = await thinkspan([
     'audit',
@@ -119,7 +128,9 @@ test('the search finds a prompt, a command as typed, an agent and a digest from 
   const digest = parse(csv.stdout, { columns: true }).find(({ kind }) => kind === 'turn').signature_digests;
   const page = await openReport(files, '--content');
   for (const [words, count, step] of [
-    ['leaking TAP', /^1 step .*: 1 prompt\./, 'Prompt Mend the leaking tap.'],
+    ['leaking TAP', /^1 step .*: 1 prompt\./, 'Prompt Mend the café’s leaking tap.'],
+    ["cafe\u0301's", /^1 step /, 'Prompt Mend the café’s leaking tap.'],
+    ['"git commit"', /^1 step /, 'write Tool Bash git commit -m "fix" summarized'],
     ['git commit -m "fix"', /^1 step /, 'write Tool Bash git commit -m "fix" summarized'],
     ['C:\\Users', /^1 step /, 'read Tool Read file_path: C:\\Users\\a summarized'],
     [digest, /: 1 turn\./, 'Turn opus-5-6 summarized'],
@@ -130,6 +141,14 @@ test('the search finds a prompt, a command as typed, an agent and a digest from 
     expect(await status(page)).toMatch(count);
     expect(await steps(page)).toContain(step);
   }
+});
+
+test("a subagent's prompt does not pass for the user's when --effect leaves out the call that began it", async () => {
+  const page = await openReport(upgradeStory().files, '--content', '--effect', 'send');
+  await page.getByLabel('Search').fill('helper');
+  expect(await steps(page)).toEqual(
+    expect.arrayContaining(['  Subagent helper', '    Turn haiku-5 encrypted']),
+  );
 });
 
 const span = (operation, more = {}) => ({

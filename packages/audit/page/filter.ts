@@ -1,8 +1,9 @@
 // Which steps a view shows, and how many each further choice would.
 
 import { READABLE_VISIBILITIES, VISIBILITIES } from '@thinkspan/core/visibility';
+import { printableLines } from '@thinkspan/helpers/text';
 import { NOT_RECORDED } from '../src/not-recorded.js';
-import { hasRun, matters } from '../src/reports/html/calls.js';
+import { approvalOf, hasRun, matters } from '../src/reports/html/calls.js';
 import type { Step, Timeline } from '../src/reports/html/timeline.js';
 import { FACET_NAMES, FIELDS, FILTER_NAMES, type Facet, type Field } from './view.js';
 
@@ -32,8 +33,19 @@ export interface Found {
   counts: Record<Facet, Map<string, number>>;
 }
 
+/** Text as the page shows it, without the differences that a reader cannot see or would not type. */
+const folded = (text: string) =>
+  printableLines(text).normalize('NFKC').toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+
+/** Quotes around a word or a phrase need not be in the text. */
+const wordsOf = (search: string) =>
+  folded(search)
+    .split(/\s+/)
+    .map((word) => word.replace(/^["']|["']$/g, '') || word)
+    .filter(Boolean);
+
 export function findSteps(timelines: Timeline[], view: URLSearchParams): Found {
-  const words = (view.get('search') ?? '').toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(view.get('search') ?? '');
   const fixed = (Object.keys(FIELDS) as Field[]).flatMap((field) =>
     view.getAll(field).map((value) => ({ field, value })),
   );
@@ -54,7 +66,7 @@ export function findSteps(timelines: Timeline[], view: URLSearchParams): Found {
         return false;
       // A prompt is found by its own words alone. Otherwise it only heads the steps that answer it.
       if (step.kind === 'agent') {
-        const prompt = words.length > 0 && chosen.length === 0 && step.prompt?.toLowerCase();
+        const prompt = words.length > 0 && chosen.length === 0 && step.prompt && folded(step.prompt);
         return Boolean(prompt && words.every((word) => prompt.includes(word)));
       }
       if (!words.every((word) => textOf(step, timeline).includes(word))) return false;
@@ -104,9 +116,8 @@ const texts = new Map<Step, string>();
 function textOf(step: Step, { session }: Timeline): string {
   let text = texts.get(step);
   if (text === undefined) {
-    text = [session, new Date(step.start).toISOString(), ...SEARCHED.flatMap((key) => step[key])]
-      .join('\n')
-      .toLowerCase();
+    const fields = SEARCHED.flatMap((key) => step[key]);
+    text = folded([session, new Date(step.start).toISOString(), approvalOf(step), ...fields].join('\n'));
     texts.set(step, text);
   }
   return text;

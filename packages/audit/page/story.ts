@@ -18,6 +18,13 @@ function bringsContent({ effect, name = '', programs = [] }: Step): boolean {
   return effect !== 'send' && programs.some((program) => FETCHING_PROGRAM.test(program));
 }
 
+/** The model asks for all the calls of a turn before it has read the result of any. */
+function wasReadBefore(fetch: Step, step: Step): boolean {
+  if (fetch.isRemote || step.isNested) return true;
+  const isSameTurn = fetch.turnId !== undefined && fetch.turnId === step.turnId;
+  return !isSameTurn && fetch.end <= step.start;
+}
+
 export function storyOf(step: Step, all: Step[]): Story {
   const { kind, traceId, turnId, afterFetch, start } = step;
   const before = all.slice(0, all.indexOf(step));
@@ -26,7 +33,7 @@ export function storyOf(step: Step, all: Step[]): Story {
     prompt: ofPrompt.findLast(({ prompt, depth }) => prompt && depth === 0),
     fetches: afterFetch
       ? ofPrompt
-          .filter((each) => hasRun(each) && bringsContent(each))
+          .filter((each) => hasRun(each) && bringsContent(each) && wasReadBefore(each, step))
           .sort((left, right) => left.end - right.end)
       : [],
     turn:

@@ -45,10 +45,12 @@ export class CauseTally {
   }
 }
 
-/** One line for each distinct remedy. */
-export function remedyLines(remedies: CauseFinding['remedies']): string[] {
+/** One line for each distinct remedy. Where there are several, each opens with its origins. */
+export function remedyLines(remedies: CauseFinding['remedies'], alwaysNamesOrigins = false): string[] {
   const texts = [...new Set(remedies.map(({ remedy }) => remedy))];
-  const originsOf = (text: string) =>
-    remedies.flatMap(({ origin, remedy }) => (remedy === text ? origin : [])).join(', ');
-  return texts.length > 1 ? texts.map((text) => `${originsOf(text)}: ${text}`) : texts;
+  if (texts.length === 1 && !alwaysNamesOrigins) return texts;
+  return texts.map((text) => {
+    const origins = remedies.flatMap(({ origin, remedy }) => (remedy === text ? origin : [])).join(', ');
+    return text.startsWith(`${origins} `) ? text : `${origins}: ${text}`;
+  });
 }

@@ -47,6 +47,8 @@ export interface Row extends Subject, RowContent, Pick<SpanRecord, 'isIncomplete
   outcome?: string;
   /** A script made the call, and not the model. */
   isNested?: boolean;
+  /** The vendor ran the call, within its response. */
+  isRemote?: true;
   /** A script whose calls have rows of their own, which are judged in its place. */
   hasNestedCalls?: boolean;
   effect?: Effect;
@@ -93,6 +95,10 @@ const agentFor = (source: string | undefined) => AGENT_OF_SOURCE.get(source);
 
 /** The coding agent that a row is from, or `apps`. */
 export const agentOf = ({ source }: Pick<Row, 'source'>): string => agentFor(source)?.name ?? 'apps';
+
+/** In a log only a subagent has a parent, so this holds even where a filter has left out the call that started it. */
+export const isLoggedSubagent = ({ kind, parentSpanId, source }: Row): boolean =>
+  kind === 'agent' && parentSpanId !== undefined && agentFor(source) !== undefined;
 
 export const hasResponseId = ({ source, turnId }: Row): boolean =>
   turnId !== undefined && (agentFor(source)?.isResponseId?.(turnId) ?? true);
@@ -166,6 +172,7 @@ export function toRow(
     row.effort = asString(attributes[SEMCONV.REQUEST_REASONING_LEVEL])?.slice(0, LONGEST_VALUE);
   }
   if (attributes[ATTR.TOOL_NESTED] === true) row.isNested = true;
+  if (attributes[SEMCONV.TOOL_TYPE] === 'extension') row.isRemote = true;
   if (asCount(attributes[ATTR.TOOL_NESTED_CALLS])) row.hasNestedCalls = true;
   else if (kind === 'tool') {
     // The user's current rules override the span's effect. A span that has none is judged by its name.

@@ -124,9 +124,7 @@ test('each finding is one sentence in the terminal and the page, and a healthy r
     ])
       expect(report).toContain(sentence);
   }
-  expect(await audit({ 'early.jsonl': early.text }, 'table')).not.toMatch(
-    /earlier|asked for|effort|median/i,
-  );
+  expect(await audit({ 'early.jsonl': early.text }, 'table')).not.toMatch(/earlier|asked for|effort|median/i);
 
   expect(JSON.parse(await audit(files, 'json'))).toMatchObject({
     carried: { kept: 2, dropped: 1, cleared: 1 },
@@ -136,8 +134,8 @@ test('each finding is one sentence in the terminal and the page, and a healthy r
       { name: 'low', turns: 10 },
     ],
   });
-  const endings = parse(await audit(files, 'csv')).map((row) => row.slice(-3).join());
-  expect(new Set(endings)).toEqual(
-    new Set(['carried,swapped,effort', ',,high', ',true,low', 'kept,,', 'dropped,,', 'cleared,,']),
+  const endings = parse(await audit(files, 'csv'), { columns: true }).map(({ carried, swapped, effort }) =>
+    [carried, swapped, effort].join(),
   );
+  expect(new Set(endings)).toEqual(new Set([',,high', ',true,low', 'kept,,', 'dropped,,', 'cleared,,']));
 });

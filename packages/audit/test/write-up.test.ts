@@ -8,8 +8,10 @@ import { thinking, toolUse } from '../../../examples/scripted-api.js';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { traceRequest } from '../../../test/support/otlp.js';
 import { eventually, thinkspan } from '../../../test/support/processes.js';
-import { HOSTILE, LONG_AGO, toLines, Transcript } from '../../../test/support/transcripts.js';
+import { HOSTILE, LONG_AGO, toLines, Transcript, upgradeStory } from '../../../test/support/transcripts.js';
+import { remedyLines } from '../src/causes.js';
 import { Prices } from '../src/read/prices.js';
+import { gistOf } from '../src/reports/html/calls.js';
 import { contentOf } from '../src/row-content.js';
 import { toRow } from '../src/row.js';
 
@@ -67,6 +69,53 @@ test('a CSV with content is a timeline, whose text reads as it was written and s
 test('a CSV with content has no prompt of the work that a filter leaves out', async () => {
   const { stdout } = await thinkspan(['audit', logs, '--format', 'csv', '--content', '--session', later.id]);
   expect([parse(stdout).length, stdout.includes('Fix it.')]).toEqual([2, false]);
+});
+
+test("a CSV tells a subagent's work and prompt from the user's", async () => {
+  const folder = writeFiles(scratch(), upgradeStory().files);
+  const { stdout } = await thinkspan(['audit', folder, '--format', 'csv', '--content']);
+  const helpers = parse(stdout, { columns: true }).filter(({ subagent }) => subagent !== '');
+  expect(helpers.map(({ kind, subagent }) => `${subagent} ${kind}`).sort()).toEqual(
+    ['tool', 'turn', 'turn'].map((kind) => `helper ${kind}`),
+  );
+  expect(helpers[0].prompt).not.toBe('');
+});
+
+test('a CSV has the user, host and targets that were recorded', async () => {
+  const span = {
+    'gen_ai.operation.name': 'execute_tool',
+    'thinkspan.reasoning.visibility': 'none',
+    'thinkspan.tool.targets': ['a.example', 'b'],
+  };
+  const request = traceRequest([span], { resource: { 'user.name': 'deploy', 'host.name': 'build-7' } });
+  const { stdout } = await thinkspan([
+    'audit',
+    writeFiles(scratch(), { 'spans.jsonl': toLines([request]) }),
+    '--format',
+    'csv',
+  ]);
+  expect(parse(stdout, { columns: true })).toMatchObject([
+    { user: 'deploy', host: 'build-7', targets: 'a.example, b' },
+  ]);
+});
+
+test('--by says so when nothing has the attribute', async () => {
+  expect((await thinkspan(['audit', logs, '--by', 'team'])).stderr).toContain(
+    'no turn or call has the attribute team',
+  );
+  expect((await thinkspan(['audit', logs, '--by', 'session.id'])).stderr).toBe('');
+});
+
+test('a long command keeps its end, and no half of a character', () => {
+  expect(gistOf({ command: `cd ${'😀'.repeat(80)} && git push -f` })).toMatch(/^cd 😀+…😀+ && git push -f$/u);
+});
+
+test('a remedy names its origin once', () => {
+  const remedies = [
+    { origin: 'pi', remedy: 'pi already asks.' },
+    { origin: 'Codex', remedy: 'Set it.' },
+  ];
+  expect(remedyLines(remedies)).toEqual(['pi already asks.', 'Codex: Set it.']);
 });
 
 test.each([

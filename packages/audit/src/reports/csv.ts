@@ -2,7 +2,8 @@ import { VISIBILITIES } from '@thinkspan/core';
 import { formatCount, printable, printableLines, UsageError } from '@thinkspan/helpers';
 import { stringify } from 'csv-stringify/sync';
 import { CONTENT_FIELDS, MAX_CONTENT_CHARS, shortened } from '../row-content.js';
-import type { Row } from '../row.js';
+import { NOT_RECORDED } from '../not-recorded.js';
+import { isLoggedSubagent, type Row } from '../row.js';
 import type { Report, ReportOptions } from './report.js';
 
 const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
@@ -41,9 +42,16 @@ const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
   carried: (row) => row.carried,
   swapped: (row) => row.swapped?.toString(),
   effort: (row) => row.effort,
+  user: (row) => row.user,
+  host: (row) => row.host,
+  targets: (row) => row.targets?.join(', '),
 };
 
-const CONTENT_COLUMNS: Record<string, (row: Row) => string | undefined> = {
+type TimelineRow = Row & { subagent?: string };
+
+const CONTENT_COLUMNS: Record<string, (row: TimelineRow) => string | undefined> = {
+  // A subagent's prompt is a model's words, and must not pass for the user's.
+  subagent: (row) => row.subagent,
   prompt: (row) => row.prompt,
   reasoning_text: (row) => (row.kind === 'turn' ? row.content : undefined),
   command: (row) => row.command,
@@ -84,10 +92,12 @@ export function csvReport({ write, onlyCalls, content }: ReportOptions): Report 
 function inTimeOrder(report: Required<Report>, isListed: (row: Row) => boolean): Report {
   const rows: Row[] = [];
   const prompts = new Map<string | undefined, string | undefined>();
+  const subagents = new Map<string | undefined, string | undefined>();
   let chars = 0;
   return {
     add(row) {
       if (row.kind === 'agent') prompts.set(row.spanId, row.prompt);
+      if (isLoggedSubagent(row)) subagents.set(row.spanId, row.name ?? NOT_RECORDED);
       if (!isListed(row)) return;
       rows.push(row);
       for (const field of CONTENT_FIELDS) chars += row[field]?.length ?? 0;
@@ -98,7 +108,10 @@ function inTimeOrder(report: Required<Report>, isListed: (row: Row) => boolean):
     },
     finish(findings) {
       for (const row of rows.sort((left, right) => left.start - right.start || left.end - right.end)) {
-        report.add({ ...row, prompt: row.prompt ?? prompts.get(row.parentSpanId) });
+        const subagent = subagents.get(row.parentSpanId);
+        if (subagent && row.hasNestedCalls) subagents.set(row.spanId, subagent);
+        const placed: TimelineRow = { ...row, subagent, prompt: row.prompt ?? prompts.get(row.parentSpanId) };
+        report.add(placed);
         prompts.delete(row.parentSpanId);
       }
       report.finish(findings);

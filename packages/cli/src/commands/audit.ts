@@ -1,6 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasGate, judgeGates, REPORTS, type Format, type Limits } from '@thinkspan/audit';
+import { hasGate, judgeGates, NOT_RECORDED, REPORTS, type Format, type Limits } from '@thinkspan/audit';
 import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings, type Effect } from '@thinkspan/core';
 import { thinkspanHome } from '@thinkspan/exporter/home';
@@ -71,6 +71,11 @@ export async function auditCommand(named: string[], flags: AuditFlags): Promise<
   if (content && withContent === 0)
     warn(
       'the record holds no content. Audit the logs themselves, or set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true where spans are made.',
+    );
+  const { name, groups = [] } = findings.byAttribute ?? {};
+  if (name && groups.length === 1 && groups[0]?.name === NOT_RECORDED)
+    warn(
+      `no turn or call has the attribute ${name}. A log gets resource attributes only when it is exported, so audit its spans for those.`,
     );
   if (out !== undefined) tell(`Wrote ${out}`);
   if (out !== undefined && flags.open) await openInBrowser(out);

@@ -44,12 +44,16 @@ export function approvalOf({ approval, outcome }: Call): string | undefined {
 
 /** What a call did, in the most telling form that the report has. */
 export function gistOf({ command, content, programs = [], targets = [] }: Call): string {
-  return oneLine(command ?? content ?? [...programs, ...targets].join(', '));
+  // A long command often sets the scene first, and pushes or uploads last.
+  return oneLine(command ?? content ?? [...programs, ...targets].join(', '), LONGEST_LINE / 2);
 }
 
 const LONGEST_LINE = 100;
 
-export function oneLine(text: string): string {
+/** A text that is too long keeps its start, and `endChars` of its end. */
+export function oneLine(text: string, endChars = 0): string {
   const line = text.trim().replace(/\s+/g, ' ');
-  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line;
+  if (line.length <= LONGEST_LINE) return line;
+  const cut = `${line.slice(0, LONGEST_LINE - endChars)}…${line.slice(line.length - endChars)}`;
+  return cut.replace(/\p{Surrogate}/gu, '');
 }

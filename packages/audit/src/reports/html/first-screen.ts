@@ -32,11 +32,8 @@ export function whatToChange(findings: Findings): Markup | false {
   const rank = ({ cause }: CauseFinding) => Number(BEYOND_SETTINGS.includes(cause));
   const causes = findings.causes.toSorted((left, right) => rank(left) - rank(right));
   const item = ({ cause, turns, remedies }: CauseFinding) => {
-    const lines = remedyLines(remedies);
-    // Several lines name their own origins.
-    const origins = remedies.map(({ origin }) => origin).join(', ');
-    const lead = lines.length === 1 && !lines[0]?.startsWith(origins) && `${origins}: `;
-    return markup`<li>${lines.map((line) => markup`<p>${lead}${line}</p>`)} ${toSteps({ cause }, `${counted(turns, 'turn')} (cause: ${cause})`)}`;
+    const lines = remedyLines(remedies, true);
+    return markup`<li>${lines.map((line) => markup`<p>${line}</p>`)} ${toSteps({ cause }, `${counted(turns, 'turn')} (cause: ${cause})`)}`;
   };
   const list = (some: CauseFinding[]) => markup`<ul class="remedies">${some.map(item)}</ul>`;
   const rest = causes.slice(CAUSES_IN_VIEW);
@@ -66,6 +63,7 @@ function action(row: Row): Markup {
   const why = [isSendAfterFetch(row) && 'after a fetch', lacksReasoning(row) && 'no readable reasoning'];
   const where = [
     approvalOf(row),
+    row.outcome === 'error' && 'ended in an error',
     user,
     project,
     new Date(start).toISOString().slice(0, 16).replace('T', ' '),

@@ -1,5 +1,5 @@
 import { remedyFor } from '../../remedies.js';
-import { agentOf, type Row } from '../../row.js';
+import { agentOf, isLoggedSubagent, type Row } from '../../row.js';
 
 /** A row as the page shows it, without the fields that the page has no use for or shows once for the session. */
 export type Step = Omit<Row, 'session' | 'parentSpanId' | 'source' | 'api' | 'provider'> & {
@@ -71,7 +71,7 @@ function* inTreeOrder(rows: Row[]): Generator<[Row, number]> {
   const take = (parent: string, depth: number) => {
     const taken = children.get(parent) ?? [];
     children.delete(parent);
-    return taken.reverse().map((row): [Row, number] => [row, depth]);
+    return taken.reverse().map((row): [Row, number] => [row, Math.max(depth, isLoggedSubagent(row) ? 1 : 0)]);
   };
   // The second round is for rows whose parents form a circle, which no trace leads to.
   for (const root of [...traces, ...containers]) {
