@@ -26,6 +26,7 @@ services:
       THINKSPAN_JAEGER_ENDPOINT: jaeger:4317
       # With no value here, these come from your shell or .env, and are unset if neither has them.
       THINKSPAN_TEAM_ATTRIBUTE:
+      # Keep this to about three quarters of mem_limit.
       THINKSPAN_MEMORY_LIMIT_MIB:
     volumes:
       - ./collector-config:/etc/thinkspan:ro
