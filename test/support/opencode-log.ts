@@ -40,7 +40,7 @@ export class Session {
     this.write(major === 1 ? 'session' : 'session_v2', {
       id: this.id,
       parent_id: parent,
-      directory: '/work/demo',
+      directory: '/srv/demo',
       version: version ?? (major === 1 ? '1.19.5' : '2.2.5'),
       time_created: this.tick(),
     });
