@@ -1,4 +1,4 @@
-import type { Environment, Remedies, Settings, ToolTable } from '@thinkspan/core';
+import type { Remedies, Settings, ToolTable } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 import type { Checks } from './check.js';
 import type { RunContext } from './engine/run.js';

@@ -77,7 +77,7 @@ function toLines(value: unknown, depth = 0): string {
   if (Array.isArray(value)) return value.map((item) => toLines(item, depth + 1)).join('\n');
   if (!isObject(value)) return JSON.stringify(value);
   const fields = Object.entries(value);
-  const isTextBlock = fields.length === 2 && /text$/.test(asString(value.type) ?? '');
+  const isTextBlock = fields.length === 2 && asString(value.type)?.endsWith('text');
   if (isTextBlock && typeof value.text === 'string') return value.text;
   return fields
     .map(([name, field]) => {

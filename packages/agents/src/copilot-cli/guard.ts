@@ -89,7 +89,7 @@ function turnIn(
     .map((data) => asObject(data.usage))
     .findLast(({ apiCallId }) => apiCallId === last.apiCallId);
   const { record } = readResponse(messages, usage, asName(last.model), settings);
-  record.malformed ||= step.some(({ type }) => type === undefined);
+  if (step.some(({ type }) => type === undefined)) record.malformed = true;
   return { turn: record, isFirst: since === -1 };
 }
 
