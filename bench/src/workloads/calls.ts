@@ -31,7 +31,11 @@ const reply = message([thinking(words, 'S'.repeat(1000)), text(words)]);
 const body = deltas ? toSse(toEvents(reply, (whole) => whole.split(/(?<= )/))) : JSON.stringify(reply);
 const headers = { 'content-type': deltas ? 'text/event-stream' : 'application/json' };
 const client = new Anthropic({
-  fetch: () => Promise.resolve(new Response(body, { headers })),
+  fetch(_url, init) {
+    // A real fetch encodes the request. Otherwise only a tracer that reads it would pay for joining its string.
+    Buffer.from(init?.body as string);
+    return Promise.resolve(new Response(body, { headers }));
+  },
   // The peers make spans of their own, so each tracer makes one span a call.
   openTelemetry: tracer === 'sdk' || tracer === 'thinkspan' ? undefined : false,
 });
