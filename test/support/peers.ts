@@ -17,7 +17,11 @@ export function createPeerApp() {
   for (const name of ['dist', 'package.json'])
     cpSync(join(ROOT, name), join(app, 'node_modules/thinkspan', name), { recursive: true });
   // Genkit puts OpenTelemetry 1.x among the peers.
-  symlinkSync(join(ROOT, 'node_modules/@opentelemetry'), join(app, 'node_modules/@opentelemetry'), 'junction');
+  symlinkSync(
+    join(ROOT, 'node_modules/@opentelemetry'),
+    join(app, 'node_modules/@opentelemetry'),
+    'junction',
+  );
   return app;
 }
 
