@@ -77,8 +77,9 @@ export class OtherTracers {
       span.parentSpanContext = loop;
     }
     const known = attributesOf(span);
-    for (const [name, value] of Object.entries(start.attributes))
-      if (value !== undefined && !(name in known)) span.setAttribute(name, value);
+    span.setAttributes(
+      Object.fromEntries(Object.entries(start.attributes).filter(([name]) => !(name in known))),
+    );
     return HeldSpan.borrow(span, { ...start, parent: contextOfParent(span) }, this.#deadlines);
   }
 }
