@@ -28,6 +28,8 @@ test.each([
   ['withheld not_returned', older({ reasoningOpaque: 'rs_1' })],
   ['encrypted unrecorded', older({ ...claude, reasoningOpaque: 'x' })],
   ['none', older({})],
+  ['none', older({ requestId: undefined, rte: true })],
+  ['none', older({ requestId: undefined, rte: false, providerId: 'copilot' })],
   ['unknown not_reported', older({ requestId: undefined })],
 ])('a response is %s: %j', (marks, response) => {
   expect(outline(spansOfLogs(begin().turn(response)))).toEqual([
@@ -90,6 +92,11 @@ test('a command is judged by its text, its own to-do table is no action, and an 
     .turn({ calls: [request('bash', '{"command":"git push"}')] });
   expect(ofTools(log, 'effect')).toEqual(['read', 'read', 'read', 'publish']);
   expect(ofTools(log, 'after_fetch').map(Boolean)).toEqual([false, false, false, true]);
+});
+
+test('an older log, which names no server, has an MCP tool bring content in too', () => {
+  const log = begin().turn({ calls: [request('notes-get_page', {})] }).turn({ calls: [request()] });
+  expect(ofTools(log, 'after_fetch')).toEqual([undefined, true]);
 });
 
 test('a call says who let it run only where the log does', () => {

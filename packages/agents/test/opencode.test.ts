@@ -57,6 +57,10 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
       ['full', [words('<think>Why.</think>')], { model: 'deepseek-v4-pro' }],
       ['encrypted unrecorded', [signed], gemini],
       ['none', [signed], { ...gemini, tokens: counts(20, 0) }],
+      ['encrypted unrecorded', [thought('', {}), signed], gemini],
+      ['none', [thought('', {})], { model: 'qwen3-32b', tokens: counts(20, 0) }],
+      ['withheld no_block', [thought('', {})], { ...claude, tokens: counts(20, 0) }],
+      ['withheld not_returned', [thought('', { newBlob: 'x' })], { tokens: counts(20, 0) }],
       ['withheld not_returned', []],
       ['none', [], { tokens: counts(20, 0) }],
     ])('a response is %s: %j', (marks, reasoning, how = {}) => {
@@ -128,6 +132,13 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
   ])('reasoning counts once in the output of %s with %j', (version, tokens, output) => {
     const log = new Session(1, { version }).prompt().reply([words()], { tokens });
     expect(valuesOf(spansOf(log), 'chat', 'gen_ai.usage.output_tokens')).toEqual([output]);
+  });
+
+  test.each([
+    { type: 'reasoning', text: '', state: { itemId: 'a', reasoningEncryptedContent: 'x' } },
+    { ...tool(), providerState: { thoughtSignature: 'x' } },
+  ])('early 2.x has its blob in the state: %j', (part) => {
+    expect(outline(spansOf(new Session(2).prompt().reply([part])))[1]).toBe('  chat encrypted unrecorded');
   });
 
   test('a script that fetches, and an MCP tool, bring content in', () => {

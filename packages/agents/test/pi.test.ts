@@ -55,6 +55,9 @@ test.each([
   ],
   ['full', undefined, [text('<think>Why.</think>Done.')], { ...chat, ...billed }],
   ['none', undefined, [text('<thinking>As told.</thinking>Done.')], claude],
+  ['unknown not_reported', undefined, [text()], { ...chat, model: 'gpt-5.6' }],
+  ['none', undefined, [text()], { ...chat, model: 'gpt-5.6', usage: { input: 9, reasoning: 0 } }],
+  ['none', undefined, [text()], { ...chat, model: 'gpt-4.1' }],
   ['unknown interrupted', undefined, [thinking('')], cut('aborted')],
   ['unknown request_failed', undefined, [], cut('error')],
   ['summarized', undefined, [thinking('Wh')], cut('error')],
@@ -88,6 +91,13 @@ test('each turn has its own provider, effort, usage and models', () => {
   expect(ofTurns(log, 'gen_ai.request.reasoning.level')).toEqual(['low', 'high', 'low']);
   expect(ofTurns(log, 'gen_ai.usage.input_tokens')).toEqual([100, 100, undefined]);
   expect(ofTurns(log, 'thinkspan.model.swapped')).toEqual([undefined, true, undefined]);
+});
+
+test("Gemini's cache counts once, whether or not pi left it in the input", () => {
+  const log = begin();
+  for (const input of [100, 70])
+    log.turn([text()], { ...gemini, usage: { input, output: 20, cacheRead: 30, totalTokens: 120 } });
+  expect(ofTurns(log, 'gen_ai.usage.input_tokens')).toEqual([100, 100]);
 });
 
 test('the cache does not stand in for an input count that is absent', () => {

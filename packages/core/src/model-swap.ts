@@ -47,6 +47,8 @@ const OTHER_NUMBERS =
 const SIZE = /(?<![a-z0-9])(?:(?:\d+x|e)?\d+|\d+[.p]\d)[bm](?![a-z])|(?<![a-z])a\d+b/g;
 /** Where no dot is allowed, `qwen3-1-7b` is 3 at 1.7B, and `llama3-1-8b` is 3.1 at 8B. */
 const MAYBE_DECIMAL = /(?<![a-z\d.])(\d)[-_](\d[bm])(?![a-z])/;
+/** Bedrock's id for V3.1. */
+const BEDROCK_V3 = /deepseek\.v3(?![.\d])/;
 const VERSION = /(?<![\d.])(r?(?:35|\d)o?)(?:[-._p](20|\d)(?!\d)|(?!\d))/;
 
 interface Model {
@@ -110,7 +112,8 @@ export function isModelSwap(askedId: string | undefined, servedId: string | unde
 
 function readingsOf(id: string): (Model | undefined)[] {
   const lower = id.toLowerCase();
-  return [...new Set([lower, lower.replace(MAYBE_DECIMAL, '$1.$2')])].map(readModel);
+  const spellings = [lower, lower.replace(MAYBE_DECIMAL, '$1.$2'), lower.replace(BEDROCK_V3, '$&.1')];
+  return [...new Set(spellings)].map(readModel);
 }
 
 function differ(asked: Model | undefined, served: Model | undefined): boolean | undefined {

@@ -104,6 +104,8 @@ const NO_SWAPS = pairs(`
   deepseek-v3p1 deepseek-ai/DeepSeek-V3.1
   deepseek/deepseek-chat-v3-0324 deepseek-v3
   deepseek-v3.2 deepseek-chat
+  deepseek.v3-v1:0 deepseek-ai/DeepSeek-V3.1
+  us.deepseek.v3 deepseek.v3.1
   deepseek-v32 deepseek-v3.2
   deepseek-v2:16b DeepSeek-V2-Lite-Chat
   deepseek-coder-v2:16b DeepSeek-Coder-V2-Lite-Instruct-Q4_K_M.gguf
@@ -192,6 +194,8 @@ const SWAPS = pairs(`
   gpt-oss-120b gpt-oss-20b
   gpt-4o gpt-oss-20b
   deepseek-r1 deepseek-v3
+  deepseek.v3-v1:0 deepseek.v3.2
+  deepseek-v3 deepseek-v3.1
   mistral-large-2411 mistral-small-2506
   grok-3 grok-4.3
   glm-4.6 glm-4.5-air

@@ -37,7 +37,8 @@ export function callsOf({ toolRequests }: JsonObject): ToolCall[] {
       id: asName(request.toolCallId),
       name: asName(request.name) ?? 'unknown',
       input: argumentsOf(request.arguments),
-      isMcp: typeof request.mcpServerName === 'string',
+      // Older logs mark an MCP tool only by its name, SERVER-TOOL.
+      isMcp: typeof request.mcpServerName === 'string' || asName(request.name)?.includes('-'),
     }));
 }
 

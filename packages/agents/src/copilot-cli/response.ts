@@ -14,9 +14,12 @@ const OPENAI_MODEL = /gpt|^o\d/i;
 export const isSameResponse = (left: JsonObject, right: JsonObject) =>
   asName(left.apiCallId) !== undefined && left.apiCallId === right.apiCallId;
 
-/** Only GitHub's service gives a request an id. */
-export function providerOf({ requestId }: JsonObject, usage: JsonObject = {}): string | undefined {
-  if (asName(requestId) !== undefined || usage.isByok === false) return 'github';
+/** Each version has its own sign. `requestId` and `rte` repeat headers that only GitHub's service sends. */
+const isFromGitHub = ({ requestId, rte, providerId }: JsonObject) =>
+  asName(requestId) !== undefined || rte === true || providerId === 'copilot';
+
+export function providerOf(message: JsonObject, usage: JsonObject = {}): string | undefined {
+  if (isFromGitHub(message) || usage.isByok === false) return 'github';
   const type = asName(usage.providerType);
   return type === 'azure' ? 'azure.ai.openai' : type;
 }
@@ -48,7 +51,7 @@ export function readResponse(
     hitLimit: usage?.finishReason === 'length',
     mayOmitReasoning: !/claude/i.test(model ?? ''),
     // In older logs, reasoning by the user's own provider can leave no trace. GitHub's leaves a block.
-    lacksUsage: !usage && !messages.some(({ requestId }) => requestId),
+    lacksUsage: !usage && !messages.some(isFromGitHub),
     malformed: known.length < reasoning.length,
     reasonChars: statedCharsInAnswer(built.answer, settings.reasonFields),
   };

@@ -2,7 +2,7 @@
 
 import { statedCharsInAnswer, type Settings, type TurnRecord } from '@thinkspan/core';
 import { dropUnbilledSignatures, ReasoningText, type Part } from '@thinkspan/dialects';
-import { asArray, asCount, asObject, asString, asText, sumCounts, type JsonObject } from '@thinkspan/helpers';
+import { asArray, asCount, asObject, asString, asText, hasText, isObject, sumCounts, type JsonObject } from '@thinkspan/helpers';
 import { buildTurn } from '../engine/built-turn.js';
 import { callsOf } from './calls.js';
 import { ABORTED, type Reply, type Step } from './messages.js';
@@ -23,7 +23,9 @@ export function readResponse(
 ): { record: TurnRecord; content: (Part | ReasoningText)[] | undefined } {
   const { parts, tokens, finish, error } = step;
   const isCut = !hasUsage(step) && (error !== undefined || finish === undefined || finish === 'unknown');
-  const reasoning = reasoningOf(parts, settings.captureContent);
+  const isClaude = /claude/i.test(reply.model ?? '');
+  const filled = isClaude || isCut ? parts : parts.filter((part) => !isBlank(part));
+  const reasoning = reasoningOf(filled, settings.captureContent);
   const last = reasoning.at(-1);
   if (last) last.open = isCut && parts.at(-1)?.type === 'reasoning';
   const text = parts.map((part) => (part.type === 'text' ? (asString(part.text) ?? '') : '')).join('');
@@ -36,7 +38,6 @@ export function readResponse(
     tokens.reasoning === 0
   )
     dropUnbilledSignatures(built);
-  const isClaude = /claude/i.test(reply.model ?? '');
   const stoppedBy = error === undefined || error === ABORTED ? 'interrupted' : 'request_failed';
   const record: TurnRecord = {
     // The model that answered is not recorded, so the one that was asked for stands for it.
@@ -73,9 +74,9 @@ function usageOf(tokens: JsonObject, { model = '', streamedAt }: Reply, version 
   return { input, output, cacheRead: asCount(read), cacheWrite: asCount(write) };
 }
 
-/** The vendor's own fields, which 1.x keeps under the provider's name. */
-function nativeOf({ native, metadata }: JsonObject): JsonObject {
-  const fields = asObject(native ?? metadata);
+/** The vendor's own fields, which 1.x keeps under the provider's name. Early 2.x calls them its state. */
+function nativeOf({ type, native, metadata, providerState, state }: JsonObject): JsonObject {
+  const fields = asObject(native ?? metadata ?? (type === 'tool' ? providerState : state));
   return Object.assign({}, fields, ...Object.values(fields).map(asObject)) as JsonObject;
 }
 
@@ -90,6 +91,12 @@ function blobOf(native: JsonObject): string | undefined {
     ...details.map(({ data, signature }) => data ?? signature),
   ].findLast(asText) as string | undefined;
 }
+
+/** White space, which some servers send when thinking is off, is stored as a part with nothing of the vendor's. */
+const isBlank = (part: JsonObject) =>
+  part.type === 'reasoning' &&
+  !hasText(asString(part.text) ?? '') &&
+  Object.entries(nativeOf(part)).every(([name, value]) => name === 'reasoningField' || isObject(value));
 
 function reasoningOf(parts: JsonObject[], keepsText: boolean): ReasoningText[] {
   // One of OpenAI's items can span parts, of which the last has the blob.

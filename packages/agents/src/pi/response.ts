@@ -17,6 +17,7 @@ import {
   asString,
   isObject,
   parseJson,
+  sumCounts,
   type JsonObject,
 } from '@thinkspan/helpers';
 import { blocksOf, callOf } from './calls.js';
@@ -56,10 +57,12 @@ export function readResponse(
   const cutShort = CUT_SHORT.get(message.stopReason);
   // A cut can leave the last block with neither text nor signature, which shows nothing about what was sent.
   if (cutShort && built.lastReasoning) built.lastReasoning.open = true;
-  built.separateInlineReasoning(built.model ?? '', textKindOf(built.model, settings.fullModels));
-  const counts = readUsage(asObject(message.usage));
+  const kind = textKindOf(built.model, settings.fullModels);
+  built.separateInlineReasoning(built.model ?? '', kind);
+  const counts = readUsage(asObject(message.usage), api);
   // Older logs have no count of reasoning.
   if (api.startsWith('google') && !cutShort && counts.reasoningTokens === 0) dropUnbilledSignatures(built);
+  const isClaude = /claude/i.test(built.model ?? '');
   const record: TurnRecord = {
     id: asName(message.responseId),
     model: built.model,
@@ -69,7 +72,10 @@ export function readResponse(
     hitLimit: message.stopReason === 'length',
     cutShort,
     hasOtherOutput: built.hasOtherOutput,
-    mayOmitReasoning: !/claude/i.test(built.model ?? ''),
+    mayOmitReasoning: !isClaude,
+    // In Chat Completions, a model that keeps its reasoning to itself leaves only the count.
+    lacksUsage:
+      api === 'openai-completions' && counts.reasoningTokens === undefined && kind === 'summarized' && !isClaude,
     malformed:
       !message.content ||
       blocks.some(({ type }) => type !== 'thinking' && /think|reason/i.test(String(type))),
@@ -100,12 +106,13 @@ function readThinking(
   } else built.startReasoning().append(thinking).sign(signature);
 }
 
-/** Where no usage came, pi writes zeros. Its input leaves out the cache. */
-function readUsage(usage: JsonObject): Pick<TurnRecord, 'usage' | 'reasoningTokens'> {
+/** Where no usage came, pi writes zeros. Its input leaves out the cache, but in older logs of Gemini, as the total shows. */
+function readUsage(usage: JsonObject, api: string): Pick<TurnRecord, 'usage' | 'reasoningTokens'> {
   const [fresh, output, cacheRead, cacheWrite] = ['input', 'output', 'cacheRead', 'cacheWrite'].map((name) =>
     asCount(usage[name]),
   );
-  const input = fresh === undefined ? undefined : fresh + (cacheRead ?? 0) + (cacheWrite ?? 0);
+  const holdsCache = api.startsWith('google') && usage.totalTokens === sumCounts(fresh, output);
+  const input = fresh === undefined || holdsCache ? fresh : sumCounts(fresh, cacheRead, cacheWrite);
   if (!input && !output) return { usage: {} };
   return { usage: { input, output, cacheRead, cacheWrite }, reasoningTokens: asCount(usage.reasoning) };
 }
