@@ -6,6 +6,7 @@ import { outline, SETTINGS } from './harness.js';
 const begin = () => new Events().prompt();
 const ofTools = (log, name) => valuesOf(spansOfLogs(log), 'execute_tool', `thinkspan.tool.${name}`);
 const claude = { model: 'claude-opus-5' };
+const gemini = { model: 'gemini-3.5-flash', reasoningOpaque: 'x' };
 const older = (fields) => ({ usage: null, parts: [{ requestId: 'r', outputTokens: 9, ...fields }] });
 
 test.each([
@@ -27,6 +28,8 @@ test.each([
   ['encrypted unrecorded', older({ reasoningOpaque: 'rs_1', encryptedContent: 'x' })],
   ['withheld not_returned', older({ reasoningOpaque: 'rs_1' })],
   ['encrypted unrecorded', older({ ...claude, reasoningOpaque: 'x' })],
+  ['none', { ...gemini, usage: { reasoningTokens: 0 } }],
+  ['encrypted unrecorded', gemini],
   ['none', older({})],
   ['none', older({ requestId: undefined, rte: true })],
   ['none', older({ requestId: undefined, rte: false, providerId: 'copilot' })],
@@ -47,6 +50,20 @@ test('each turn has its own provider, effort and usage', () => {
   expect(valuesOf(spans, 'execute_tool', 'gen_ai.provider.name')).toEqual(['anthropic']);
   expect(valuesOf(spans, 'chat', 'gen_ai.request.reasoning.level')).toEqual(['high', 'low']);
   expect(valuesOf(spans, 'chat', 'gen_ai.usage.output_tokens')).toEqual([20, 9]);
+});
+
+test("Gemini's output gains the reasoning that it cannot hold", () => {
+  const log = begin();
+  for (const reasoningTokens of [5, 40]) log.turn({ ...gemini, usage: { reasoningTokens } });
+  expect(valuesOf(spansOfLogs(log), 'chat', 'gen_ai.usage.output_tokens')).toEqual([20, 60]);
+});
+
+test('a search that the vendor ran is a call, and brings content in', () => {
+  const serverTools = { items: [{ type: 'web_search_call', id: 'ws_1', status: 'completed' }] };
+  const log = begin().turn({ serverTools, calls: [request()] });
+  expect(ofTools(log, 'effect')).toEqual(['fetch', 'read']);
+  expect(ofTools(log, 'outcome')).toEqual(['ok', 'ok']);
+  expect(ofTools(log, 'after_fetch')).toEqual([undefined, true]);
 });
 
 test('a turn that names no model has that of its results, or else the last that was named', () => {
@@ -95,7 +112,9 @@ test('a command is judged by its text, its own to-do table is no action, and an 
 });
 
 test('an older log, which names no server, has an MCP tool bring content in too', () => {
-  const log = begin().turn({ calls: [request('notes-get_page', {})] }).turn({ calls: [request()] });
+  const log = begin()
+    .turn({ calls: [request('notes-get_page', {})] })
+    .turn({ calls: [request()] });
   expect(ofTools(log, 'after_fetch')).toEqual([undefined, true]);
 });
 

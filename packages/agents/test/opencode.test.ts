@@ -56,6 +56,7 @@ describe.skipIf(!hasSqlite)(WITH_SQLITE, () => {
       ['full', [thought('Why.', {})], { model: 'deepseek-v4-pro' }],
       ['full', [words('<think>Why.</think>')], { model: 'deepseek-v4-pro' }],
       ['encrypted unrecorded', [signed], gemini],
+      ['encrypted unrecorded', [thought('', { interactionSignature: 'x' })], gemini],
       ['none', [signed], { ...gemini, tokens: counts(20, 0) }],
       ['encrypted unrecorded', [thought('', {}), signed], gemini],
       ['none', [thought('', {})], { model: 'qwen3-32b', tokens: counts(20, 0) }],

@@ -41,9 +41,9 @@ const AFFIXES = words(`
 
 /** The choice is left to a router, or a comma gives a list to choose from. */
 const ROUTER = /prompt-router|@preset|,/;
-/** A platform's revision, a date, a quantisation and a context length, whose digits are no version. */
+/** A platform's revision, a date, a quantisation, a context length and trillions of weights, whose digits are no version. */
 const OTHER_NUMBERS =
-  /-v?\d:\d.*|(?<!\d)(20\d\d-\d\d-\d\d|\d\d-20\d\d|\d\d-\d\d|\d{3,}|0\d)(?![\db])|(?<![a-z])(i?q\d(_[a-z0-9]{1,3})*|(mx|nv|b)?fp?\d+|int\d|w\d+a\d+|exl\d|\d(\.\d+)?bpw|\d+-?bit|\d+[ke])(?![a-z])|\[\w+\]/g;
+  /-v?\d:\d.*|(?<!\d)(20\d\d-\d\d-\d\d|\d\d-20\d\d|\d\d-\d\d|\d{3,}|0\d)(?![\db])|(?<![a-z])(i?q\d(_[a-z0-9]{1,3})*|(mx|nv|b)?fp?\d+|int\d|w\d+a\d+|exl\d|\d(\.\d+)?bpw|\d+-?bit|\d+[ket])(?![a-z])|\[\w+\]/g;
 const SIZE = /(?<![a-z0-9])(?:(?:\d+x|e)?\d+|\d+[.p]\d)[bm](?![a-z])|(?<![a-z])a\d+b/g;
 /** Where no dot is allowed, `qwen3-1-7b` is 3 at 1.7B, and `llama3-1-8b` is 3.1 at 8B. */
 const MAYBE_DECIMAL = /(?<![a-z\d.])(\d)[-_](\d[bm])(?![a-z])/;

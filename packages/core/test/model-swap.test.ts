@@ -120,6 +120,7 @@ const NO_SWAPS = pairs(`
   mistral-7b-instruct-v0.3 open-mistral-7b
   mistral-small-2506 Mistral-Small-3.2-24B-Instruct-2506
   mistral-medium-3 mistral-medium-2505
+  mistral-large-4 mistralai/Mistral-Large-4-1T-A52B
   mistral-large-2 mistral-large-2407
   mistral-small-24b-instruct-2501 mistral-small3:24b
   mixtral-8x7b-32768 Mixtral-8x7B-Instruct-v0.1

@@ -1,6 +1,7 @@
 // What single events say of prompts and calls.
 
 import type { Approval, ToolCall, ToolOutcome } from '@thinkspan/core';
+import { readToolCall } from '@thinkspan/dialects/openai-responses';
 import { asArray, asName, asObject, asString, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { tools } from './tools.js';
 
@@ -40,6 +41,16 @@ export function callsOf({ toolRequests }: JsonObject): ToolCall[] {
       // Older logs mark an MCP tool only by its name, SERVER-TOOL.
       isMcp: typeof request.mcpServerName === 'string' || asName(request.name)?.includes('-'),
     }));
+}
+
+/** Calls that the vendor ran within a response, such as a web search. No other event tells of them. */
+export function hostedCallsOf({ serverTools }: JsonObject): { call: ToolCall; outcome: ToolOutcome }[] {
+  return asArray(asObject(serverTools).items)
+    .map(asObject)
+    .flatMap((item) => {
+      const call = readToolCall(item);
+      return call?.remote ? [{ call, outcome: item.status === 'failed' ? 'error' : 'ok' }] : [];
+    });
 }
 
 /** A command that fails still has `success`. */

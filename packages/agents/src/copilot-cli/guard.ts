@@ -6,7 +6,7 @@ import { listNames } from '@thinkspan/helpers/files';
 import { timeOf } from '../engine/timing.js';
 import { recordsSince, searchTail } from '../files/log-tail.js';
 import type { GuardProtocol, Prompt } from '../hooks/guard-protocol.js';
-import { agentOf, argumentsOf, callsOf, isPrompt, outcomeOf } from './events.js';
+import { agentOf, argumentsOf, callsOf, hostedCallsOf, isPrompt, outcomeOf } from './events.js';
 import { logOf, sessionsFolder } from './folders.js';
 import { remedies } from './remedies.js';
 import { isSameResponse, readResponse } from './response.js';
@@ -99,11 +99,12 @@ function readPrompt(path: string): Prompt {
   return {
     id: String(events[0]?.id),
     calls: () =>
-      dataOf(events, 'assistant.message')
-        .flatMap(callsOf)
-        .map((call) => {
+      dataOf(events, 'assistant.message').flatMap((message) => [
+        ...hostedCallsOf(message),
+        ...callsOf(message).map((call) => {
           const result = results.get(call.id);
           return { call, outcome: result && outcomeOf(call.name, result) };
         }),
+      ]),
   };
 }

@@ -1,10 +1,19 @@
 // A response is one or more `assistant.message` events, and in newer logs a record of its usage.
 
 import { statedCharsInAnswer, type Settings, type TurnRecord } from '@thinkspan/core';
-import { ReasoningText, type Part } from '@thinkspan/dialects';
+import { dropUnbilledSignatures, ReasoningText, type Part } from '@thinkspan/dialects';
 import * as anthropic from '@thinkspan/dialects/anthropic';
 import * as openai from '@thinkspan/dialects/openai-responses';
-import { asArray, asCount, asName, asObject, asString, hasText, type JsonObject } from '@thinkspan/helpers';
+import {
+  asArray,
+  asCount,
+  asName,
+  asObject,
+  asString,
+  hasText,
+  sumCounts,
+  type JsonObject,
+} from '@thinkspan/helpers';
 import { buildTurn } from '../engine/built-turn.js';
 import { callsOf } from './events.js';
 
@@ -34,19 +43,24 @@ export function readResponse(
   const known = reasoning.filter((block) => block !== undefined);
   const text = messages.map(({ content }) => asString(content) ?? '').join('');
   const built = buildTurn(known, text, messages.flatMap(callsOf), model, settings);
+  const output = asCount(
+    (usage ?? messages.findLast(({ outputTokens }) => outputTokens) ?? messages[0])?.outputTokens,
+  );
+  const billed = asCount(usage?.reasoningTokens);
+  const isGemini = /gemini/i.test(model ?? '');
+  if (isGemini && billed === 0) dropUnbilledSignatures(built);
   const record: TurnRecord = {
     id: asName(messages[0]?.apiCallId),
     model,
     blocks: built.reasoning.map((block) => block.toBlock()),
     usage: {
       input: asCount(usage?.inputTokens),
-      output: asCount(
-        (usage ?? messages.findLast(({ outputTokens }) => outputTokens) ?? messages[0])?.outputTokens,
-      ),
+      // Gemini's output can leave out its reasoning. With no total logged, only a larger count shows that.
+      output: isGemini && Number(billed) > Number(output) ? sumCounts(output, billed) : output,
       cacheRead: asCount(usage?.cacheReadTokens),
       cacheWrite: asCount(usage?.cacheWriteTokens),
     },
-    reasoningTokens: asCount(usage?.reasoningTokens),
+    reasoningTokens: billed,
     finishReason: asName(usage?.finishReason),
     hitLimit: usage?.finishReason === 'length',
     mayOmitReasoning: !/claude/i.test(model ?? ''),

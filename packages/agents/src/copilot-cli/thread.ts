@@ -1,7 +1,7 @@
 import { asCount, asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
 import { spanIdOf, type Actor, type RunContext } from '../engine/run.js';
 import { ThreadSpans, type PlacedTurn } from '../engine/thread-spans.js';
-import { approverOf, callsOf, isPrompt, outcomeOf } from './events.js';
+import { approverOf, callsOf, hostedCallsOf, isPrompt, outcomeOf } from './events.js';
 import { isSameResponse, providerOf, readResponse } from './response.js';
 
 /** Nothing marks a response's last message, but none comes after one of these. */
@@ -120,6 +120,8 @@ export class Thread {
     this.#open.at = this.#inputAt = at;
     this.isBusy = true;
     turn.run.extendTo();
+    for (const { call, outcome } of hostedCallsOf(message))
+      this.spans.answer(this.spans.addCall(turn, call, at), outcome, undefined, at);
     for (const call of callsOf(message)) this.spans.addCall(turn, call, at);
   }
 
@@ -143,7 +145,7 @@ export class Thread {
     const usage = this.#usage.get(first.apiCallId);
     this.#usage.delete(first.apiCallId);
     this.#open = undefined;
-    this.#isDone = !turn.hasCalls;
+    this.#isDone = messages.flatMap(callsOf).length === 0;
     const model = asName(first.model ?? usage?.model) ?? this.#model;
     turn.attempt.provider = this.#provider = providerOf(first, usage);
     turn.attempt.effort = usage ? asName(usage.reasoningEffort) : this.#effort;

@@ -2,7 +2,17 @@
 
 import { statedCharsInAnswer, type Settings, type TurnRecord } from '@thinkspan/core';
 import { dropUnbilledSignatures, ReasoningText, type Part } from '@thinkspan/dialects';
-import { asArray, asCount, asObject, asString, asText, hasText, isObject, sumCounts, type JsonObject } from '@thinkspan/helpers';
+import {
+  asArray,
+  asCount,
+  asObject,
+  asString,
+  asText,
+  hasText,
+  isObject,
+  sumCounts,
+  type JsonObject,
+} from '@thinkspan/helpers';
 import { buildTurn } from '../engine/built-turn.js';
 import { callsOf } from './calls.js';
 import { ABORTED, type Reply, type Step } from './messages.js';
@@ -87,6 +97,7 @@ function blobOf(native: JsonObject): string | undefined {
     native.signature,
     native.redactedData,
     native.thoughtSignature,
+    native.interactionSignature,
     native.reasoningOpaque,
     ...details.map(({ data, signature }) => data ?? signature),
   ].findLast(asText) as string | undefined;

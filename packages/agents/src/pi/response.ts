@@ -75,7 +75,10 @@ export function readResponse(
     mayOmitReasoning: !isClaude,
     // In Chat Completions, a model that keeps its reasoning to itself leaves only the count.
     lacksUsage:
-      api === 'openai-completions' && counts.reasoningTokens === undefined && kind === 'summarized' && !isClaude,
+      api === 'openai-completions' &&
+      counts.reasoningTokens === undefined &&
+      kind === 'summarized' &&
+      !isClaude,
     malformed:
       !message.content ||
       blocks.some(({ type }) => type !== 'thinking' && /think|reason/i.test(String(type))),
