@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { asName, asObject, asString, attempt, parseJson } from '@thinkspan/helpers';
 import { decodeText, listNames, listPaths } from '@thinkspan/helpers/files';
-import { lastTimestamp } from '../files/last-activity.js';
+import { lastTimestamp } from '../files/log-tail.js';
 import { firstOf } from '../files/log-file.js';
 import { fileStore } from '../files/file-store.js';
 import type { Session } from '../store.js';

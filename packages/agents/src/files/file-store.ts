@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { attempt } from '@thinkspan/helpers';
 import type { Session, Store } from '../store.js';
-import { lastTimestamp } from './last-activity.js';
 import { LogFile } from './log-file.js';
+import { lastTimestamp } from './log-tail.js';
 
 interface Layout extends Pick<Store, 'roots' | 'recognizes' | 'isBookkeeping' | 'sessionsIn' | 'sessionOf'> {
   /** The files other than its logs that a session's parser looks at. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, readSync, statSync, type Stats } from 'node:fs';
+import { readFileSync, statSync, type Stats } from 'node:fs';
 import { ATTR, type Attributes, type LogPosition } from '@thinkspan/core';
 import {
   attempt,
@@ -13,6 +13,7 @@ import { PrefixDigests } from '@thinkspan/helpers/digests';
 import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
 import { decompressing } from '@thinkspan/helpers/zstd';
 import type { LogOptions, LogReader } from '../store.js';
+import { readBytes } from './read-bytes.js';
 
 /** A log that is one JSON document has to be parsed whole. */
 const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
@@ -154,14 +155,5 @@ function isSame(left: Stats, right: Stats): boolean {
 }
 
 function tailOf(path: string, size: number): Buffer {
-  const tail = Buffer.alloc(Math.min(size, CHECKED_BYTES));
-  attempt(() => {
-    const file = openSync(path, 'r');
-    try {
-      readSync(file, tail, { position: size - tail.length });
-    } finally {
-      closeSync(file);
-    }
-  });
-  return tail;
+  return attempt(() => readBytes(path, size - CHECKED_BYTES, size)) ?? Buffer.alloc(0);
 }

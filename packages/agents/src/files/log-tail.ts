@@ -1,37 +1,37 @@
 // Reads a log from its end, so that the file's size does not matter.
 
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { asObject, hasText, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { statSync } from 'node:fs';
+import { asObject, attempt, hasText, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { timeOf } from '../engine/timing.js';
-import { lastTimestamp } from './last-activity.js';
+import { readBytes } from './read-bytes.js';
 
 /** How many bytes to look at, in turn. Other calls' results can stand between a turn and the file's end. */
 const WINDOWS = [2 ** 17, 2 ** 21, 2 ** 25];
+const TIMESTAMP_WINDOW = 8 * 1024;
 
-export interface Tail {
-  lines: string[];
-  /** It begins where the file does. */
-  isWhole: boolean;
+/** The last time that a log gives. Reading the session reports what is wrong with it. */
+export function lastTimestamp(path: string): number | undefined {
+  return attempt(() => {
+    // A long tool result can follow the last timestamp. The reads overlap, so that none is cut in two.
+    for (let end = statSync(path).size; end > 0; end -= TIMESTAMP_WINDOW - 100) {
+      const start = Math.max(0, end - TIMESTAMP_WINDOW);
+      const text = readBytes(path, start, start + TIMESTAMP_WINDOW).toString('latin1');
+      const last = [...text.matchAll(/"timestamp": ?"([^"]+)"/g)].at(-1);
+      if (last) return timeOf(last[1]);
+    }
+    return undefined;
+  });
 }
 
-/** Ever longer ends of a log, until one is all of it. */
-function* tailsOf(path: string): Generator<Tail, void> {
-  for (const size of WINDOWS) {
-    const file = openSync(path, 'r');
-    let tail: Tail;
-    try {
-      const end = fstatSync(file).size;
-      const bytes = Buffer.allocUnsafe(Math.min(size, end));
-      const length = readSync(file, bytes, { position: end - bytes.length });
-      const isWhole = end <= size;
-      // A window can begin within a line, and the last may be half written.
-      const lines = new TextDecoder().decode(bytes.subarray(0, length)).split('\n');
-      tail = { lines: lines.slice(isWhole ? 0 : 1, -1).filter(hasText), isWhole };
-    } finally {
-      closeSync(file);
-    }
-    yield tail;
-    if (tail.isWhole) return;
+/** Ever longer ends of a log, until one is the whole of it. */
+function* tailsOf(path: string): Generator<{ lines: string[]; isWhole: boolean }, void> {
+  for (const window of WINDOWS) {
+    const { size } = statSync(path);
+    const isWhole = size <= window;
+    // A window can begin within a line, and the last may be half written.
+    const lines = new TextDecoder().decode(readBytes(path, size - window, size)).split('\n');
+    yield { lines: lines.slice(isWhole ? 0 : 1, -1).filter(hasText), isWhole };
+    if (isWhole) return;
   }
 }
 

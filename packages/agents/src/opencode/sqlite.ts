@@ -1,6 +1,7 @@
-import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { attempt, type JsonObject } from '@thinkspan/helpers';
+import { readBytes } from '../files/read-bytes.js';
 
 export type Query = (sql: string, ...values: (string | number)[]) => JsonObject[];
 
@@ -27,14 +28,7 @@ export function loadSqlite(): Sqlite | undefined {
 }
 
 /** A file's first bytes, one character for each. */
-export function headOf(path: string, length: number): string {
-  const [file, bytes] = [openSync(path, 'r'), Buffer.allocUnsafe(length)];
-  try {
-    return bytes.toString('latin1', 0, readSync(file, bytes));
-  } finally {
-    closeSync(file);
-  }
-}
+export const headOf = (path: string, length: number) => readBytes(path, 0, length).toString('latin1');
 
 /** Reads one state of a database. It is closed at once, since a reader keeps the agent from emptying its write-ahead log. */
 export function readDatabase<Value>(path: string, read: (query: Query) => Value): Value {

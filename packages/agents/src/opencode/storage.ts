@@ -2,15 +2,14 @@
 
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { asCount, asName, asObject, asText, attempt, parseJson } from '@thinkspan/helpers';
-import { listNames, readIfPresent } from '@thinkspan/helpers/files';
+import { asCount, asName, asObject, asText, attempt } from '@thinkspan/helpers';
+import { listNames, readJsonIfPresent } from '@thinkspan/helpers/files';
 import type { Activity } from './database.js';
 import { fromVersion1, type Message, type SessionInfo } from './messages.js';
 
 export const isSessionFile = (path: string) => /[\\/]session[\\/][^\\/]+[\\/]ses_\w+\.json$/.test(path);
 
 const idOf = (file: string) => basename(file, '.json');
-const readJson = (file: string) => parseJson(readIfPresent(file) ?? '');
 const changedAt = (file: string) => Math.floor(attempt(() => statSync(file).mtimeMs) ?? 0);
 
 const filesIn = (folder: string) =>
@@ -23,7 +22,7 @@ const filesFor = (log: string, kind: 'message' | 'part', id: string) =>
   filesIn(join(log, '../../..', kind, id));
 
 export function sessionInFile(log: string): SessionInfo {
-  const { parentID, directory, version, time } = asObject(readJson(log));
+  const { parentID, directory, version, time } = asObject(readJsonIfPresent(log));
   return {
     id: idOf(log),
     log,
@@ -48,10 +47,10 @@ export function messagesInFiles(log: string, pick: (ids: string[]) => string[]):
   return files
     .filter((file) => picked.has(idOf(file)))
     .map((file) => {
-      const [id, data] = [idOf(file), readJson(file)];
+      const [id, data] = [idOf(file), readJsonIfPresent(file)];
       const { created, completed } = asObject(asObject(data).time);
       const at = asCount(created) ?? changedAt(file);
-      const parts = filesFor(log, 'part', id).map(readJson);
+      const parts = filesFor(log, 'part', id).map(readJsonIfPresent);
       return fromVersion1({ id, at, changedAt: asCount(completed) ?? at, data, parts });
     })
     .sort((left, right) => left.at - right.at);
