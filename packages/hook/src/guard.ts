@@ -14,7 +14,7 @@ import {
 } from '@thinkspan/core';
 import { judgeCall } from '@thinkspan/effects';
 import { thinkspanHome } from '@thinkspan/exporter/home';
-import { asObject, messageOf } from '@thinkspan/helpers';
+import { asObject, attempt, messageOf } from '@thinkspan/helpers';
 import { HeldCall } from './guard-memory.js';
 import type { GuardSetting } from './guard-setting.js';
 
@@ -67,7 +67,7 @@ async function decide(
   );
   if (reason === undefined) return undefined;
 
-  const prompt = await settle(() => log.readPrompt());
+  const prompt = await Promise.resolve(attempt(() => log.readPrompt())).catch(() => undefined);
   try {
     held.remember(prompt?.id);
     return `${opening} ${reason}`;
@@ -130,13 +130,8 @@ async function awaitTurn(
   for (let polls = 0; ; polls++) {
     const isLast = performance.now() >= deadline;
     const reach = polls % POLLS_A_WIDENING === 0 ? 1 + polls / POLLS_A_WIDENING : 1;
-    const turn = await settle(() => log.findTurn(settings, isLast ? Infinity : reach));
+    const turn = attempt(() => log.findTurn(settings, isLast ? Infinity : reach));
     if (turn || isLast) return turn;
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
 }
-
-const settle = <Value>(read: () => Value | Promise<Value>) =>
-  Promise.resolve()
-    .then(read)
-    .catch(() => undefined);

@@ -1,28 +1,14 @@
-import type { Settings, TurnRecord } from '@thinkspan/core';
+import type { Settings } from '@thinkspan/core';
 import { asObject, parseJson } from '@thinkspan/helpers';
-import { searchTail } from '../files/log-tail.js';
+import type { Found } from '../files/log-tail.js';
 import { Attempts } from './attempts.js';
 import { readEntry } from './entry.js';
 import { looksUnique } from './ids.js';
 import { OpenTurn } from './open-turn.js';
 
 /** The turn of a call that has no result yet, if its line is on disk. */
-export function findTurn(
-  path: string,
-  callId: string,
-  settings: Settings,
-  reach: number,
-): TurnRecord | undefined {
-  return searchTail(path, reach, (lines) =>
-    lines.some((line) => line.includes(callId)) ? turnIn(lines, callId, settings) : undefined,
-  );
-}
-
-function turnIn(
-  lines: string[],
-  callId: string,
-  settings: Settings,
-): { turn: TurnRecord; isFirst: boolean } | undefined {
+export function findTurn(lines: string[], callId: string, settings: Settings): Found | undefined {
+  if (!lines.some((line) => line.includes(callId))) return undefined;
   const attempts = new Attempts();
   let recent: OpenTurn[] = [];
   let first: OpenTurn | undefined;

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { readToolCall } from '@thinkspan/dialects/anthropic';
 import { asText, type JsonObject } from '@thinkspan/helpers';
 import { listPaths } from '@thinkspan/helpers/files';
-import { recordsSince, subagentsSince } from '../files/log-tail.js';
+import { recordsSince, searchTail, subagentsSince } from '../files/log-tail.js';
 import type { GuardProtocol, LoggedCall, Prompt } from '../hooks/guard-protocol.js';
 import { answerPreToolUse, type PreToolUseOutput } from '../hooks/pre-tool-use.js';
 import { readEntry } from './entry.js';
@@ -28,7 +28,8 @@ export const guard: GuardProtocol<PreToolUseOutput> = {
       call,
       log: {
         session: transcript,
-        findTurn: (settings, reach) => findTurn(ownFile() ?? transcript, id, settings, reach),
+        findTurn: (settings, reach) =>
+          searchTail(ownFile() ?? transcript, reach, (lines) => findTurn(lines, id, settings)),
         readPrompt: () => readPrompt(transcript),
       },
     };

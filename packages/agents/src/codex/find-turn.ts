@@ -2,7 +2,7 @@ import type { ReasoningRequest, Settings, ToolCall, TurnRecord } from '@thinkspa
 import { ReasoningText } from '@thinkspan/dialects';
 import { fillReasoning, readReasoningRequest } from '@thinkspan/dialects/openai-responses';
 import { asCount, asObject, asString, parseJson, type JsonObject } from '@thinkspan/helpers';
-import { searchTail } from '../files/log-tail.js';
+import type { Found } from '../files/log-tail.js';
 import { runningCellOf } from './outcome.js';
 import { isModelOutput } from './response.js';
 
@@ -15,19 +15,16 @@ interface OpenCall {
 
 /** The turn that made a call, or the script that makes it. */
 export function findTurn(
-  path: string,
+  lines: string[],
   call: ToolCall,
   model: string | undefined,
   settings: Settings,
-  reach: number,
-): TurnRecord | undefined {
-  return searchTail(path, reach, (lines) => {
-    const { open, first } = readOpenCalls(lines, model, settings);
-    const found = call.id?.startsWith('exec-')
-      ? scriptOf(call, open)
-      : open.findLast(({ item }) => item.call_id === call.id);
-    return found && { turn: found.turn, isFirst: found.turn === first };
-  });
+): Found | undefined {
+  const { open, first } = readOpenCalls(lines, model, settings);
+  const found = call.id?.startsWith('exec-')
+    ? scriptOf(call, open)
+    : open.findLast(({ item }) => item.call_id === call.id);
+  return found && { turn: found.turn, isFirst: found.turn === first };
 }
 
 /** Nothing names a call's script. One that mentions the call is the likeliest, and then one that is still awaited. */

@@ -1,4 +1,5 @@
 import { asText } from '@thinkspan/helpers';
+import { searchTail } from '../files/log-tail.js';
 import type { GuardProtocol } from '../hooks/guard-protocol.js';
 import { answerPreToolUse } from '../hooks/pre-tool-use.js';
 import { findTurn } from './find-turn.js';
@@ -23,7 +24,8 @@ export const guard: GuardProtocol = {
       call,
       log: {
         session: asText(input.session_id) ?? rollout,
-        findTurn: (settings, reach) => findTurn(rollout, call, asText(input.model), settings, reach),
+        findTurn: (settings, reach) =>
+          searchTail(rollout, reach, (lines) => findTurn(lines, call, asText(input.model), settings)),
         readPrompt: async () => (await import('./read-prompt.js')).readPrompt(rollout),
       },
     };

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { Environment, Settings, ToolCall, TurnRecord } from '@thinkspan/core';
+import type { Environment, Settings, ToolCall } from '@thinkspan/core';
 import { asName, asObject, asText, attempt, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
 import { timeOf } from '../engine/timing.js';
-import { recordsSince, searchTail } from '../files/log-tail.js';
+import { recordsSince, searchTail, type Found } from '../files/log-tail.js';
 import type { GuardProtocol, Prompt } from '../hooks/guard-protocol.js';
 import { agentOf, argumentsOf, callsOf, hostedCallsOf, isPrompt, outcomeOf } from './events.js';
 import { logOf, sessionsFolder } from './folders.js';
@@ -69,11 +69,7 @@ const dataOf = (events: JsonObject[], type: string) =>
   events.filter((event) => event.type === type).map(({ data }) => asObject(data));
 
 /** The hook is given no call id, so the turn is the agent's latest, if that waits for such a call. It fills the id in. */
-function turnIn(
-  events: JsonObject[],
-  call: ToolCall,
-  settings: Settings,
-): { turn: TurnRecord; isFirst: boolean } | undefined {
+function turnIn(events: JsonObject[], call: ToolCall, settings: Settings): Found | undefined {
   const since = events.findLastIndex(
     ({ type }) => type === 'assistant.turn_start' || type === 'user.message',
   );

@@ -1,6 +1,7 @@
 // Reads a log from its end, so that the file's size does not matter.
 
 import { statSync } from 'node:fs';
+import type { TurnRecord } from '@thinkspan/core';
 import { asObject, attempt, hasText, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { timeOf } from '../engine/timing.js';
 import { readBytes } from './read-bytes.js';
@@ -35,11 +36,17 @@ function* tailsOf(path: string): Generator<{ lines: string[]; isWhole: boolean }
   }
 }
 
-/** Looks for a turn in `reach` windows. It goes on for the first turn of a window, which may have begun before it. */
+export interface Found<Turn = TurnRecord> {
+  turn: Turn;
+  /** It is the first turn of its window, and so may have begun before it. */
+  isFirst: boolean;
+}
+
+/** Looks for a turn in `reach` windows, and in more if it may have only a part of it. */
 export function searchTail<Turn>(
   path: string,
   reach: number,
-  look: (lines: string[]) => { turn: Turn; isFirst: boolean } | undefined,
+  look: (lines: string[]) => Found<Turn> | undefined,
 ): Turn | undefined {
   let looks = 0;
   for (const { lines, isWhole } of tailsOf(path)) {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ToolCall, TurnRecord } from '@thinkspan/core';
 import { asArray, asObject, hasText, isObject, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { timeOf } from '../engine/timing.js';
-import { searchTail } from '../files/log-tail.js';
+import { searchTail, type Found } from '../files/log-tail.js';
 import { isPrompt, summaryOf, textOf, toTurn } from './message.js';
 import { outcomeOf } from './outcome.js';
 
@@ -22,10 +22,7 @@ export function findTurn(chats: string[], call: ToolCall, reach: number): TurnRe
     .at(-1)?.turn;
 }
 
-function candidateIn(
-  lines: string[],
-  { name, input }: ToolCall,
-): { turn: Candidate; isFirst: boolean } | undefined {
+function candidateIn(lines: string[], { name, input }: ToolCall): Found<Candidate> | undefined {
   const responses = new Map<unknown, JsonObject>();
   let followsPrompt = false;
   for (const message of lines.map((line) => asObject(parseJson(line)))) {

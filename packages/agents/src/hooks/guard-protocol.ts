@@ -40,7 +40,7 @@ export interface CallLog {
   /** The same for a session and its subagents. */
   session: string;
   /** The turn that made the call, if it is there yet. `reach` grows from 1 as the wait goes on, and says how far back to look. */
-  findTurn(settings: Settings, reach: number): TurnRecord | undefined | Promise<TurnRecord | undefined>;
+  findTurn(settings: Settings, reach: number): TurnRecord | undefined;
   readPrompt(): Prompt | Promise<Prompt>;
 }
 

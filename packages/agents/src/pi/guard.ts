@@ -1,6 +1,6 @@
-import type { Settings, TurnRecord } from '@thinkspan/core';
+import type { Settings } from '@thinkspan/core';
 import { asArray, asObject, asText, isObject, parseJson, type JsonObject } from '@thinkspan/helpers';
-import { recordsSince, searchTail } from '../files/log-tail.js';
+import { recordsSince, searchTail, type Found } from '../files/log-tail.js';
 import type { GuardProtocol, LoggedCall, Prompt } from '../hooks/guard-protocol.js';
 import { callOf, callsOf, outcomeOf, stepsOf } from './calls.js';
 import { remedies } from './remedies.js';
@@ -34,11 +34,7 @@ export const guard: GuardProtocol = {
 };
 
 /** The latest turn with this call. The id of a script's call is the script's own, a slash and a number. */
-function turnIn(
-  lines: string[],
-  callId: string | undefined,
-  settings: Settings,
-): { turn: TurnRecord; isFirst: boolean } | undefined {
+function turnIn(lines: string[], callId: string | undefined, settings: Settings): Found | undefined {
   let isPastBrokenLine = false;
   for (const line of lines.toReversed()) {
     const entry = parseJson(line);
