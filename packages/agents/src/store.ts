@@ -48,6 +48,12 @@ export interface Session {
   unreadable?: string;
 }
 
+/** How a log names its own thread and, if it is a subagent's, the thread that started it. */
+export interface ThreadIds {
+  id: string;
+  parentId?: string | undefined;
+}
+
 export interface LogOptions {
   onProblem: OnProblem;
   /** How many bytes to read of a file, if not all that it has by then. */

@@ -5,7 +5,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import { asName, asObject, asString, attempt, parseJson } from '@thinkspan/helpers';
 import { decodeText, listNames, listPaths } from '@thinkspan/helpers/files';
 import { lastTimestamp } from '../files/log-tail.js';
-import { firstOf } from '../files/log-file.js';
+import { rememberFirst } from '../files/log-file.js';
 import { fileStore } from '../files/file-store.js';
 import type { Session } from '../store.js';
 import { configFolder } from './folders.js';
@@ -15,16 +15,14 @@ const AGENT_FILE = /^agent-.*\.jsonl$/;
 const SUBAGENTS = `${sep}subagents${sep}`;
 
 /** The session of each older subagent file, which only its lines name. */
-const sessionIds = new Map<string, string>();
+const namedSession = rememberFirst((record) => asName(record.sessionId));
 
 /** The path of the main transcript that a file belongs to. */
 function mainPathOf(file: string): string {
   if (!AGENT_FILE.test(basename(file))) return file;
   if (file.includes(SUBAGENTS)) return `${file.slice(0, file.lastIndexOf(SUBAGENTS))}.jsonl`;
-  const sessionId = sessionIds.get(file) ?? firstOf(file, (record) => asName(record.sessionId));
-  if (sessionId === undefined) return file;
-  sessionIds.set(file, sessionId);
-  return join(dirname(file), `${basename(sessionId)}.jsonl`);
+  const sessionId = namedSession(file);
+  return sessionId === undefined ? file : join(dirname(file), `${basename(sessionId)}.jsonl`);
 }
 
 /** A main transcript with the subagents that it has now. */

@@ -7,10 +7,11 @@ import { projectName } from '../engine/project.js';
 import type { Actor, Parent } from '../engine/run.js';
 import { parentFor, ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
+import type { ThreadIds } from '../store.js';
 import { Calls } from './calls.js';
 import { Replay } from './replay.js';
 import { isModelOutput, Response } from './response.js';
-import { threadOf, type Thread } from './sessions.js';
+import { threadOf } from './sessions.js';
 import { UsageCounts } from './usage-counts.js';
 
 export class RolloutsParser implements SessionParser {
@@ -59,7 +60,7 @@ class RolloutParser implements FileParser {
 
   constructor(
     path: string,
-    thread: Thread,
+    thread: ThreadIds,
     agent: Actor,
     context: SessionContext,
     parents: Map<string, Parent>,

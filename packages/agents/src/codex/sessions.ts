@@ -5,15 +5,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { asName, asObject, isObject, type JsonObject } from '@thinkspan/helpers';
 import { listNames, listPaths } from '@thinkspan/helpers/files';
-import { firstOf } from '../files/log-file.js';
-import { fileStore } from '../files/file-store.js';
-import type { Session } from '../store.js';
-import { groupByParent, sessionHolding } from '../files/group-by-parent.js';
-
-export interface Thread {
-  id: string;
-  parentId: string | undefined;
-}
+import { rememberFirst } from '../files/log-file.js';
+import { threadStore } from '../files/file-store.js';
+import type { ThreadIds } from '../store.js';
 
 const IN_HOME = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/;
 const ROLLOUT = /\.jsonl(\.zst)?$/;
@@ -24,7 +18,7 @@ export function codexHome(env: Environment): string {
   return env.CODEX_HOME?.trim() ? resolve(env.CODEX_HOME) : join(homedir(), '.codex');
 }
 
-function readThread(meta: JsonObject, path: string): Thread {
+function readThread(meta: JsonObject, path: string): ThreadIds {
   const spawn = asObject(asObject(asObject(meta.source).subagent).thread_spawn);
   return {
     id: asName(meta.id) ?? basename(path).replace(ROLLOUT, ''),
@@ -32,20 +26,13 @@ function readThread(meta: JsonObject, path: string): Thread {
   };
 }
 
-/** A file's first line never changes, and following asks for it again and again. */
-const threads = new Map<string, Thread>();
+const namedThread = rememberFirst((record, path) =>
+  readThread(asObject(record.type === 'session_meta' ? record.payload : record), path),
+);
 
-export function threadOf(path: string): Thread {
-  const thread =
-    threads.get(path) ??
-    firstOf(path, (record) =>
-      readThread(asObject(record.type === 'session_meta' ? record.payload : record), path),
-    );
-  if (thread) threads.set(path, thread);
-  return thread ?? readThread({}, path);
-}
+export const threadOf = (path: string) => namedThread(path) ?? readThread({}, path);
 
-function sessionOf(file: string): Session {
+function relativesOf(file: string): string[] {
   const home = IN_HOME.exec(dirname(file))?.[1];
   const paths =
     home === undefined
@@ -54,13 +41,12 @@ function sessionOf(file: string): Session {
   const all = paths.filter((path) => ROLLOUT.test(path));
   // Names begin with the time, so a main thread's subagents are among those after it.
   const isMain = threadOf(file).parentId === undefined;
-  const candidates = all.filter(
+  return all.filter(
     (path) => home === undefined || !isMain || basename(path).slice(0, 18) >= basename(file).slice(0, 18),
   );
-  return sessionHolding(file, 'codex', candidates, threadOf);
 }
 
-export const store = fileStore({
+export const store = threadStore('codex', {
   roots: (env) => foldersIn(codexHome(env)),
   // The oldest files have bare items, and state records among them.
   recognizes: ({ type, payload, record_type: recordType }, isDocument) =>
@@ -68,6 +54,6 @@ export const store = fileStore({
     (recordType === 'state' ||
       (isObject(payload) && /^(session_meta|turn_context|response_item|event_msg)$/.test(String(type)))),
   isBookkeeping: (path) => ['history.jsonl', 'session_index.jsonl'].includes(basename(path)),
-  sessionsIn: (files) => groupByParent('codex', files, threadOf),
-  sessionOf,
+  threadOf,
+  relativesOf,
 });

@@ -6,7 +6,7 @@ import type { Origin, Parent, RunContext } from '../engine/run.js';
 import { parentFor } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { agentOf } from './events.js';
-import { sessionIdOf } from './sessions.js';
+import { threadOf } from './sessions.js';
 import { Thread } from './thread.js';
 
 /** These are logged after the hook at a session's end has run, and must not look as if the session went on. */
@@ -28,7 +28,7 @@ export class EventsParser implements FileParser {
 
   constructor(path: string, context: RunContext) {
     this.#context = context;
-    this.#origin = { sessionId: sessionIdOf(path) };
+    this.#origin = { sessionId: threadOf(path).id };
   }
 
   get isBusy(): boolean {

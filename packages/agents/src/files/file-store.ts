@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { attempt } from '@thinkspan/helpers';
-import type { Session, Store } from '../store.js';
+import type { Session, Store, ThreadIds } from '../store.js';
+import { groupByParent, sessionHolding } from './group-by-parent.js';
 import { LogFile } from './log-file.js';
 import { lastTimestamp } from './log-tail.js';
 
@@ -35,4 +36,26 @@ export function fileStore(layout: Layout): Store {
       ),
     open: (path, options) => new LogFile(path, options),
   };
+}
+
+interface ThreadLayout extends Omit<Layout, 'sessionsIn' | 'sessionOf'> {
+  threadOf: (file: string) => ThreadIds;
+  /** The files that may be of the same session as this one, for an agent whose subagents have their own. */
+  relativesOf?: (file: string) => string[];
+}
+
+/** The store of an agent whose files each name their own thread. */
+export function threadStore(
+  agent: string,
+  { threadOf, relativesOf = () => [], ...layout }: ThreadLayout,
+): Store {
+  const sessionsIn = (files: string[]) => groupByParent(agent, files, threadOf);
+  const sessionOf = (file: string) =>
+    sessionHolding(file, sessionsIn([...new Set([file, ...relativesOf(file)])])) ?? {
+      agent,
+      path: file,
+      hasMain: true,
+      subagents: [],
+    };
+  return fileStore({ ...layout, sessionsIn, sessionOf });
 }

@@ -1,9 +1,11 @@
-import type { Session } from '../store.js';
-
-type ThreadOf = (path: string) => { id: string; parentId: string | undefined };
+import type { Session, ThreadIds } from '../store.js';
 
 /** Groups files that each name their own thread and their parent's. A subagent whose parent is absent stands alone. */
-export function groupByParent(agent: string, files: string[], threadOf: ThreadOf): Session[] {
+export function groupByParent(
+  agent: string,
+  files: string[],
+  threadOf: (log: string) => ThreadIds,
+): Session[] {
   const sorted = files.toSorted();
   const threads = new Map(sorted.map((path) => [path, threadOf(path)]));
   const pathById = new Map([...threads].map(([path, { id }]) => [id, path]));
@@ -29,8 +31,5 @@ export function groupByParent(agent: string, files: string[], threadOf: ThreadOf
   return [...byId.values()].flat();
 }
 
-export function sessionHolding(file: string, agent: string, others: string[], threadOf: ThreadOf): Session {
-  const sessions = groupByParent(agent, [...new Set([file, ...others])], threadOf);
-  const found = sessions.find(({ path, subagents }) => path === file || subagents.includes(file));
-  return found ?? { agent, path: file, hasMain: true, subagents: [] };
-}
+export const sessionHolding = (log: string, sessions: Session[]) =>
+  sessions.find(({ path, subagents }) => path === log || subagents.includes(log));

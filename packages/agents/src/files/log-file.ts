@@ -150,6 +150,19 @@ export function firstOf<Value>(
   return undefined;
 }
 
+/** `firstOf` for what never changes once it is written. Following a session asks for it again and again. */
+export function rememberFirst<Value>(pick: (record: JsonObject, path: string) => Value | undefined) {
+  const known = new Map<string, Value | undefined>();
+  return (path: string): Value | undefined => {
+    if (known.get(path) === undefined)
+      known.set(
+        path,
+        firstOf(path, (record) => pick(record, path)),
+      );
+    return known.get(path);
+  };
+}
+
 function isSame(left: Stats, right: Stats): boolean {
   return left.size === right.size && left.mtimeMs === right.mtimeMs && left.ino === right.ino;
 }

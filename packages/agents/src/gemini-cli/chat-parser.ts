@@ -6,7 +6,7 @@ import { parentFor, ThreadSpans, type PlacedCall, type PlacedTurn } from '../eng
 import { timeOf } from '../engine/timing.js';
 import { isPrompt, summaryOf, textOf, toTurn } from './message.js';
 import { outcomeOf, responseOf } from './outcome.js';
-import { chatOf, projectOf } from './sessions.js';
+import { projectOf, threadOf } from './sessions.js';
 
 /** Only a recent message is written again, as its tools progress. */
 const MAX_REMEMBERED = 64;
@@ -20,11 +20,11 @@ export class ChatsParser implements SessionParser {
   }
 
   knowsCallOf(subagent: string): boolean {
-    return this.#subagents.has(chatOf(subagent).id);
+    return this.#subagents.has(threadOf(subagent).id);
   }
 
   openFile(path: string, isMain: boolean): FileParser {
-    const { id, parentId } = chatOf(path);
+    const { id, parentId } = threadOf(path);
     const agent = isMain ? {} : (this.#subagents.get(id) ?? { id });
     this.#context.project ??= projectOf(path);
     return new ChatParser(agent.parent?.sessionId ?? parentId ?? id, agent, this.#context, this.#subagents);

@@ -5,10 +5,9 @@ import { basename, dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { asName } from '@thinkspan/helpers';
 import { listNames, listPaths, readIfPresent } from '@thinkspan/helpers/files';
-import { groupByParent, sessionHolding } from '../files/group-by-parent.js';
-import { firstOf } from '../files/log-file.js';
-import { fileStore } from '../files/file-store.js';
-import type { Session } from '../store.js';
+import { rememberFirst } from '../files/log-file.js';
+import { threadStore } from '../files/file-store.js';
+import type { ThreadIds } from '../store.js';
 import { projectName } from '../engine/project.js';
 
 const CHAT = /\.jsonl?$/;
@@ -16,44 +15,35 @@ const CHAT = /\.jsonl?$/;
 const ID_CHARS = 8;
 
 /** A file's first record never changes its id, and an older file has to be parsed whole to read that. */
-const chats = new Map<string, { id: string; parentId: string | undefined }>();
-
-export function chatOf(path: string): { id: string; parentId: string | undefined } {
+const namedThread = rememberFirst(({ sessionId, kind }, path): ThreadIds => {
   const folder = dirname(path);
-  const chat =
-    chats.get(path) ??
-    firstOf(path, ({ sessionId, kind }) => ({
-      id: asName(sessionId) ?? basename(path).replace(CHAT, ''),
-      parentId: kind === 'subagent' || basename(dirname(folder)) === 'chats' ? basename(folder) : undefined,
-    }));
-  if (chat) chats.set(path, chat);
-  return chat ?? { id: basename(path), parentId: undefined };
-}
+  return {
+    id: asName(sessionId) ?? basename(path).replace(CHAT, ''),
+    parentId: kind === 'subagent' || basename(dirname(folder)) === 'chats' ? basename(folder) : undefined,
+  };
+});
+
+export const threadOf = (path: string): ThreadIds => namedThread(path) ?? { id: basename(path) };
 
 export function geminiFolder(env: Environment): string {
   return join(env.GEMINI_CLI_HOME?.trim() ? env.GEMINI_CLI_HOME : homedir(), '.gemini');
 }
 
 function chatsFolder(file: string): string {
-  const { parentId } = chatOf(file);
+  const { parentId } = threadOf(file);
   return parentId === undefined || parentId === 'chats' ? dirname(file) : dirname(dirname(file));
 }
 
-function sessionOf(file: string): Session {
+function relativesOf(file: string): string[] {
   const folder = chatsFolder(file);
-  const { id, parentId } = chatOf(file);
+  const { id, parentId } = threadOf(file);
   const rootId = parentId ?? id;
   const mains =
     parentId === undefined
       ? []
       : listNames(folder).filter((name) => name.replace(CHAT, '').endsWith(`-${rootId.slice(0, ID_CHARS)}`));
   const files = [...mains.map((name) => join(folder, name)), ...listPaths(join(folder, basename(rootId)))];
-  return sessionHolding(
-    file,
-    'gemini-cli',
-    files.filter((path) => CHAT.test(path)),
-    chatOf,
-  );
+  return files.filter((path) => CHAT.test(path));
 }
 
 const rootFileOf = (file: string) => join(dirname(chatsFolder(file)), '.project_root');
@@ -66,13 +56,13 @@ export function projectOf(file: string): string | undefined {
   return root ? projectName(root) : basename(dirname(folder)).replace(/^([0-9a-f]{12})[0-9a-f]{52}$/, '$1');
 }
 
-export const store = fileStore({
+export const store = threadStore('gemini-cli', {
   roots: (env) => [join(geminiFolder(env), 'tmp')],
   recognizes: ({ type, sessionId, startTime }) =>
     type === 'gemini' ||
     (type === undefined && typeof sessionId === 'string' && typeof startTime === 'string'),
   isBookkeeping: (path) => basename(path) === 'logs.json',
   sideFilesOf: ({ path, subagents }) => [path, ...subagents].map(rootFileOf),
-  sessionsIn: (files) => groupByParent('gemini-cli', files, chatOf),
-  sessionOf,
+  threadOf,
+  relativesOf,
 });

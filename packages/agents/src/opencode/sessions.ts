@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { attempt, messageOf } from '@thinkspan/helpers';
-import { groupByParent } from '../files/group-by-parent.js';
+import { groupByParent, sessionHolding } from '../files/group-by-parent.js';
 import type { Session, Store } from '../store.js';
 import { activityInDatabase, logIn, realPath, sessionsInDatabase, type Activity } from './database.js';
 import { DATABASE_NAME, databasesOf, dataFolder } from './folders.js';
@@ -38,13 +38,12 @@ function isDatabase(path: string): boolean {
 
 function group(infos: SessionInfo[]): Session[] {
   const byLog = new Map(infos.map((info) => [info.log, info]));
-  return groupByParent(agent, [...byLog.keys()], (log) => byLog.get(log) ?? { id: log, parentId: undefined });
+  return groupByParent(agent, [...byLog.keys()], (log) => byLog.get(log) ?? { id: log });
 }
 
 export function sessionOf(log: string): Session {
   const infos = attempt(() => (isSessionFile(log) ? sessionsBeside(log) : sessionsInDatabase(dirname(log))));
-  const found = group(infos ?? []).find(({ path, subagents }) => path === log || subagents.includes(log));
-  return found ?? { agent, path: log, hasMain: false, subagents: [] };
+  return sessionHolding(log, group(infos ?? [])) ?? { agent, path: log, hasMain: false, subagents: [] };
 }
 
 /** The log of the session that a hook names. */

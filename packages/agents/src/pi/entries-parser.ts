@@ -8,7 +8,7 @@ import { ThreadSpans, type PlacedCall } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { callsOf, outcomeOf, stepsOf, textOf } from './calls.js';
 import { neverBegan, readResponse } from './response.js';
-import { sessionIdOf } from './sessions.js';
+import { threadOf } from './sessions.js';
 import { SCRIPT_TOOL } from './tools.js';
 
 /** An error is logged only as its message, which is free text. Each API's has the status near its start. */
@@ -29,7 +29,7 @@ export class EntriesParser implements FileParser {
   constructor(path: string, context: RunContext) {
     this.#context = context;
     this.#spans = new ThreadSpans({}, context);
-    this.#spans.origin = { sessionId: sessionIdOf(path) };
+    this.#spans.origin = { sessionId: threadOf(path).id };
   }
 
   read(entry: JsonObject): void {
