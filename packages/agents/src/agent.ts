@@ -1,7 +1,7 @@
-import type { Remedies, Settings, ToolTable } from '@thinkspan/core';
+import type { Remedies, ToolTable } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 import type { Checks } from './check.js';
-import type { RunContext } from './engine/run.js';
+import type { SessionContext } from './engine/run.js';
 import type { LogOptions, Store } from './store.js';
 import type { HookProtocol } from './hooks/protocol.js';
 
@@ -27,14 +27,7 @@ export interface Agent {
   hook: HookProtocol;
 }
 
-export interface ReadOptions extends LogOptions {
-  settings: Settings;
-  /** The sessions that are read too. A record that was copied from one of them is skipped here. */
-  sessionIds?: Pick<ReadonlySet<string>, 'has'>;
-}
-
-/** What the files of one session share. */
-export type SessionContext = RunContext & Pick<ReadOptions, 'sessionIds'>;
+export type ReadOptions = LogOptions & Pick<SessionContext, 'settings' | 'sessionIds'>;
 
 export interface SessionParser {
   /** Is told of subagents' files before any more is read. */

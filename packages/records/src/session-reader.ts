@@ -164,6 +164,7 @@ export class SessionReader {
       project: undefined,
       position: undefined,
       fetches: new Fetches(),
+      subagents: new Map(),
       emit: (span) => this.#ready.push(span),
     };
     return format.open(this.#context);

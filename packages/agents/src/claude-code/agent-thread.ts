@@ -1,8 +1,7 @@
 import { classify, type LogPosition, type ToolCall } from '@thinkspan/core';
 import { readMessage, readPart, readToolResult } from '@thinkspan/dialects/anthropic';
 import type { IdSet } from '@thinkspan/helpers';
-import type { SessionContext } from '../agent.js';
-import type { Actor } from '../engine/run.js';
+import type { Actor, SessionContext } from '../engine/run.js';
 import { ThreadSpans } from '../engine/thread-spans.js';
 import { lacksUsage, type PlacedTurn } from '../engine/span-facts.js';
 import { QUIET_MS } from '../engine/timing.js';

@@ -1,9 +1,9 @@
 import { IdSet, type JsonObject } from '@thinkspan/helpers';
 import { modifiedAt } from '@thinkspan/helpers/files';
 import { firstOf } from '../files/log-file.js';
-import type { FileParser, SessionContext, SessionParser } from '../agent.js';
+import type { FileParser, SessionParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
-import type { Actor } from '../engine/run.js';
+import type { Actor, SessionContext } from '../engine/run.js';
 import { AgentLinks } from './agent-links.js';
 import { AgentThread, type ClaudeSession } from './agent-thread.js';
 import { readEntry, type Entry } from './entry.js';

@@ -42,7 +42,7 @@ export class Calls {
     const execution = readExecution(event);
     if (!execution) return;
     const { call, outcome, output, startedAt = at } = execution;
-    const direct = call.id === undefined ? undefined : this.#spans.waitingCall(call.id);
+    const direct = call.id === undefined ? undefined : this.#spans.pairing.oldest(call.id);
     if (direct) this.#recorded.set(direct, outcome);
     const script = !direct && call.id?.startsWith('exec-') && this.#scriptOf(execution, startedAt);
     if (!script) return;
@@ -55,7 +55,7 @@ export class Calls {
   }
 
   readResult({ call_id: id, output }: JsonObject, at: number): void {
-    const call = this.#spans.waitingCall(asName(id));
+    const call = this.#spans.pairing.oldest(asName(id));
     if (!call) return;
     call.turn.run.extendTo();
     const awaitedCell = this.#awaitedCells.get(call);

@@ -2,46 +2,22 @@ import { statSync } from 'node:fs';
 import type { ReasoningRequest } from '@thinkspan/core';
 import { readParts, readReasoningRequest } from '@thinkspan/dialects/openai-responses';
 import { asName, asObject, asString, IdSet, isObject, type JsonObject } from '@thinkspan/helpers';
-import type { FileParser, SessionContext, SessionParser } from '../agent.js';
+import type { FileParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
-import type { Actor, Parent } from '../engine/run.js';
-import { parentFor, ThreadSpans } from '../engine/thread-spans.js';
+import type { ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
-import type { ThreadIds } from '../store.js';
 import { Calls } from './calls.js';
 import { Replay } from './replay.js';
 import { isModelOutput, Response } from './response.js';
 import { threadOf } from './sessions.js';
 import { UsageCounts } from './usage-counts.js';
 
-export class RolloutsParser implements SessionParser {
-  readonly #context: SessionContext;
-  /** The call that started each subagent, by the subagent's thread. */
-  readonly #parents = new Map<string, Parent>();
-
-  constructor(context: SessionContext) {
-    this.#context = context;
-  }
-
-  knowsCallOf(subagent: string): boolean {
-    return this.#parents.has(threadOf(subagent).id);
-  }
-
-  openFile(path: string, isMain: boolean): FileParser {
-    const thread = threadOf(path);
-    const agent = isMain ? {} : { id: thread.id, parent: this.#parents.get(thread.id) };
-    return new RolloutParser(path, thread, agent, this.#context, this.#parents);
-  }
-}
-
 /** Where usage comes has changed from version to version: before a response's items, after them, or after their results. */
-class RolloutParser implements FileParser {
+export class RolloutParser implements FileParser {
   lastAt: number | undefined;
 
   readonly #path: string;
   readonly #threadId: string;
-  readonly #context: SessionContext;
-  readonly #parents: Map<string, Parent>;
   readonly #spans: ThreadSpans;
   readonly #responseIds = new IdSet();
   readonly #calls: Calls;
@@ -58,20 +34,11 @@ class RolloutParser implements FileParser {
   #task: 'never seen' | 'running' | 'failed' | 'over' = 'never seen';
   #reviewEnded = false;
 
-  constructor(
-    path: string,
-    thread: ThreadIds,
-    agent: Actor,
-    context: SessionContext,
-    parents: Map<string, Parent>,
-  ) {
+  constructor(spans: ThreadSpans, path: string) {
     this.#path = path;
-    this.#threadId = thread.id;
-    this.#context = context;
-    this.#parents = parents;
-    this.#spans = new ThreadSpans(agent, context);
-    this.#calls = new Calls(this.#spans);
-    this.#spans.origin = { sessionId: agent.parent?.sessionId ?? thread.parentId ?? thread.id };
+    this.#threadId = threadOf(path).id;
+    this.#spans = spans;
+    this.#calls = new Calls(spans);
   }
 
   get isBusy(): boolean {
@@ -113,7 +80,7 @@ class RolloutParser implements FileParser {
     // A fork's first count can be its parent's, so none is used where the version is sure to write usage records.
     const minorVersion = Number(/^0\.(\d+)/.exec(String(meta.cli_version))?.[1]);
     this.#hasUsageRecords = Boolean(meta.history_base) && minorVersion > 153;
-    if (typeof meta.cwd === 'string') this.#context.project ??= projectName(meta.cwd);
+    if (typeof meta.cwd === 'string') this.#spans.context.project ??= projectName(meta.cwd);
   }
 
   #readTurnContext({ model, effort, approval_policy: policy }: JsonObject): void {
@@ -210,9 +177,8 @@ class RolloutParser implements FileParser {
   }
 
   #spawned(callId: unknown, threadId: unknown): void {
-    const call = this.#spans.waitingCall(asName(callId));
-    if (call && typeof threadId === 'string' && !this.#parents.has(threadId))
-      this.#parents.set(threadId, parentFor(call));
+    const call = this.#spans.pairing.oldest(asName(callId));
+    if (call && typeof threadId === 'string') this.#spans.linkSubagent(threadId, call);
   }
 
   #readUsageRecord({ response_id: id, usage, model }: JsonObject, at: number): void {
@@ -244,7 +210,7 @@ class RolloutParser implements FileParser {
     if (this.#task === 'running') this.#task = 'failed';
     this.#close(true);
     const errorType = asName(info) ?? Object.keys(asObject(info))[0] ?? '_OTHER';
-    this.#spans.fail(this.#keyAt(at), errorType, this.#model, this.#inputAt ?? at, at);
+    this.#spans.fail(this.#keyAt(at), { start: this.#inputAt ?? at, model: this.#model }, errorType, at);
   }
 
   #endTask(aborted: boolean): void {
@@ -261,7 +227,7 @@ class RolloutParser implements FileParser {
     // A reroute to another model is not logged, so the attempt names no model to compare with.
     const attempt = { start: this.#inputAt ?? at, effort: this.#effort };
     const placed = this.#spans.startTurn(this.#keyAt(at), attempt.start, { attempt });
-    return new Response(placed, this.#model, at, this.#context.settings);
+    return new Response(placed, this.#model, at, this.#spans.context.settings);
   }
 
   #close(mayBeCut = false): void {

@@ -2,7 +2,7 @@ import type { Approval } from '@thinkspan/core';
 import { asName, asObject, asString, asText, type JsonObject } from '@thinkspan/helpers';
 import type { FileParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
-import type { Origin, Parent, RunContext } from '../engine/run.js';
+import type { Origin, Parent, SessionContext } from '../engine/run.js';
 import { parentFor } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { agentOf } from './events.js';
@@ -16,7 +16,7 @@ const NO_WORK = /^(hook\.|session\.(shutdown|usage_checkpoint)$)/;
 export class EventsParser implements FileParser {
   lastAt: number | undefined;
 
-  readonly #context: RunContext;
+  readonly #context: SessionContext;
   readonly #threads = new Map<string | undefined, Thread>();
   /** By call id. A subagent in the background can start after its call has returned. */
   readonly #parents = new Map<string | undefined, Parent>();
@@ -26,7 +26,7 @@ export class EventsParser implements FileParser {
   /** A fork begins with copies, which are older than its start. Once its own work begins, only a clock can be. */
   #copiesBefore = 0;
 
-  constructor(path: string, context: RunContext) {
+  constructor(path: string, context: SessionContext) {
     this.#context = context;
     this.#origin = { sessionId: threadOf(path).id };
   }

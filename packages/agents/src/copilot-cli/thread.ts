@@ -1,5 +1,5 @@
 import { asCount, asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
-import { spanIdOf, type Actor, type RunContext } from '../engine/run.js';
+import { spanIdOf, type Actor, type SessionContext } from '../engine/run.js';
 import { ThreadSpans, type PlacedTurn } from '../engine/thread-spans.js';
 import { approverOf, callsOf, hostedCallsOf, isPrompt, outcomeOf } from './events.js';
 import { isSameResponse, providerOf, readResponse } from './response.js';
@@ -13,7 +13,6 @@ export class Thread {
   readonly spans: ThreadSpans;
   isBusy = false;
 
-  readonly #context: RunContext;
   /** By response id. It is logged before the response, and for calls of the model that are no turn. */
   readonly #usage = new Map<unknown, JsonObject>();
   #open: { turn: PlacedTurn; messages: [JsonObject, ...JsonObject[]]; at: number } | undefined;
@@ -25,8 +24,7 @@ export class Thread {
   /** The work on the prompt ends with this step. */
   #isDone = false;
 
-  constructor(agent: Actor, context: RunContext) {
-    this.#context = context;
+  constructor(agent: Actor, context: SessionContext) {
     this.spans = new ThreadSpans(agent, context);
   }
 
@@ -53,9 +51,7 @@ export class Thread {
         this.#inputAt = at;
         this.isBusy = true;
         this.#isDone = false;
-        if (!isPrompt(event)) break;
-        this.spans.prompts.prompted(key, at);
-        this.spans.prompts.addContent(() => [{ type: 'text', text: asString(data.content) ?? '' }]);
+        if (isPrompt(event)) this.spans.prompts.prompted(key, at, asString(data.content) ?? '');
         break;
       case 'session.usage_record':
         this.#usage.set(asObject(data.usage).apiCallId, asObject(data.usage));
@@ -106,7 +102,7 @@ export class Thread {
     const start = this.#inputAt ?? at;
     const attempt = { start, model: this.#model, effort: this.#effort, provider: this.#provider };
     const kind = asCount(statusCode)?.toString() ?? asName(errorType) ?? '_OTHER';
-    this.spans.failTurn(this.spans.placeTurn(key, start, { attempt }), kind, at);
+    this.spans.fail(key, attempt, kind, at);
     this.#rest();
   }
 
@@ -149,7 +145,7 @@ export class Thread {
     const model = asName(first.model ?? usage?.model) ?? this.#model;
     turn.attempt.provider = this.#provider = providerOf(first, usage);
     turn.attempt.effort = usage ? asName(usage.reasoningEffort) : this.#effort;
-    const { record, content } = readResponse(messages, usage, model, this.#context.settings);
+    const { record, content } = readResponse(messages, usage, model, this.spans.context.settings);
     record.id ??= `copilot-${spanIdOf(turn.key)}`;
     this.spans.endTurn(turn, record, at, content);
   }

@@ -23,14 +23,14 @@ export class Pairing {
     return placed;
   }
 
-  /** The calls with this id that have no result, oldest first, since ids can repeat. */
-  waiting(callId: string | undefined): PlacedCall[] {
-    return [...this.calls].filter(({ call, result }) => call.id === callId && !result);
+  /** The oldest call with this id that has no result. */
+  oldest(callId: string | undefined): PlacedCall | undefined {
+    return this.#waiting(callId)[0];
   }
 
   /** Of the latest turn that has such a call, its first. */
   latest(callId: string | undefined): PlacedCall | undefined {
-    const waiting = this.waiting(callId);
+    const waiting = this.#waiting(callId);
     return waiting.find(({ turn }) => turn === waiting.at(-1)?.turn);
   }
 
@@ -43,6 +43,11 @@ export class Pairing {
     }
     this.#early = this.#early.filter((early) => this.#isRecent(early)).slice(-MAX_EARLY);
     this.#early.push({ callId, turnCount: this.turnCount, give });
+  }
+
+  /** Ids can repeat, so there can be several. */
+  #waiting(callId: string | undefined): PlacedCall[] {
+    return [...this.calls].filter(({ call, result }) => call.id === callId && !result);
   }
 
   /** A result can come before the first line of its turn, but not before that of the turn before. */

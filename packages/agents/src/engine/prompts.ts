@@ -1,16 +1,16 @@
 import { requestContent, type Part } from '@thinkspan/dialects';
-import { Run, type Actor, type RunContext } from './run.js';
+import { Run, type Actor, type SessionContext } from './run.js';
 
 /** One agent's prompts, each of which becomes a run when its first response comes. */
 export class Prompts {
   current: Run | undefined;
 
   readonly #agent: Actor;
-  readonly #context: RunContext;
+  readonly #context: SessionContext;
   /** A prompt that has no response yet. Some, such as a local command, never get one. */
   #waiting: { key: string; at: number; parts: Part[] } | undefined;
 
-  constructor(agent: Actor, context: RunContext) {
+  constructor(agent: Actor, context: SessionContext) {
     this.#agent = agent;
     this.#context = context;
   }
@@ -20,8 +20,9 @@ export class Prompts {
   }
 
   /** `key` is an id from the log, of which the trace's id is a digest. */
-  prompted(key: string, at: number): void {
+  prompted(key: string, at: number, text?: string): void {
     this.#waiting = { key, at, parts: [] };
+    if (text !== undefined) this.addContent(() => [{ type: 'text', text }]);
   }
 
   /** Adds to the prompt that waits. `parts` is called only when content is captured. */

@@ -12,14 +12,18 @@ import {
 import type { Fetches } from './fetches.js';
 import { repositoryUrl } from './repository-url.js';
 
-/** What the runs of one session share. */
-export interface RunContext {
+/** What the files of one session share. */
+export interface SessionContext {
   settings: Settings;
   format: { name: string; provider?: string; tools: ToolTable };
   project: string | undefined;
   /** Where the record that is being read ends. */
   position: LogPosition | undefined;
   fetches: Fetches;
+  /** By thread id, those whose call has been read. */
+  subagents: Map<string, Actor>;
+  /** The sessions that are read too. A record that was copied from one of them is skipped here. */
+  sessionIds?: Pick<ReadonlySet<string>, 'has'>;
   emit(span: SpanRecord): void;
 }
 
@@ -74,7 +78,7 @@ export class Run {
 
   readonly #key: string;
   readonly #agent: Actor;
-  readonly #context: RunContext;
+  readonly #context: SessionContext;
   readonly #content: Attributes | undefined;
   #start: number;
   #end: number;
@@ -82,7 +86,7 @@ export class Run {
   #lastLine: LogPosition | undefined;
   #closed = false;
 
-  constructor(key: string, start: number, agent: Actor, context: RunContext, content?: Attributes) {
+  constructor(key: string, start: number, agent: Actor, context: SessionContext, content?: Attributes) {
     this.#key = `run ${key}`;
     this.spanId = spanIdOf(this.#key);
     this.traceId = agent.parent?.traceId ?? hash('sha256', `trace ${key}`).slice(0, 32);

@@ -3,12 +3,13 @@ import { judgeCall } from '@thinkspan/effects';
 import type { Part, ReasoningText } from '@thinkspan/dialects';
 import { Pairing } from './pairing.js';
 import { Prompts } from './prompts.js';
-import { Run, spanIdOf, type Actor, type Origin, type Parent, type RunContext } from './run.js';
+import { Run, spanIdOf, type Actor, type Origin, type Parent, type SessionContext } from './run.js';
 import {
   chatFacts,
   compactionFacts,
   failureFacts,
   toolFacts,
+  type Attempt,
   type CompactionDetails,
   type PlacedCall,
   type PlacedTurn,
@@ -29,15 +30,16 @@ export class ThreadSpans {
   /** Who allows every call from here on, where a mode settles that. */
   approval: Approval | undefined;
 
-  readonly #context: RunContext;
   readonly #openTurns = new Set<PlacedTurn>();
   /** Runs that a later prompt has replaced, and that still have an open turn. */
   readonly #leftRuns = new Set<Run>();
   #latestTurn: PlacedTurn | undefined;
 
-  constructor(agent: Actor, context: RunContext) {
+  constructor(
+    readonly agent: Actor,
+    readonly context: SessionContext,
+  ) {
     this.prompts = new Prompts(agent, context);
-    this.#context = context;
   }
 
   /** Places a turn that will not be ended here: one that failed, or one whose span is made elsewhere. */
@@ -57,7 +59,7 @@ export class ThreadSpans {
 
   /** Emits a turn, with those of its calls that have a result. */
   endTurn(turn: PlacedTurn, record: TurnRecord, end: number, content?: (Part | ReasoningText)[]): void {
-    const [facts, asking] = chatFacts(turn, record, end, this.#context.settings, content);
+    const [facts, asking] = chatFacts(turn, record, end, this.context.settings, content);
     this.#openTurns.delete(turn);
     turn.asking = asking;
     turn.run.emit(facts);
@@ -71,11 +73,11 @@ export class ThreadSpans {
       origin = this.origin,
       line,
     } = details;
-    const call = judgeCall(asked, this.#context.settings, this.#context.format.tools);
+    const call = judgeCall(asked, this.context.settings, this.context.format.tools);
     turn.hasCalls = true;
     call.approval = this.approval;
     const placed = { key, parentKey, call, turn, origin, line, askedAt };
-    this.#context.fetches.asked(placed);
+    this.context.fetches.asked(placed);
     return this.pairing.add(placed);
   }
 
@@ -86,31 +88,32 @@ export class ThreadSpans {
     return this.addCall(script.turn, call, askedAt, { key, parentKey: script.key, origin: script.origin });
   }
 
+  /** Notes the call that started a subagent. One that is resumed stays with its first call. */
+  linkSubagent(id: string, call: Pick<PlacedCall, 'key' | 'origin' | 'turn'>, type?: string): void {
+    const { subagents } = this.context;
+    if (!subagents.has(id)) subagents.set(id, { id, type, parent: parentFor(call) });
+  }
+
   /** A turn's calls that have no span yet. */
   callsOf(turn: PlacedTurn): PlacedCall[] {
     return [...this.pairing.calls].filter((call) => call.turn === turn);
   }
 
-  /** The oldest call with this id that has no result. */
-  waitingCall(id: string | undefined): PlacedCall | undefined {
-    return this.pairing.waiting(id)[0];
-  }
-
   answer(call: PlacedCall, outcome: ToolOutcome, content: unknown, at: number): void {
     if (call.result || !this.pairing.calls.has(call)) return;
-    call.result = { outcome, content: this.#context.settings.captureContent ? content : undefined };
+    call.result = { outcome, content: this.context.settings.captureContent ? content : undefined };
     call.answeredAt = at;
-    this.#context.fetches.answered(call, outcome, at);
+    this.context.fetches.answered(call, outcome, at);
     this.#emitCall(call);
   }
 
-  fail(key: string, errorType: string, model: string | undefined, start: number, end: number): void {
-    this.failTurn(this.placeTurn(key, start, { attempt: { start, model } }), errorType, end);
+  fail(key: string, attempt: Attempt, errorType: string, end: number): void {
+    this.failTurn(this.placeTurn(key, attempt.start, { attempt }), errorType, end);
   }
 
   failTurn(turn: PlacedTurn, errorType: string, end: number): void {
     turn.run.extendTo();
-    turn.run.emit(failureFacts(turn, errorType, end, this.#context.settings));
+    turn.run.emit(failureFacts(turn, errorType, end, this.context.settings));
   }
 
   /** `runKey` names the run, if the compaction is the first thing in it. */
@@ -123,7 +126,7 @@ export class ThreadSpans {
   ): void {
     // One that the user asked for is a prompt of its own, and so a trace of its own.
     const manual = details.trigger === 'manual';
-    const run = manual ? new Run(runKey, at, {}, this.#context) : this.#runFor(runKey, at);
+    const run = manual ? new Run(runKey, at, {}, this.context) : this.#runFor(runKey, at);
     run.extendTo();
     run.emit(compactionFacts(`compaction ${key}`, details, at, origin));
     if (manual) run.close();
@@ -166,16 +169,16 @@ export class ThreadSpans {
     const { run, asking } = call.turn;
     if (!asking) return;
     this.pairing.calls.delete(call);
-    const { fetches, settings } = this.#context;
+    const { fetches, settings } = this.context;
     fetches.emitted(call, run.emit(toolFacts(call, asking, settings)));
   }
 }
 
 /** Where the work of a subagent that this call started goes. */
-export function parentFor({ key, origin, turn: { run } }: PlacedCall): Parent {
-  return {
-    traceId: run.traceId,
-    spanId: spanIdOf(key),
-    sessionId: origin.sessionId,
-  };
+export function parentFor({
+  key,
+  origin,
+  turn: { run },
+}: Pick<PlacedCall, 'key' | 'origin' | 'turn'>): Parent {
+  return { traceId: run.traceId, spanId: spanIdOf(key), sessionId: origin.sessionId };
 }

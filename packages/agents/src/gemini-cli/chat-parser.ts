@@ -1,43 +1,20 @@
 import { statedCharsInAnswer, type LogPosition } from '@thinkspan/core';
 import { asArray, asName, asObject, hasText, IdSet, isObject, type JsonObject } from '@thinkspan/helpers';
-import type { FileParser, SessionContext, SessionParser } from '../agent.js';
-import type { Actor } from '../engine/run.js';
-import { parentFor, ThreadSpans, type PlacedCall, type PlacedTurn } from '../engine/thread-spans.js';
+import type { FileParser } from '../agent.js';
+import type { PlacedCall, PlacedTurn, ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { isPrompt, summaryOf, textOf, toTurn } from './message.js';
 import { outcomeOf, responseOf } from './outcome.js';
-import { projectOf, threadOf } from './sessions.js';
+import { projectOf } from './sessions.js';
 
 /** Only a recent message is written again, as its tools progress. */
 const MAX_REMEMBERED = 64;
 
-export class ChatsParser implements SessionParser {
-  readonly #context: SessionContext;
-  readonly #subagents = new Map<string, Actor>();
-
-  constructor(context: SessionContext) {
-    this.#context = context;
-  }
-
-  knowsCallOf(subagent: string): boolean {
-    return this.#subagents.has(threadOf(subagent).id);
-  }
-
-  openFile(path: string, isMain: boolean): FileParser {
-    const { id, parentId } = threadOf(path);
-    const agent = isMain ? {} : (this.#subagents.get(id) ?? { id });
-    this.#context.project ??= projectOf(path);
-    return new ChatParser(agent.parent?.sessionId ?? parentId ?? id, agent, this.#context, this.#subagents);
-  }
-}
-
 /** A message is written whole each time that it changes. Its turn is settled once it has usage, and only its calls go on. */
-class ChatParser implements FileParser {
+export class ChatParser implements FileParser {
   lastAt: number | undefined;
   isBusy = false;
 
-  readonly #context: SessionContext;
-  readonly #subagents: Map<string, Actor>;
   readonly #spans: ThreadSpans;
   readonly #seen = new IdSet();
   readonly #recent = new Map<string, { turn: PlacedTurn; calls: PlacedCall[] }>();
@@ -47,11 +24,9 @@ class ChatParser implements FileParser {
   /** When the model was last given something to answer. */
   #inputAt: number | undefined;
 
-  constructor(sessionId: string, agent: Actor, context: SessionContext, subagents: Map<string, Actor>) {
-    this.#context = context;
-    this.#subagents = subagents;
-    this.#spans = new ThreadSpans(agent, context);
-    this.#spans.origin = { sessionId };
+  constructor(spans: ThreadSpans, path: string) {
+    this.#spans = spans;
+    spans.context.project ??= projectOf(path);
   }
 
   read(record: JsonObject): void {
@@ -83,7 +58,7 @@ class ChatParser implements FileParser {
     const key = `gemini-cli ${id.length >= 32 ? '' : (this.#spans.origin.sessionId ?? '')} ${id}`;
     this.lastAt = Math.max(this.lastAt ?? at, at);
     if (message.type === 'gemini' && !isResponse(message)) return;
-    const { position } = this.#context;
+    const { position } = this.#spans.context;
     const known = this.#recent.get(key);
     if (known) {
       if (this.#readCalls(message, known, at)) known.turn.run.extendTo();
@@ -101,16 +76,14 @@ class ChatParser implements FileParser {
   #readUser(message: JsonObject, key: string, at: number): void {
     this.#inputAt = at;
     if (!isPrompt(message)) return;
-    const text = textOf(message.content);
     this.isBusy = true;
     this.#lastTurn = undefined;
-    this.#spans.prompts.prompted(key, at);
-    this.#spans.prompts.addContent(() => [{ type: 'text', text }]);
+    this.#spans.prompts.prompted(key, at, textOf(message.content));
   }
 
   /** The log does not say what kind of error it was. One that comes while a response is due is taken for a failed request. */
   #fail(key: string, at: number): void {
-    this.#spans.fail(key, '_OTHER', undefined, this.#inputAt ?? at, at);
+    this.#spans.fail(key, { start: this.#inputAt ?? at }, '_OTHER', at);
     this.isBusy = false;
   }
 
@@ -122,7 +95,7 @@ class ChatParser implements FileParser {
     const onlyCalls = !isObject(message.tokens) && !hasText(text) && asArray(message.toolCalls).length > 0;
     const turn = (onlyCalls ? this.#lastTurn : undefined) ?? this.#spans.startTurn(key, this.#inputAt ?? at);
     if (!turn.asking) {
-      const { captureContent, reasonFields } = this.#context.settings;
+      const { captureContent, reasonFields } = this.#spans.context.settings;
       const summary = summaryOf(message, captureContent);
       const content = captureContent
         ? [...(summary ? [summary] : []), ...(text ? [{ type: 'text', text } as const] : [])]
@@ -158,12 +131,7 @@ class ChatParser implements FileParser {
       }
       claimed.add(call);
       const agentId = asName(entry.agentId);
-      if (agentId && !this.#subagents.has(agentId))
-        this.#subagents.set(agentId, {
-          id: agentId,
-          type: asName(asObject(entry.args).agent_name),
-          parent: parentFor(call),
-        });
+      if (agentId) this.#spans.linkSubagent(agentId, call, asName(asObject(entry.args).agent_name));
       const outcome = outcomeOf(entry);
       if (!outcome || call.result) continue;
       const answeredAt = (this.#inputAt = timeOf(entry.timestamp) ?? at);

@@ -1,53 +1,35 @@
-import { basename } from 'node:path';
 import { asCount, asName, asObject, type JsonObject } from '@thinkspan/helpers';
-import type { FileParser, SessionContext, SessionParser } from '../agent.js';
+import type { FileParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
 import { providerNamed } from '../engine/providers.js';
-import { spanIdOf, type Actor } from '../engine/run.js';
-import { ThreadSpans, type PlacedTurn } from '../engine/thread-spans.js';
+import type { PlacedTurn, ThreadSpans } from '../engine/thread-spans.js';
 import { callsOf } from './calls.js';
 import { ABORTED, type Message, type Reply, type Step } from './messages.js';
 import { hasUsage, readResponse } from './response.js';
 import type { LogRecord } from './session-log.js';
 
-const idOf = (log: string) => basename(log, '.json');
 /** It is the same before and after an upgrade. */
 const keyOf = ({ id }: Message, step = 0) => `opencode-${id}${step > 0 ? `-${String(step)}` : ''}`;
 const callKeyOf = (turnKey: string, index: number) => `tool ${turnKey} ${String(index)}`;
 
-export function openSession(context: SessionContext): SessionParser {
-  const subagents = new Map<string, Actor>();
-  return {
-    knowsCallOf: (log) => subagents.has(idOf(log)),
-    openFile: (log, isMain) =>
-      new MessagesParser(isMain ? {} : (subagents.get(idOf(log)) ?? { id: idOf(log) }), context, subagents),
-  };
-}
-
 /** A reply gets its usage only once its calls have run, so its spans are made together. */
-class MessagesParser implements FileParser {
+export class MessagesParser implements FileParser {
   lastAt: number | undefined;
   isBusy = false;
 
-  readonly #agent: Actor;
-  readonly #context: SessionContext;
-  readonly #subagents: Map<string, Actor>;
   readonly #spans: ThreadSpans;
   /** The latest form of the message that can still change. */
   #open: Message | undefined;
 
-  constructor(agent: Actor, context: SessionContext, subagents: Map<string, Actor>) {
-    this.#agent = agent;
-    this.#context = context;
-    this.#subagents = subagents;
-    this.#spans = new ThreadSpans(agent, context);
+  constructor(spans: ThreadSpans) {
+    this.#spans = spans;
   }
 
   read(record: JsonObject): void {
     const { session, message, activeAt = 0 } = record as LogRecord;
-    const sessionId = this.#agent.parent?.sessionId ?? session.parentId ?? session.id;
+    const sessionId = this.#spans.agent.parent?.sessionId ?? session.parentId ?? session.id;
     this.#spans.origin = { sessionId, version: session.version };
-    this.#context.project ??= session.directory && projectName(session.directory);
+    this.#spans.context.project ??= session.directory && projectName(session.directory);
     // 1.x touches a prompt again after the work on it, to add a summary.
     this.lastAt = Math.max(
       this.lastAt ?? 0,
@@ -78,10 +60,7 @@ class MessagesParser implements FileParser {
     const [message, spans] = [this.#open, this.#spans];
     if (!message) return;
     this.#open = undefined;
-    if (message.kind === 'prompt') {
-      spans.prompts.prompted(keyOf(message), message.at);
-      spans.prompts.addContent(() => [{ type: 'text', text: message.text }]);
-    }
+    if (message.kind === 'prompt') spans.prompts.prompted(keyOf(message), message.at, message.text);
     if (message.kind === 'compaction') spans.compacted(keyOf(message), message.at, message);
     if (message.kind === 'reply') {
       let start = message.at;
@@ -91,16 +70,15 @@ class MessagesParser implements FileParser {
     if (message.kind === 'idle' || (message.kind === 'reply' && message.endsPrompt)) this.rest();
   }
 
-  /** A subagent's spans need not wait for its call's. One that is resumed stays with its first call. */
+  /** A subagent's spans need not wait for its call's. */
   #linkSubagents(reply: Reply): void {
     for (const [stepIndex, step] of reply.steps.entries())
       for (const [index, { subagent: id, call }] of callsOf(step).entries()) {
-        if (!id || this.#subagents.has(id)) continue;
-        const { key, run, origin } = this.#spans.placeTurn(keyOf(reply, stepIndex), reply.at);
+        if (!id || this.#spans.context.subagents.has(id)) continue;
+        const turn = this.#spans.placeTurn(keyOf(reply, stepIndex), reply.at);
         const { subagent_type: older, agent: newer } = asObject(call.input);
-        const spanId = spanIdOf(callKeyOf(key, index));
-        const parent = { traceId: run.traceId, spanId, sessionId: origin.sessionId };
-        this.#subagents.set(id, { id, type: asName(older ?? newer), parent });
+        const placed = { key: callKeyOf(turn.key, index), origin: turn.origin, turn };
+        this.#spans.linkSubagent(id, placed, asName(older ?? newer));
       }
   }
 
@@ -117,12 +95,12 @@ class MessagesParser implements FileParser {
     const end =
       reply.streamedAt ?? (times.length > 0 || !isLast ? Math.max(start, ...times) : reply.changedAt);
     if (step.error !== undefined && step.parts.length === 0 && !hasUsage(step)) {
-      if (step.error !== ABORTED) spans.failTurn(spans.placeTurn(key, start, { attempt }), step.error, end);
+      if (step.error !== ABORTED) spans.fail(key, attempt, step.error, end);
       return end;
     }
     const turn = spans.startTurn(key, start, { attempt });
     const answeredAt = this.#readCalls(step, turn, end);
-    const { record, content } = readResponse(reply, step, this.#context.settings, spans.origin.version);
+    const { record, content } = readResponse(reply, step, spans.context.settings, spans.origin.version);
     spans.endTurn(turn, { ...record, id: reply.responseId ?? key }, end, content);
     return answeredAt;
   }

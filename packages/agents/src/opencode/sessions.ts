@@ -36,6 +36,9 @@ function isDatabase(path: string): boolean {
   );
 }
 
+/** Only its records name its parent. */
+export const threadOf = (log: string) => ({ id: basename(log, '.json') });
+
 function group(infos: SessionInfo[]): Session[] {
   const byLog = new Map(infos.map((info) => [info.log, info]));
   return groupByParent(agent, [...byLog.keys()], (log) => byLog.get(log) ?? { id: log });

@@ -2,13 +2,12 @@ import { asCount, asName, asObject, asString, asText, type JsonObject } from '@t
 import type { FileParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
 import { providerNamed } from '../engine/providers.js';
-import { spanIdOf, type RunContext } from '../engine/run.js';
+import { spanIdOf } from '../engine/run.js';
 import type { Attempt } from '../engine/span-facts.js';
-import { ThreadSpans, type PlacedCall } from '../engine/thread-spans.js';
+import type { PlacedCall, ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { callsOf, outcomeOf, stepsOf, textOf } from './calls.js';
 import { neverBegan, readResponse } from './response.js';
-import { threadOf } from './sessions.js';
 import { SCRIPT_TOOL } from './tools.js';
 
 /** An error is logged only as its message, which is free text. Each API's has the status near its start. */
@@ -19,17 +18,14 @@ export class EntriesParser implements FileParser {
   lastAt: number | undefined;
   isBusy = false;
 
-  readonly #context: RunContext;
   readonly #spans: ThreadSpans;
   #effort: string | undefined;
   #count = 0;
   /** A fork begins with copies, which are older than its header. Once its own work begins, only a clock can be. */
   #copiesBefore = 0;
 
-  constructor(path: string, context: RunContext) {
-    this.#context = context;
-    this.#spans = new ThreadSpans({}, context);
-    this.#spans.origin = { sessionId: threadOf(path).id };
+  constructor(spans: ThreadSpans) {
+    this.#spans = spans;
   }
 
   read(entry: JsonObject): void {
@@ -62,7 +58,7 @@ export class EntriesParser implements FileParser {
 
   #readHeader({ cwd, parentSession, branchedFrom }: JsonObject, at: number): void {
     const folder = asText(cwd);
-    this.#context.project ??= folder && projectName(folder);
+    this.#spans.context.project ??= folder && projectName(folder);
     if (parentSession ?? branchedFrom) this.#copiesBefore = at;
   }
 
@@ -72,8 +68,7 @@ export class EntriesParser implements FileParser {
     else if (message.role === 'toolResult') this.#readResult(message, at);
     else if (message.role === 'user') {
       this.isBusy = true;
-      this.#spans.prompts.prompted(key, at);
-      this.#spans.prompts.addContent(() => [{ type: 'text', text: textOf(message) }]);
+      this.#spans.prompts.prompted(key, at, textOf(message));
     }
   }
 
@@ -90,14 +85,14 @@ export class EntriesParser implements FileParser {
     const calls = callsOf(message);
     if (!neverBegan(message)) {
       const turn = spans.startTurn(key, attempt.start, { attempt });
-      const { record, content } = readResponse(message, this.#context.settings);
+      const { record, content } = readResponse(message, spans.context.settings);
       record.id ??= `pi-${spanIdOf(key)}`;
       turn.run.extendTo();
       for (const call of calls) spans.addCall(turn, call, at);
       spans.endTurn(turn, record, at, content);
     } else if (message.stopReason === 'error') {
       const status = HTTP_STATUS.exec(asString(message.errorMessage) ?? '')?.[1];
-      spans.failTurn(spans.placeTurn(key, attempt.start, { attempt }), status ?? '_OTHER', at);
+      spans.fail(key, attempt, status ?? '_OTHER', at);
     }
     // After an error pi may try again, and only its hook says that it will not.
     if (message.stopReason === 'error') this.isBusy = false;
