@@ -52,7 +52,7 @@ export async function installHook(
   const earlier = [...new Set([...coverage.earlier, oldId ?? id])].filter((each) => each !== id);
 
   const node = lastingNodePath(env);
-  const guard = agent.hook.guardEvent ? chooseGuard(options, installedGuard(before)) : undefined;
+  const guard = chooseGuard(options, installedGuard(before));
   settings.write({
     export: [node, join(folder, HOOK_PROGRAMS.export), home, ...nameInCommand(agent)],
     guard: guard

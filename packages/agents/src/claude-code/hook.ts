@@ -1,9 +1,8 @@
 import { SCOPE } from '@thinkspan/core';
 import { jsonHooks } from '../hooks/json-protocol.js';
-import { HOOK_PROGRAMS, type HookPlugin, type HookProtocol } from '../hooks/protocol.js';
+import { HOOK_PROGRAMS, placesOf, type HookPlugin, type HookProtocol } from '../hooks/protocol.js';
 import { userSettingsPath } from './folders.js';
 
-const GUARD_EVENT = 'PreToolUse';
 const MANIFEST = '.claude-plugin/plugin.json';
 
 const json = jsonHooks({
@@ -16,7 +15,7 @@ const json = jsonHooks({
     Interrupt: 'answer',
     SessionEnd: 'end',
   },
-  guardEvent: GUARD_EVENT,
+  guardEvent: 'PreToolUse',
   hasExecForm: true,
   pidVariable: 'CLAUDE_PID',
 });
@@ -29,9 +28,7 @@ const plugin: HookPlugin = {
         hooks: [{ type: 'command', command: 'node', args: [`\${CLAUDE_PLUGIN_ROOT}/${folder}/${program}`] }],
       },
     ];
-    const exporting = Object.keys(json.events).map(
-      (event) => [event, running(HOOK_PROGRAMS.export)] as const,
-    );
+    const hooks = placesOf(json).map(({ role, event }) => [event, running(HOOK_PROGRAMS[role])] as const);
     return {
       [MANIFEST]: {
         name: 'thinkspan',
@@ -41,24 +38,13 @@ const plugin: HookPlugin = {
         author: { name: 'Thinkspan' },
         license: 'Apache-2.0',
       },
-      'hooks/hooks.json': {
-        hooks: { ...Object.fromEntries(exporting), [GUARD_EVENT]: running(HOOK_PROGRAMS.guard) },
-      },
+      'hooks/hooks.json': { hooks: Object.fromEntries(hooks) },
     };
   },
   variablesPlace: 'under "env" in Claude Code\'s settings',
   switchPlace: 'under "enabledPlugins"',
   loadedCheck: 'claude plugin list must show it',
-  async inspect(env, cwd) {
-    const { mergedSetting, pluginSetting, whyPluginIsSkipped } = await import('./settings.js');
-    // Claude Code takes a number or a boolean for a variable, too.
-    const set = Object.entries(mergedSetting('env', env, cwd)).map(
-      ([name, value]) => [name, String(value)] as const,
-    );
-    const { isEnabled, paths } = pluginSetting(env, cwd);
-    const obstacle = whyPluginIsSkipped(env, cwd);
-    return { env: { ...env, ...Object.fromEntries(set) }, isEnabled, path: paths[0], obstacle };
-  },
+  inspect: async (env, cwd) => (await import('./settings.js')).inspectPlugin(env, cwd),
 };
 
 export const hook: HookProtocol = {

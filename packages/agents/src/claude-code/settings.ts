@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { asArray, asObject, attempt, type JsonObject } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
-import type { Obstacle } from '../hooks/protocol.js';
+import type { Obstacle, PluginState } from '../hooks/protocol.js';
 import { userSettingsPath } from './folders.js';
 import { requireLoadable } from './settings-values.js';
 
@@ -53,13 +53,19 @@ export function claudeSetting(name: string, env: Environment, cwd: string): { va
 }
 
 /** For a setting such as `env`, whose entries are merged from all files. */
-export function mergedSetting(name: string, env: Environment, cwd: string): JsonObject {
+function mergedSetting(name: string, env: Environment, cwd: string): JsonObject {
   return Object.assign(
     {},
     ...settingsPaths(env, cwd)
       .reverse()
       .map((path) => valuesIn(path)[name]),
   ) as JsonObject;
+}
+
+/** The variables that hooks run with. Claude Code takes a number or a boolean for one, too. */
+function variablesOf(env: Environment, cwd: string): Environment {
+  const set = Object.entries(mergedSetting('env', env, cwd));
+  return { ...env, ...Object.fromEntries(set.map(([name, value]) => [name, String(value)])) };
 }
 
 const STOPPING_VARIABLES = {
@@ -71,9 +77,9 @@ function whyHooksAreOff(env: Environment, cwd: string): Obstacle | undefined {
   const { value, path } = claudeSetting('disableAllHooks', env, cwd);
   if (value === true)
     return { finding: 'all hooks are turned off', advice: `Remove "disableAllHooks" from ${path}.` };
-  const variables = { ...env, ...mergedSetting('env', env, cwd) };
+  const variables = variablesOf(env, cwd);
   for (const [name, effect] of Object.entries(STOPPING_VARIABLES))
-    if (/^(1|true|yes|on)$/i.test(String(variables[name])))
+    if (/^(1|true|yes|on)$/i.test(variables[name] ?? ''))
       return {
         finding: `${name} ${effect}`,
         advice: 'Remove it from your shell, or from "env" in Claude Code\'s settings.',
@@ -86,23 +92,27 @@ const pluginSwitches = (enabledPlugins: unknown) =>
     name.startsWith('thinkspan@') ? [value !== false] : [],
   );
 
-/** Whether the settings turn the plugin on, and the files that name it, from the one that ranks highest. */
-export function pluginSetting(env: Environment, cwd: string): { isEnabled: boolean; paths: string[] } {
+export function inspectPlugin(env: Environment, cwd: string): PluginState {
+  const naming = settingsPaths(env, cwd).filter(
+    (path) => pluginSwitches(valuesIn(path).enabledPlugins).length > 0,
+  );
   return {
+    env: variablesOf(env, cwd),
     isEnabled: pluginSwitches(mergedSetting('enabledPlugins', env, cwd)).includes(true),
-    paths: settingsPaths(env, cwd).filter((path) => pluginSwitches(valuesIn(path).enabledPlugins).length > 0),
+    path: naming[0],
+    obstacle: whyPluginIsBlocked(env, naming) ?? whyHooksAreOff(env, cwd),
   };
 }
 
-export function whyPluginIsSkipped(env: Environment, cwd: string): Obstacle | undefined {
+/** `naming` has the settings files that name the plugin. */
+function whyPluginIsBlocked(env: Environment, naming: string[]): Obstacle | undefined {
   const managed = managedPaths(env);
   const { value, path } = firstSetting('allowManagedHooksOnly', managed) ?? {};
-  if (path && value === true && !pluginSetting(env, cwd).paths.some((each) => managed.includes(each)))
-    return {
-      finding: `"allowManagedHooksOnly" in ${path} blocks a plugin that managed settings do not enable`,
-      advice: 'Ask whoever manages that file to add it to "enabledPlugins" there.',
-    };
-  return whyHooksAreOff(env, cwd);
+  if (!path || value !== true || naming.some((each) => managed.includes(each))) return undefined;
+  return {
+    finding: `"allowManagedHooksOnly" in ${path} blocks a plugin that managed settings do not enable`,
+    advice: 'Ask whoever manages that file to add it to "enabledPlugins" there.',
+  };
 }
 
 export function whyUserHooksAreSkipped(env: Environment, cwd: string): Obstacle | undefined {

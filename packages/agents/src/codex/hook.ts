@@ -10,10 +10,9 @@ export const hook: HookProtocol = {
     events: { Stop: 'answer', SessionEnd: 'end' },
     guardEvent: 'PreToolUse',
   }),
-  guardCautions: () =>
-    Promise.resolve({
-      tip: 'Current models seldom give Codex a readable summary, so expect it to refuse most such calls. With --guard-from publish, it leaves ordinary work alone.',
-    }),
+  guardCautions: () => ({
+    tip: 'Current models seldom give Codex a readable summary, so expect it to refuse most such calls. With --guard-from publish, it leaves ordinary work alone.',
+  }),
   obstacle: async (env, _cwd, hooks: JsonHook[]) =>
     (await import('./trust.js')).whyHooksAreSkipped(env, hooks),
 };

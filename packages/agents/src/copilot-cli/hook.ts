@@ -3,10 +3,9 @@ import { asText } from '@thinkspan/helpers';
 import type { HookProtocol } from '../hooks/protocol.js';
 import { copilotHome, logOf } from './folders.js';
 
-const form = { events: { agentStop: 'answer', sessionEnd: 'end' }, guardEvent: 'preToolUse' } as const;
-
 export const hook: HookProtocol = {
-  ...form,
+  events: { agentStop: 'answer', sessionEnd: 'end' },
+  guardEvent: 'preToolUse',
   readInput({ sessionId, agentId, stopReason }, env) {
     const id = asText(sessionId);
     // The input does not name its event. A subagent stops too, while its session goes on.
@@ -15,7 +14,7 @@ export const hook: HookProtocol = {
       : undefined;
   },
   openSettings: async (env) =>
-    new (await import('./hooks-file.js')).HooksFile(join(copilotHome(env), 'hooks', 'thinkspan.json'), form),
+    new (await import('./hooks-file.js')).HooksFile(join(copilotHome(env), 'hooks', 'thinkspan.json'), hook),
   async obstacle(env, cwd) {
     const { SettingsFile } = await import('../settings/settings-file.js');
     const deciding = [

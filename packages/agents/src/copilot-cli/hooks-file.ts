@@ -2,11 +2,13 @@ import { rmSync } from 'node:fs';
 import { asArray, asObject, asString } from '@thinkspan/helpers';
 import {
   HOOK_PROGRAMS,
+  placesOf,
   type HookCommands,
+  type HookEvents,
   type HookSettings,
   type InstalledHook,
 } from '../hooks/protocol.js';
-import { placesOf, shellCommand, wordsOfCommand, type JsonHookForm } from '../hooks/json-settings.js';
+import { shellCommand, wordsOfCommand } from '../hooks/json-settings.js';
 import { SettingsFile } from '../settings/settings-file.js';
 
 /** Copilot CLI runs the hooks of every file in a folder, so Thinkspan's have a file to themselves. */
@@ -15,9 +17,9 @@ export class HooksFile implements HookSettings {
 
   constructor(
     readonly path: string,
-    form: JsonHookForm,
+    events: HookEvents,
   ) {
-    this.#places = placesOf(form);
+    this.#places = placesOf(events);
   }
 
   find(): InstalledHook[] {

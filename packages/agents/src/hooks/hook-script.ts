@@ -2,8 +2,13 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { asArray, isObject, parseJson, UsageError } from '@thinkspan/helpers';
 import writeFileAtomic from 'write-file-atomic';
-import { placesOf, type JsonHookForm } from './json-settings.js';
-import type { HookCommands, HookSettings, InstalledHook } from './protocol.js';
+import {
+  placesOf,
+  type HookCommands,
+  type HookEvents,
+  type HookSettings,
+  type InstalledHook,
+} from './protocol.js';
 
 const HEADING = '// Written by `thinkspan hook install`, which replaces any edit.';
 const COMMANDS_LINE = /^const COMMANDS = (.*);$/m;
@@ -34,22 +39,22 @@ const RUN = `function run(role, input) {
  * which gives `input` to that program and resolves to its answer, if there is one.
  */
 export class HookScript implements HookSettings {
-  readonly #form: JsonHookForm;
+  readonly #events: HookEvents;
   readonly #body: string;
 
   constructor(
     readonly path: string,
-    form: JsonHookForm,
+    events: HookEvents,
     body: string,
   ) {
-    this.#form = form;
+    this.#events = events;
     this.#body = body;
   }
 
   find(): InstalledHook[] {
     const commands = parseJson(COMMANDS_LINE.exec(this.#ownText() ?? '')?.[1] ?? '');
     if (!isObject(commands)) return [];
-    return placesOf(this.#form)
+    return placesOf(this.#events)
       .map(({ role, event }) => ({ role, event, words: asArray(commands[role]).map(String) }))
       .filter(({ words }) => words.length > 0);
   }

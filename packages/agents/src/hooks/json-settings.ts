@@ -3,14 +3,14 @@ import { asArray, asObject, asString, isObject, UsageError, type JsonObject } fr
 import { SettingsFile } from '../settings/settings-file.js';
 import {
   HOOK_PROGRAMS,
+  placesOf,
   type HookCommands,
-  type HookProtocol,
-  type HookRole,
+  type HookEvents,
   type HookSettings,
   type InstalledHook,
 } from './protocol.js';
 
-export interface JsonHookForm extends Pick<HookProtocol, 'events' | 'guardEvent'> {
+export interface JsonHookForm extends HookEvents {
   /** A hook can be a program and its arguments, which needs no shell. */
   hasExecForm?: boolean;
 }
@@ -37,11 +37,6 @@ function wordsOf({ command, args }: JsonObject): string[] {
   return Array.isArray(args)
     ? [command, ...asArray(args)].map(String)
     : wordsOfCommand(asString(command) ?? '');
-}
-
-export function placesOf({ events, guardEvent }: JsonHookForm): { role: HookRole; event: string }[] {
-  const exporting = Object.keys(events).map((event) => ({ role: 'export' as const, event }));
-  return guardEvent ? [...exporting, { role: 'guard', event: guardEvent }] : exporting;
 }
 
 /** Settings of the shape `{"hooks": {EVENT: [{"hooks": [{"type": "command", …}]}]}}`. */

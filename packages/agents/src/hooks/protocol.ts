@@ -4,21 +4,26 @@ import type { JsonObject } from '@thinkspan/helpers';
 /** What an event means: a session starts, the work on a prompt begins, that work is over, or the session ends. */
 export type HookMoment = 'start' | 'prompt' | 'answer' | 'end';
 
-/** How an agent is made to run Thinkspan's programs, and what it tells them. */
-export interface HookProtocol {
+export interface HookEvents {
   /** The events to run at, by the agent's names for them. */
   events: Record<string, HookMoment>;
   /** The event before a tool call, where the guard can hold it. */
-  guardEvent?: string;
+  guardEvent: string;
+}
+
+type Awaitable<Value> = Value | Promise<Value>;
+
+/** How an agent is made to run Thinkspan's programs, and what it tells them. */
+export interface HookProtocol extends HookEvents {
   /** `undefined` if the input names no session. `env` is the hook's own. */
   readInput(input: JsonObject, env: Environment): HookInput | undefined;
   openSettings(env: Environment): Promise<HookSettings>;
   /** Says why a hook that this process installs could not work, if it could not. */
   whyNotInstallable?(): string | undefined;
   /** Says why the agent will not run hooks that are installed, if it will not. */
-  obstacle(env: Environment, cwd: string, hooks: InstalledHook[]): Promise<Obstacle | undefined>;
+  obstacle(env: Environment, cwd: string, hooks: InstalledHook[]): Awaitable<Obstacle | undefined>;
   /** What someone who turns the guard on should know. */
-  guardCautions?(env: Environment, cwd: string): Promise<{ warning?: string; tip?: string }>;
+  guardCautions?(env: Environment, cwd: string): Awaitable<{ warning?: string; tip?: string }>;
   plugin?: HookPlugin;
 }
 
@@ -33,6 +38,11 @@ export interface HookInput {
 /** The names of the two programs. They are what marks a hook as Thinkspan's. */
 export const HOOK_PROGRAMS = { export: 'thinkspan-hook.cjs', guard: 'thinkspan-guard.cjs' };
 export type HookRole = keyof typeof HOOK_PROGRAMS;
+
+export const placesOf = ({ events, guardEvent }: HookEvents): { role: HookRole; event: string }[] => [
+  ...Object.keys(events).map((event) => ({ role: 'export' as const, event })),
+  { role: 'guard', event: guardEvent },
+];
 
 /** For each program: Node.js, the program's path, and its arguments. */
 export interface HookCommands {

@@ -6,11 +6,6 @@ import { configFolder } from './folders.js';
 import { logOf, sessionOf } from './sessions.js';
 import { LACKS_SQLITE, loadSqlite, NEEDED_NODE } from './sqlite.js';
 
-const form = {
-  events: { load: 'start', 'session.idle': 'answer' },
-  guardEvent: 'tool.execute.before',
-} as const;
-
 /** 1.x calls `server`, and 2.x `setup`. Both give the programs the same input. */
 const PLUGIN = `
 const IDLE = /^session\\.(idle|execution\\.(succeeded|failed|interrupted))$/;
@@ -55,30 +50,27 @@ export default {
 };`;
 
 export const hook: HookProtocol = {
-  ...form,
+  events: { load: 'start', 'session.idle': 'answer' },
+  guardEvent: 'tool.execute.before',
   readInput({ sessionID, event }, env) {
     const id = asText(sessionID);
     return id ? { session: sessionOf(logOf(id, env)).path, event: String(event) } : undefined;
   },
   async openSettings(env) {
     const { HookScript } = await import('../hooks/hook-script.js');
-    return new HookScript(join(configFolder(env), 'plugins', 'thinkspan.js'), form, PLUGIN);
+    return new HookScript(join(configFolder(env), 'plugins', 'thinkspan.js'), hook, PLUGIN);
   },
   // The plugin keeps using the Node.js that installs it.
   whyNotInstallable: () => (loadSqlite() ? undefined : LACKS_SQLITE),
   obstacle(_env, _cwd, hooks) {
     const node = hooks[0]?.words[0] ?? process.execPath;
-    const canRead = spawnSync(node, ['-e', "require('node:sqlite')"]).status === 0;
+    if (spawnSync(node, ['-e', "require('node:sqlite')"]).status === 0) return undefined;
     const guarded = hooks.some(({ role }) => role === 'guard')
       ? ', so its guard refuses what it would check'
       : '';
-    return Promise.resolve(
-      canRead
-        ? undefined
-        : {
-            finding: `${node} cannot read opencode's database${guarded}`,
-            advice: `Install the hook again with ${NEEDED_NODE}.`,
-          },
-    );
+    return {
+      finding: `${node} cannot read opencode's database${guarded}`,
+      advice: `Install the hook again with ${NEEDED_NODE}.`,
+    };
   },
 };

@@ -57,8 +57,7 @@ export async function installCommand(flags: InstallFlags): Promise<number> {
     if (failure !== undefined)
       warn(`${url} does not take spans now: ${failure}. They wait in the journal until it does.`);
     if (guard) await describeGuard(agent, guard, obstacle === undefined);
-    else if (flags.guard ?? flags.guardFrom)
-      say(`${agent.title} has no guard${agent.hook.guardEvent ? ' now' : ''}.`);
+    else if (flags.guard ?? flags.guardFrom) say(`${agent.title} has no guard now.`);
   }
   return 0;
 }
