@@ -9,6 +9,14 @@ export interface Result {
   advice?: string;
 }
 
+const resultOf =
+  (status: Status) =>
+  (finding: string, advice?: string): Result => ({ status, finding, advice });
+
+export const ok = resultOf('ok');
+export const note = resultOf('note');
+export const fail = resultOf('fail');
+
 /** A check only reads. */
 export type Check = (env: Environment, cwd: string) => Result[] | Promise<Result[]>;
 

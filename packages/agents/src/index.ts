@@ -6,5 +6,5 @@ export * from './files/log-file.js';
 export * from './store.js';
 export * from './hooks/protocol.js';
 export * from './table.js';
-export type * from './check.js';
+export * from './check.js';
 export { Fetches } from './engine/fetches.js';

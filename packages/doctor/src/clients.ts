@@ -6,7 +6,7 @@ import { asObject, asString, parseJson } from '@thinkspan/helpers';
 import { decodeText } from '@thinkspan/helpers/files';
 import satisfies from 'semver/functions/satisfies.js';
 import { peerDependencies } from '../../../package.json';
-import { agentsOf, type Check, type Result } from '@thinkspan/agents';
+import { agentsOf, fail, note, ok, type Check, type Result } from '@thinkspan/agents';
 
 interface Client {
   /** How its calls are seen. `call` needs a line of the app's own, and `never` is out of reach. */
@@ -81,23 +81,14 @@ function judge(
   fetchIsOff: boolean,
 ): Result {
   if (!satisfies(version, versions, { includePrerelease: true }))
-    return {
-      status: 'fail',
-      finding: `${named} is not supported.`,
-      advice: `Install a version in ${versions}.`,
-    };
-  if (seen === 'never') return { status: 'note', finding: `${named} is not traced.`, advice };
-  if (seen === 'call')
-    return { status: 'note', finding: `${named} is not traced by the one import.`, advice };
+    return fail(`${named} is not supported.`, `Install a version in ${versions}.`);
+  if (seen === 'never') return note(`${named} is not traced.`, advice);
+  if (seen === 'call') return note(`${named} is not traced by the one import.`, advice);
   if (seen === 'fetch' && fetchIsOff) {
     const fix = "Unset it, or give the client instrumentFetch(fetch) from 'thinkspan'.";
-    return {
-      status: 'note',
-      finding: `${named} is not traced, because THINKSPAN_FETCH is off.`,
-      advice: fix,
-    };
+    return note(`${named} is not traced, because THINKSPAN_FETCH is off.`, fix);
   }
-  return { status: 'ok', finding: `${named} is traced by the one import.`, advice };
+  return ok(`${named} is traced by the one import.`, advice);
 }
 
 /** Not every package exports its manifest, so it is looked for along Node's own search path. */

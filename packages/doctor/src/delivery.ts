@@ -13,44 +13,35 @@ import {
 } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { storedHooks } from '@thinkspan/hook';
-import type { Check, Result, Status } from '@thinkspan/agents';
+import { fail, note, ok, type Check, type Result } from '@thinkspan/agents';
 import { dependenciesOf } from './clients.js';
 
 export async function probe(
   subject: string,
   destination: Destination,
-  ifSilent: Status,
+  ifSilent: typeof fail,
   advice = 'Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers.',
   env?: Environment,
 ): Promise<Result> {
   const named = `${subject}, ${publicUrl(destination)},`;
   const reason = await new Sender(destination, { env }).probe();
-  if (reason === undefined) return { status: 'ok', finding: `${named} answers.` };
-  return {
-    status: ifSilent,
-    finding: `${named} does not take spans: ${reason}.`,
-    advice,
-  };
+  return reason === undefined
+    ? ok(`${named} answers.`)
+    : ifSilent(`${named} does not take spans: ${reason}.`, advice);
 }
 
 export const checkEndpoint: Check = async (env) => {
   if (exporterKind(env) === 'none')
-    return [{ status: 'ok', finding: 'OTEL_TRACES_EXPORTER is none, so spans go only to the journal.' }];
-  const isChosen = namesEndpoint(env);
-  return [
-    await probe(
-      isChosen ? 'The endpoint' : 'The default endpoint',
-      readDestination(env),
-      isChosen ? 'fail' : 'note',
-    ),
-  ];
+    return [ok('OTEL_TRACES_EXPORTER is none, so spans go only to the journal.')];
+  const [subject, ifSilent] = namesEndpoint(env) ? ['The endpoint', fail] : ['The default endpoint', note];
+  return [await probe(subject, readDestination(env), ifSilent)];
 };
 
 /** A batch of which a backend took a part is not sent again by itself. */
 export function checkPartlyTaken(home: string, destination: Destination): Result[] {
   const spans = countPartlyTaken(home, destination);
   const finding = `${publicUrl(destination)} took only some of ${counted(spans, 'exported span')}.`;
-  return spans > 0 ? [{ status: 'fail', finding, advice: 'Fix the cause, and run: thinkspan export' }] : [];
+  return spans > 0 ? [fail(finding, 'Fix the cause, and run: thinkspan export')] : [];
 }
 
 /** It says nothing while the hooks' spans are all delivered. They can be stranded after a hook is removed, too. */
@@ -61,20 +52,19 @@ export const checkHookJournal: Check = (env) => {
 };
 
 function describeBacklog({ undelivered, local, lost }: ReturnType<typeof readBacklog>): Result[] {
-  const results: (Result | false)[] = [
-    ...undelivered.map(({ finding, advice }): Result => ({ status: 'fail', finding, advice })),
-    lost > 0 && {
-      status: 'note',
-      finding: `The journal's limits have cost ${counted(lost, 'undelivered span')}.`,
-      advice: 'Raise THINKSPAN_JOURNAL_MAX_MB or THINKSPAN_JOURNAL_RETENTION_DAYS.',
-    },
-    local > 0 && {
-      status: 'note',
-      finding: `The journal has ${counted(local, 'span')} with no destination.`,
-      advice: 'To send them: thinkspan export --journal',
-    },
-  ];
-  return results.filter((result) => result !== false);
+  return [
+    ...undelivered.map(({ finding, advice }) => fail(finding, advice)),
+    lost > 0 &&
+      note(
+        `The journal's limits have cost ${counted(lost, 'undelivered span')}.`,
+        'Raise THINKSPAN_JOURNAL_MAX_MB or THINKSPAN_JOURNAL_RETENTION_DAYS.',
+      ),
+    local > 0 &&
+      note(
+        `The journal has ${counted(local, 'span')} with no destination.`,
+        'To send them: thinkspan export --journal',
+      ),
+  ].filter((result) => result !== false);
 }
 
 export const checkJournal: Check = (env) =>
@@ -86,18 +76,14 @@ const PROVIDER_PACKAGES =
 /** Says so where this folder's app, or this shell, would not use the journal. */
 export const checkJournalApplies: Check = (env, cwd) => {
   const provider = dependenciesOf(cwd)?.find((name) => PROVIDER_PACKAGES.test(name));
-  const notes: (Omit<Result, 'status'> | false)[] = [
-    provider !== undefined && {
-      finding: `This app depends on ${provider}, so it may have its own tracer provider.`,
-      advice:
+  return [
+    provider !== undefined &&
+      note(
+        `This app depends on ${provider}, so it may have its own tracer provider.`,
         'Spans then go to that provider, which loses them in an outage unless it has JournalSpanProcessor.',
-    },
-    isOff(env.THINKSPAN_JOURNAL) && {
-      finding: 'THINKSPAN_JOURNAL is off, so an outage or a crash loses spans.',
-    },
-    exporterKind(env) === 'other' && {
-      finding: 'The journal does not apply, because it delivers only by OTLP over HTTP.',
-    },
-  ];
-  return notes.flatMap((note) => (note ? { status: 'note', ...note } : []));
+      ),
+    isOff(env.THINKSPAN_JOURNAL) && note('THINKSPAN_JOURNAL is off, so an outage or a crash loses spans.'),
+    exporterKind(env) === 'other' &&
+      note('The journal does not apply, because it delivers only by OTLP over HTTP.'),
+  ].filter((result) => result !== false);
 };

@@ -3,7 +3,7 @@
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, type Destination } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
-import type { Agent, Result } from '@thinkspan/agents';
+import { fail, note, ok, type Agent, type Result } from '@thinkspan/agents';
 import { PendingSessions, wasKilled } from '@thinkspan/hook';
 import { checkPartlyTaken, probe } from './delivery.js';
 import { recentSince } from './recent-logs.js';
@@ -22,7 +22,7 @@ export interface HookFindings {
 }
 
 export const failed = (finding: string, advice: string): HookFindings => ({
-  results: [{ status: 'fail', finding, advice }],
+  results: [fail(finding, advice)],
 });
 
 export async function checkDelivery(
@@ -33,7 +33,7 @@ export async function checkDelivery(
 ): Promise<Result[]> {
   return [
     ...checkPastRuns(agent, named, home, destination),
-    await probe("The hook's endpoint", destination, 'fail', advice, variables),
+    await probe("The hook's endpoint", destination, fail, advice, variables),
     ...checkPartlyTaken(home, destination),
   ];
 }
@@ -51,20 +51,20 @@ function checkPastRuns(agent: Agent, named: string, home: string, destination: D
   });
   const results: Result[] = [
     failures.length > 0
-      ? {
-          status: 'fail',
-          finding: `${named} has ${counted(failures.length, 'session')} undelivered: ${failures[0] ?? ''}`,
-          advice: 'The next session sends them, and so does: npx thinkspan flush',
-        }
-      : { status: 'ok', finding: `${named} is installed.` },
+      ? fail(
+          `${named} has ${counted(failures.length, 'session')} undelivered: ${failures[0] ?? ''}`,
+          'The next session sends them, and so does: npx thinkspan flush',
+        )
+      : ok(`${named} is installed.`),
   ];
   const lost = notes.filter(
     ({ isLost, at, path }) => isLost === true && at >= recentSince() && !agent.store.sessionOf(path).hasMain,
   );
   if (lost[0])
-    results.push({
-      status: 'note',
-      finding: `${named} could not export ${counted(lost.length, 'recent session')} whose log was not saved, or was deleted first, such as ${lost[0].path}.`,
-    });
+    results.push(
+      note(
+        `${named} could not export ${counted(lost.length, 'recent session')} whose log was not saved, or was deleted first, such as ${lost[0].path}.`,
+      ),
+    );
   return results;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from '@thinkspan/core';
 import { exportStateFolder, readDestination } from '@thinkspan/exporter';
-import type { Agent, Check, Result } from '@thinkspan/agents';
+import { note, ok, type Agent, type Check, type Result } from '@thinkspan/agents';
 import {
   describeSetting,
   installedGuard,
@@ -22,7 +22,7 @@ export const checkHook =
     const own = await checkInstalled(agent, env, cwd);
     const results = [...plugin.results, ...own.results];
     const finding = `The hook for ${agent.title} is not installed, so sessions are not exported as they run.`;
-    if (results.length === 0) return [{ status: 'note', finding, advice: installAdvice(agent) }];
+    if (results.length === 0) return [note(finding, installAdvice(agent))];
     if (plugin.exporting && own.exporting) results.push(noteBoth(plugin.exporting, own.exporting));
     const hooks = [plugin.exporting, own.exporting].filter((each) => each !== undefined);
     return [...results, ...(await checkUnexported(agent, env, hooks))];
@@ -34,18 +34,17 @@ function noteBoth(...hooks: Exporting[]): Result {
     ledgers.size === 1
       ? 'A span is sent once, with the resource attributes of whichever is first, so it can lack its team.'
       : 'Each sends every span, so a backend that both reach gets it twice.';
-  return {
-    status: 'note',
-    finding: `Both the plugin and your own hook export sessions. ${effect}`,
-    advice: 'To keep only the plugin: thinkspan hook uninstall',
-  };
+  return note(
+    `Both the plugin and your own hook export sessions. ${effect}`,
+    'To keep only the plugin: thinkspan hook uninstall',
+  );
 }
 
 const installAdvice = ({ name }: Agent) => `Run: thinkspan hook install --agent ${name}`;
 
 async function checkInstalled(agent: Agent, env: Environment, cwd: string): Promise<HookFindings> {
   const named = `The hook for ${agent.title}`;
-  const fail = (finding: string, advice = installAdvice(agent)) => failed(finding, advice);
+  const broken = (finding: string, advice = installAdvice(agent)) => failed(finding, advice);
   const settings = await agent.hook.openSettings(env);
   const hooks = settings.find();
   if (!hooks.some(({ role }) => role === 'export')) return { results: [] };
@@ -57,27 +56,28 @@ async function checkInstalled(agent: Agent, env: Environment, cwd: string): Prom
   const needed = ['answer', 'end']
     .map((kind) => events.find(([, moment]) => moment === kind)?.[0] ?? '')
     .find((name) => absent.includes(name));
-  if (needed) return fail(`${named} is missing from the ${needed} event.`);
+  if (needed) return broken(`${named} is missing from the ${needed} event.`);
   const gone = hooks.flatMap(({ words }) => words.slice(0, 2)).find((path) => !existsSync(path));
-  if (gone !== undefined) return fail(`The hook runs ${gone}, which does not exist.`);
+  if (gone !== undefined) return broken(`The hook runs ${gone}, which does not exist.`);
   const home = homeOf(hooks[0]) ?? '';
   const stored = readVariables(variablesPath(agent, home));
-  if (!stored) return fail(`${named} has lost its stored settings.`);
+  if (!stored) return broken(`${named} has lost its stored settings.`);
   const obstacle = await agent.hook.obstacle(env, cwd, hooks);
-  if (obstacle) return fail(`${named} is installed, but ${obstacle.finding}.`, obstacle.advice);
+  if (obstacle) return broken(`${named} is installed, but ${obstacle.finding}.`, obstacle.advice);
 
   const since = readCoverage(agent, home).since;
   const exporting = { home, destination: readDestination(stored), variables: stored, since };
   const advice = `Start the backend, or correct OTEL_EXPORTER_OTLP_ENDPOINT and its headers. The hook keeps its own copy of those, so then run: thinkspan hook install --agent ${agent.name}`;
   const results = await checkDelivery(agent, named, exporting, advice);
   if (absent.length > 0)
-    results.push({
-      status: 'note',
-      finding: `${named} does not run at ${absent.join(', ')}, so spans wait for the end of each answer.`,
-      advice: installAdvice(agent),
-    });
+    results.push(
+      note(
+        `${named} does not run at ${absent.join(', ')}, so spans wait for the end of each answer.`,
+        installAdvice(agent),
+      ),
+    );
   const guard = installedGuard(hooks);
-  if (guard) results.push({ status: 'ok', finding: `The guard is on, set to ${describeSetting(guard)}.` });
+  if (guard) results.push(ok(`The guard is on, set to ${describeSetting(guard)}.`));
   results.push(...checkRecorded(named, stored, 'in your shell, and install the hook again'));
   return { results, exporting };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { agentsOf, type Agent, type Check, type Result } from '@thinkspan/agents';
+import { agentsOf, fail, note, type Agent, type Check, type Result } from '@thinkspan/agents';
 import type { Environment } from '@thinkspan/core';
 import { namesEndpoint, thinkspanHome } from '@thinkspan/exporter';
 import { messageOf } from '@thinkspan/helpers';
@@ -10,11 +10,10 @@ import { checkEndpoint, checkHookJournal, checkJournal, checkJournalApplies } fr
 import { checkHook } from './hook.js';
 import { checkRecentLogs } from './recent-logs.js';
 
-const NOTHING_HERE: Result = {
-  status: 'note',
-  finding: 'Found no coding agent on this machine, and no model client in this folder.',
-  advice: "To check an app, run this in the app's folder.",
-};
+const NOTHING_HERE = note(
+  'Found no coding agent on this machine, and no model client in this folder.',
+  "To check an app, run this in the app's folder.",
+);
 
 /** The agents that have been used or set up on this machine, if only by their plugin. */
 export async function presentAgents(env: Environment, cwd: string): Promise<Agent[]> {
@@ -37,7 +36,7 @@ export async function diagnose(agents: Agent[], env: Environment, cwd: string): 
       } catch (error) {
         // Several checks read the same settings, and one report of a broken file is enough.
         const finding = messageOf(error);
-        if (!results.some((result) => result.finding === finding)) results.push({ status: 'fail', finding });
+        if (!results.some((result) => result.finding === finding)) results.push(fail(finding));
       }
     }
   };

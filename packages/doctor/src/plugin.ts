@@ -2,7 +2,7 @@ import type { Environment } from '@thinkspan/core';
 import { readDestination, thinkspanHome } from '@thinkspan/exporter';
 import { hasText, messageOf } from '@thinkspan/helpers';
 import { modifiedAt, readIfPresent } from '@thinkspan/helpers/files';
-import type { Agent } from '@thinkspan/agents';
+import { note, ok, type Agent } from '@thinkspan/agents';
 import {
   describeSetting,
   pluginGuard,
@@ -50,17 +50,12 @@ export async function checkPlugin(agent: Agent, shell: Environment, cwd: string)
     `Start the backend, or correct THINKSPAN_ENDPOINT and THINKSPAN_HEADERS ${plugin.variablesPlace}.`,
   );
   if (!firstRunAt && results[0]?.status === 'ok')
-    results[0] = {
-      status: 'note',
-      finding: 'The plugin is enabled, but there is no sign that it has run on this machine.',
-      advice: `Start a session and check again. It needs node on the PATH, and ${plugin.loadedCheck}.`,
-    };
+    results[0] = note(
+      'The plugin is enabled, but there is no sign that it has run on this machine.',
+      `Start a session and check again. It needs node on the PATH, and ${plugin.loadedCheck}.`,
+    );
   const guard = pluginGuard(env);
-  if (firstRunAt && guard)
-    results.push({
-      status: 'ok',
-      finding: `The plugin's guard is on, set to ${describeSetting(guard)}.`,
-    });
+  if (firstRunAt && guard) results.push(ok(`The plugin's guard is on, set to ${describeSetting(guard)}.`));
   results.push(...checkRecorded('The plugin', { ...env, ...pluginSettings(env) }, plugin.variablesPlace));
   return { results, exporting };
 }

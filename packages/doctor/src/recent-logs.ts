@@ -3,7 +3,7 @@ import { auditInputs } from '@thinkspan/audit/read';
 import { readSettings } from '@thinkspan/core';
 import { counted, type Problem } from '@thinkspan/helpers';
 import { sessionsSince } from '@thinkspan/records';
-import type { Agent, Check, Result } from '@thinkspan/agents';
+import { note, type Agent, type Check, type Result } from '@thinkspan/agents';
 
 const RECENT_DAYS = 7;
 
@@ -18,7 +18,7 @@ export const checkRecentLogs =
     const onProblem = (problem: Problem) => problems.push(problem);
     const sessions = sessionsSince(agent, env, since, onProblem);
     const unchecked = sessions.flatMap(({ path, unreadable }): Result[] =>
-      unreadable ? [{ status: 'note', finding: `${path} was not checked: ${unreadable}.` }] : [],
+      unreadable ? [note(`${path} was not checked: ${unreadable}.`)] : [],
     );
     const settings = { ...readSettings(env), captureContent: false };
     const auditor = await auditInputs(
@@ -32,8 +32,7 @@ export const checkRecentLogs =
         ? ` Some lines or files could not be read: thinkspan audit --agent ${agent.name} lists them.`
         : '';
     if (findings.turns === 0 && unchecked.length > 0) return unchecked;
-    if (findings.turns === 0)
-      return [{ status: 'note', finding: `There are no turns from ${when} in ${roots[0] ?? ''}.${unread}` }];
+    if (findings.turns === 0) return [note(`There are no turns from ${when} in ${roots[0] ?? ''}.${unread}`)];
     return [
       ...unchecked,
       {

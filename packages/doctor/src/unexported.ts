@@ -5,7 +5,7 @@ import { readSettings, type Environment } from '@thinkspan/core';
 import { exportStateFolder, exportStateRoot, readHandledSpans, SpanExport } from '@thinkspan/exporter';
 import { counted, shellWord } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
-import type { Agent, Result, Session } from '@thinkspan/agents';
+import { fail, type Agent, type Result, type Session } from '@thinkspan/agents';
 import { PendingSessions } from '@thinkspan/hook';
 import { sessionsSince } from '@thinkspan/records';
 import { SessionExporter } from '@thinkspan/records/export';
@@ -31,11 +31,12 @@ export async function checkUnexported(agent: Agent, env: Environment, hooks: Exp
   for (const path of new Set(notes.filter(({ isStranded }) => isStranded).map((note) => note.path)))
     if ((await countSpans(agent.store.sessionOf(path), env, sent)).unsent > 0) stranded.push(path);
   if (stranded[0])
-    results.push({
-      status: 'fail',
-      finding: `${agent.title} has ${counted(stranded.length, 'session')} undelivered to another endpoint, or with other headers. The hook does not send those here.`,
-      advice: exportAdvice(stranded),
-    });
+    results.push(
+      fail(
+        `${agent.title} has ${counted(stranded.length, 'session')} undelivered to another endpoint, or with other headers. The hook does not send those here.`,
+        exportAdvice(stranded),
+      ),
+    );
 
   const since = Math.max(recentSince(), Math.min(...hooks.map((hook) => hook.since)));
   const missed: string[] = [];

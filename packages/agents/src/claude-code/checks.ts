@@ -1,6 +1,6 @@
 import type { Environment } from '@thinkspan/core';
 import { counted, messageOf } from '@thinkspan/helpers';
-import type { Check, Result } from '../check.js';
+import { fail, note, ok, type Check, type Result } from '../check.js';
 import { SettingsFile } from '../settings/settings-file.js';
 import { userSettingsPath } from './folders.js';
 import { claudeSetting, settingsPaths } from './settings.js';
@@ -15,31 +15,27 @@ const checkSettingsFiles: Check = (env, cwd) =>
       requireLoadable(path);
       return [];
     } catch (error) {
-      return [{ status: 'fail', finding: messageOf(error) }];
+      return [fail(messageOf(error))];
     }
   });
 
 const noteBlindSpots: Check = () => [
-  {
-    status: 'note',
-    finding:
-      "claude --bare runs no hook, the Agent SDK's persistSession: false leaves nothing to export, and IDE extensions ignore the summary setting.",
-    advice:
-      'For summaries in an IDE extension, set its ANTHROPIC_BASE_URL to a thinkspan proxy --summaries always.',
-  },
+  note(
+    "claude --bare runs no hook, the Agent SDK's persistSession: false leaves nothing to export, and IDE extensions ignore the summary setting.",
+    'For summaries in an IDE extension, set its ANTHROPIC_BASE_URL to a thinkspan proxy --summaries always.',
+  ),
 ];
 
 const checkSummarySetting: Check = (env, cwd) => {
   const { value, path } = claudeSetting('showThinkingSummaries', env, cwd);
   const printMode = 'With claude -p, add --thinking-display summarized.';
   return value === true
-    ? [{ status: 'ok', finding: 'Interactive Claude Code asks for summaries.', advice: printMode }]
+    ? [ok('Interactive Claude Code asks for summaries.', printMode)]
     : [
-        {
-          status: 'note',
-          finding: 'Claude Code does not ask for summaries.',
-          advice: `Set "showThinkingSummaries": true in ${path}. ${printMode}`,
-        },
+        note(
+          'Claude Code does not ask for summaries.',
+          `Set "showThinkingSummaries": true in ${path}. ${printMode}`,
+        ),
       ];
 };
 
@@ -48,8 +44,8 @@ const checkCleanup: Check = (env, cwd) => {
   const days = typeof value === 'number' ? value : DEFAULT_CLEANUP_DAYS;
   const finding = `Claude Code deletes transcripts after ${counted(days, 'day')}.`;
   return days > DEFAULT_CLEANUP_DAYS
-    ? [{ status: 'ok', finding }]
-    : [{ status: 'note', finding, advice: `To keep them longer, raise "cleanupPeriodDays" in ${path}.` }];
+    ? [ok(finding)]
+    : [note(finding, `To keep them longer, raise "cleanupPeriodDays" in ${path}.`)];
 };
 
 export const checks = [checkSettingsFiles, checkSummarySetting, checkCleanup, noteBlindSpots];

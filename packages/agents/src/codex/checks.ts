@@ -1,4 +1,4 @@
-import type { Check } from '../check.js';
+import { note, ok, type Check } from '../check.js';
 import { readCodexConfig } from './config.js';
 
 const checkSummaries: Check = (env) => {
@@ -6,13 +6,12 @@ const checkSummaries: Check = (env) => {
   const asks = ['auto', 'concise', 'detailed'].includes(String(values.model_reasoning_summary));
   const caveat = 'Current models may still give nothing, or only headings.';
   return asks
-    ? [{ status: 'ok', finding: 'Codex asks for summaries.', advice: caveat }]
+    ? [ok('Codex asks for summaries.', caveat)]
     : [
-        {
-          status: 'note',
-          finding: 'Codex does not ask for summaries.',
-          advice: `Set model_reasoning_summary = "detailed" in ${path}. ${caveat}`,
-        },
+        note(
+          'Codex does not ask for summaries.',
+          `Set model_reasoning_summary = "detailed" in ${path}. ${caveat}`,
+        ),
       ];
 };
 
