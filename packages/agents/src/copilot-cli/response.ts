@@ -1,7 +1,7 @@
 // A response is one or more `assistant.message` events, and in newer logs a record of its usage.
 
-import { statedCharsInAnswer, type Settings, type TurnRecord } from '@thinkspan/core';
-import { dropUnbilledSignatures, ReasoningText, type Part } from '@thinkspan/dialects';
+import type { Settings } from '@thinkspan/core';
+import { dropUnbilledSignatures, ReasoningText } from '@thinkspan/dialects';
 import * as anthropic from '@thinkspan/dialects/anthropic';
 import * as openai from '@thinkspan/dialects/openai-responses';
 import {
@@ -14,7 +14,7 @@ import {
   sumCounts,
   type JsonObject,
 } from '@thinkspan/helpers';
-import { buildTurn } from '../engine/built-turn.js';
+import { buildTurn, finishTurn, type ModelResponse } from '../engine/built-turn.js';
 import { callsOf } from './events.js';
 
 const OPENAI_MODEL = /gpt|^o\d/i;
@@ -38,7 +38,7 @@ export function readResponse(
   usage: JsonObject | undefined,
   model: string | undefined,
   settings: Settings,
-): { record: TurnRecord; content: (Part | ReasoningText)[] | undefined } {
+): ModelResponse {
   const reasoning = messages.flatMap((message) => reasoningOf(message, model, settings));
   const known = reasoning.filter((block) => block !== undefined);
   const text = messages.map(({ content }) => asString(content) ?? '').join('');
@@ -49,10 +49,8 @@ export function readResponse(
   const billed = asCount(usage?.reasoningTokens);
   const isGemini = /gemini/i.test(model ?? '');
   if (isGemini && billed === 0) dropUnbilledSignatures(built);
-  const record: TurnRecord = {
+  return finishTurn(built, settings, {
     id: asName(messages[0]?.apiCallId),
-    model,
-    blocks: built.reasoning.map((block) => block.toBlock()),
     usage: {
       input: asCount(usage?.inputTokens),
       // Gemini's output can leave out its reasoning. With no total logged, only a larger count shows that.
@@ -63,13 +61,10 @@ export function readResponse(
     reasoningTokens: billed,
     finishReason: asName(usage?.finishReason),
     hitLimit: usage?.finishReason === 'length',
-    mayOmitReasoning: !/claude/i.test(model ?? ''),
     // In older logs, reasoning by the user's own provider can leave no trace. GitHub's leaves a block.
     lacksUsage: !usage && !messages.some(isFromGitHub),
     malformed: known.length < reasoning.length,
-    reasonChars: statedCharsInAnswer(built.answer, settings.reasonFields),
-  };
-  return { record, content: settings.captureContent ? built.parts : undefined };
+  });
 }
 
 /** The vendor's own blocks come first, since the flat fields leave out unreadable ones. A block of an unknown kind is `undefined`. */

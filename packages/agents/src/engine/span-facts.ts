@@ -85,7 +85,8 @@ export function chatFacts(
   // A log does not hold the request, so a turn's `carried` is only ever what the API reported of it.
   if (!answersCalls) attributes[ATTR.CARRIED] = undefined;
   attributes[SEMCONV.RESEND_COUNT] = attempt.retries === 0 ? undefined : attempt.retries;
-  if (content) Object.assign(attributes, responseContent(content, turn.finishReason));
+  if (content && settings.captureContent)
+    Object.assign(attributes, responseContent(content, turn.finishReason));
   const timing = attempt.measured ? 'measured' : 'inferred';
   return [
     {

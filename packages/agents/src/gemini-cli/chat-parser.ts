@@ -97,9 +97,7 @@ export class ChatParser implements FileParser {
     if (!turn.asking) {
       const { captureContent, reasonFields } = this.#spans.context.settings;
       const summary = summaryOf(message, captureContent);
-      const content = captureContent
-        ? [...(summary ? [summary] : []), ...(text ? [{ type: 'text', text } as const] : [])]
-        : undefined;
+      const content = [...(summary ? [summary] : []), ...(text ? [{ type: 'text', text } as const] : [])];
       const record = toTurn(message, asName(message.id) ?? key, summary);
       record.reasonChars = statedCharsInAnswer(text, reasonFields);
       this.#spans.endTurn(turn, record, at, content);

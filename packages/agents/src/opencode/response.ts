@@ -1,7 +1,7 @@
 // What one step of a reply holds.
 
-import { statedCharsInAnswer, type Settings, type TurnRecord } from '@thinkspan/core';
-import { dropUnbilledSignatures, ReasoningText, type Part } from '@thinkspan/dialects';
+import type { Settings, TurnRecord } from '@thinkspan/core';
+import { dropUnbilledSignatures, ReasoningText } from '@thinkspan/dialects';
 import {
   asArray,
   asCount,
@@ -13,7 +13,7 @@ import {
   sumCounts,
   type JsonObject,
 } from '@thinkspan/helpers';
-import { buildTurn } from '../engine/built-turn.js';
+import { buildTurn, finishTurn, type ModelResponse } from '../engine/built-turn.js';
 import { callsOf } from './calls.js';
 import { ABORTED, type Reply, type Step } from './messages.js';
 
@@ -25,12 +25,7 @@ export const hasUsage = ({ tokens }: Step) =>
   Boolean(sumCounts(tokens.input, tokens.output, tokens.reasoning));
 
 /** `version` is that of the opencode that began the session. */
-export function readResponse(
-  reply: Reply,
-  step: Step,
-  settings: Settings,
-  version?: string,
-): { record: TurnRecord; content: (Part | ReasoningText)[] | undefined } {
+export function readResponse(reply: Reply, step: Step, settings: Settings, version?: string): ModelResponse {
   const { parts, tokens, finish, error } = step;
   const isCut = !hasUsage(step) && (error !== undefined || finish === undefined || finish === 'unknown');
   const isClaude = /claude/i.test(reply.model ?? '');
@@ -40,6 +35,7 @@ export function readResponse(
   if (last) last.open = isCut && parts.at(-1)?.type === 'reasoning';
   const text = parts.map((part) => (part.type === 'text' ? (asString(part.text) ?? '') : '')).join('');
   const calls = callsOf(step).map(({ call }) => call);
+  // The model that answered is not recorded, so the one that was asked for stands for it.
   const built = buildTurn(reasoning, text, calls, reply.model, settings);
   if (
     /^google(-vertex)?$/.test(reply.provider ?? '') &&
@@ -49,23 +45,16 @@ export function readResponse(
   )
     dropUnbilledSignatures(built);
   const stoppedBy = error === undefined || error === ABORTED ? 'interrupted' : 'request_failed';
-  const record: TurnRecord = {
-    // The model that answered is not recorded, so the one that was asked for stands for it.
-    model: reply.model,
-    blocks: built.reasoning.map((block) => block.toBlock()),
+  return finishTurn(built, settings, {
     usage: hasUsage(step) ? usageOf(tokens, reply, version) : {},
     reasoningTokens: hasUsage(step) ? asCount(tokens.reasoning) : undefined,
     finishReason: isCut ? undefined : finish,
     hitLimit: finish === 'length',
     cutShort: isCut ? stoppedBy : undefined,
-    hasOtherOutput: built.hasOtherOutput,
-    mayOmitReasoning: !isClaude,
     // Claude's reasoning always leaves a block, and so does that in OpenAI's items.
     lacksUsage: !hasUsage(step) && !isClaude && !parts.some((part) => nativeOf(part).itemId),
     malformed: parts.some(({ type }) => !type),
-    reasonChars: statedCharsInAnswer(built.answer, settings.reasonFields),
-  };
-  return { record, content: settings.captureContent ? built.parts : undefined };
+  });
 }
 
 function usageOf(tokens: JsonObject, { model = '', streamedAt }: Reply, version = ''): TurnRecord['usage'] {

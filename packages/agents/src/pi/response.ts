@@ -1,13 +1,7 @@
 // An assistant message is one response, in pi's own shape for every API.
 
-import {
-  statedCharsInAnswer,
-  textKindOf,
-  type CutShort,
-  type Settings,
-  type TurnRecord,
-} from '@thinkspan/core';
-import { dropUnbilledSignatures, TurnBuilder, type Part, type ReasoningText } from '@thinkspan/dialects';
+import { textKindOf, type CutShort, type Settings, type TurnRecord } from '@thinkspan/core';
+import { dropUnbilledSignatures, TurnBuilder } from '@thinkspan/dialects';
 import { readReasoningFields } from '@thinkspan/dialects/openai-chat';
 import { fillReasoning } from '@thinkspan/dialects/openai-responses';
 import {
@@ -20,6 +14,7 @@ import {
   sumCounts,
   type JsonObject,
 } from '@thinkspan/helpers';
+import { finishTurn, type ModelResponse } from '../engine/built-turn.js';
 import { blocksOf, callOf } from './calls.js';
 
 const CUT_SHORT = new Map<unknown, CutShort>([
@@ -32,10 +27,7 @@ const CUT_SHORT = new Map<unknown, CutShort>([
 export const neverBegan = (message: JsonObject) =>
   CUT_SHORT.has(message.stopReason) && !message.responseId && blocksOf(message).length === 0;
 
-export function readResponse(
-  message: JsonObject,
-  settings: Settings,
-): { record: TurnRecord; content: (Part | ReasoningText)[] | undefined } {
+export function readResponse(message: JsonObject, settings: Settings): ModelResponse {
   const built = new TurnBuilder(settings.captureContent);
   built.model = asName(message.responseModel) ?? asName(message.model);
   const api = asString(message.api) ?? '';
@@ -63,16 +55,12 @@ export function readResponse(
   // Older logs have no count of reasoning.
   if (api.startsWith('google') && !cutShort && counts.reasoningTokens === 0) dropUnbilledSignatures(built);
   const isClaude = /claude/i.test(built.model ?? '');
-  const record: TurnRecord = {
+  return finishTurn(built, settings, {
     id: asName(message.responseId),
-    model: built.model,
-    blocks: built.reasoning.map((block) => block.toBlock()),
     ...counts,
     finishReason: cutShort ? undefined : asName(message.rawStopReason ?? message.stopReason),
     hitLimit: message.stopReason === 'length',
     cutShort,
-    hasOtherOutput: built.hasOtherOutput,
-    mayOmitReasoning: !isClaude,
     // In Chat Completions, a model that keeps its reasoning to itself leaves only the count.
     lacksUsage:
       api === 'openai-completions' &&
@@ -82,9 +70,7 @@ export function readResponse(
     malformed:
       !message.content ||
       blocks.some(({ type }) => type !== 'thinking' && /think|reason/i.test(String(type))),
-    reasonChars: statedCharsInAnswer(built.answer, settings.reasonFields),
-  };
-  return { record, content: settings.captureContent ? built.parts : undefined };
+  });
 }
 
 /** pi keeps whatever it must send back in a signature's field, and that is often JSON around the vendor's blob. */
