@@ -8,7 +8,7 @@ import { QUIET_MS } from '../engine/timing.js';
 import type { AgentLinks } from './agent-links.js';
 import { approvalOf } from './approval.js';
 import { Attempts } from './attempts.js';
-import type { Answer, CallResult, Entry, Event, Launch } from './entry.js';
+import type { ResponseLine, CallResult, Entry, Event, Launch } from './entry.js';
 import { canNameCall, canNameTurn, looksUnique } from './ids.js';
 import { OpenTurn } from './open-turn.js';
 
@@ -67,7 +67,7 @@ export class AgentThread {
   read(entry: Entry, event: Event, fileTime: number): void {
     const at = entry.at ?? this.#lastAt ?? fileTime;
     if (entry.uuid !== undefined && !this.#session.seen.add(entry.uuid)) {
-      if (event.kind === 'answer')
+      if (event.kind === 'response')
         this.#open.find(({ lines }) => lines.hasLine(entry.uuid))?.lines.update(event);
       return;
     }
@@ -77,9 +77,9 @@ export class AgentThread {
   }
 
   /** Passes over a response that was copied from a session that is read too. Only its prompt matters here. */
-  skip(entry: Entry, answer: Answer, fileTime: number): void {
-    const { run } = this.#spans.placeTurn(answer.id, entry.at ?? fileTime);
-    for (const part of answer.blocks.map(readPart))
+  skip(entry: Entry, line: ResponseLine, fileTime: number): void {
+    const { run } = this.#spans.placeTurn(line.id, entry.at ?? fileTime);
+    for (const part of line.blocks.map(readPart))
       if (part.type === 'call') this.#session.links.called(part.call, `tool ${part.call.id ?? ''}`, run);
   }
 
@@ -105,8 +105,8 @@ export class AgentThread {
     if (event.kind === 'results' || event.kind === 'prompt' || event.kind === 'agent-finished')
       for (const turn of [...this.#open, this.#latest]) turn?.lines.sawInput();
     switch (event.kind) {
-      case 'answer':
-        this.#readAnswer(event, entry, at);
+      case 'response':
+        this.#readResponseLine(event, entry, at);
         break;
       case 'results':
         for (const result of event.results) this.#readResult(result, at, event);
@@ -161,15 +161,15 @@ export class AgentThread {
     this.#spans.rest();
   }
 
-  #readAnswer(answer: Answer, entry: Entry, at: number): void {
+  #readResponseLine(line: ResponseLine, entry: Entry, at: number): void {
     const turn =
-      [this.#latest, ...this.#open].findLast((each) => each?.lines.isContinuedBy(answer)) ??
-      this.#startTurn(answer, entry, at);
+      [this.#latest, ...this.#open].findLast((each) => each?.lines.isContinuedBy(line)) ??
+      this.#startTurn(line, entry, at);
     this.#hasStopped = false;
     turn.lastLine = this.#session.context.position;
     turn.placed.run.extendTo();
-    for (const call of turn.lines.add(answer, entry.uuid, at)) this.#addCall(call, turn, entry, at);
-    for (const block of answer.blocks) {
+    for (const call of turn.lines.add(line, entry.uuid, at)) this.#addCall(call, turn, entry, at);
+    for (const block of line.blocks) {
       // A server tool's result is part of the response.
       const result = readToolResult(block);
       if (result) this.#readResult({ ...result, outcome: result.failed ? 'error' : 'ok' }, at);
@@ -207,21 +207,21 @@ export class AgentThread {
     });
   }
 
-  #startTurn(answer: Answer, first: Entry, at: number): GatheredTurn {
+  #startTurn(line: ResponseLine, first: Entry, at: number): GatheredTurn {
     const { seen, context } = this.#session;
-    const { id, requestId = '' } = answer;
+    const { id, requestId = '' } = line;
     const isFirstUse = seen.add(`response ${id}`);
     const isNewRequest = seen.add(`request ${id} ${requestId}`);
     const isOpen = [this.#latest, ...this.#open].some((turn) => turn?.lines.id === id);
-    if (!isNewRequest && !isOpen && looksUnique(id)) return this.#lateTurn(answer, at);
+    if (!isNewRequest && !isOpen && looksUnique(id)) return this.#lateTurn(line, at);
 
     this.#closeWholeTurns();
     this.#closeTurns((_turn, index) => index < this.#open.length - MAX_INTERLEAVED);
     const lineKey =
       first.uuid ?? `${first.sessionId ?? ''} ${String(at)} ${String(this.#spans.pairing.turnCount)}`;
-    const key = isFirstUse && canNameTurn(answer) ? id : id ? `${id} ${lineKey}` : lineKey;
-    const attempt = this.#attempts.answered(answer, this.#lastAt ?? at);
-    const lines = new OpenTurn(answer, id || lineKey, attempt.reasoning, context.settings);
+    const key = isFirstUse && canNameTurn(line) ? id : id ? `${id} ${lineKey}` : lineKey;
+    const attempt = this.#attempts.answered(line, this.#lastAt ?? at);
+    const lines = new OpenTurn(line, id || lineKey, attempt.reasoning, context.settings);
     lines.sharesId = !isFirstUse;
     const placed = this.#spans.startTurn(key, at, {
       attempt,
@@ -233,11 +233,11 @@ export class AgentThread {
   }
 
   /** A line can come after its turn's span has gone. A tool call on it still gets a span. */
-  #lateTurn(answer: Answer, at: number): GatheredTurn {
-    const { id, model } = answer;
+  #lateTurn(line: ResponseLine, at: number): GatheredTurn {
+    const { id, model } = line;
     const placed = this.#spans.placeTurn(id, at, { run: this.#spans.prompts.current });
     placed.asking = { id, model, verdict: classify({ blocks: [], cutShort: 'not_observed' }) };
-    return { placed, lines: new OpenTurn(answer, id, undefined, this.#session.context.settings) };
+    return { placed, lines: new OpenTurn(line, id, undefined, this.#session.context.settings) };
   }
 
   #readFailure(errorType: string, entry: Entry, at: number): void {

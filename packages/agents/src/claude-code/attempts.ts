@@ -1,5 +1,5 @@
 import type { ReasoningRequest } from '@thinkspan/core';
-import type { Answer, ApiRequest } from './entry.js';
+import type { ResponseLine, ApiRequest } from './entry.js';
 import type { Attempt } from '../engine/span-facts.js';
 
 /** Side requests, such as one for a title, get no response in the transcript and would pile up. */
@@ -22,7 +22,7 @@ export class Attempts {
 
   /** With no record of the request, the turn is taken to start at `fallbackStart`. */
   answered(
-    { requestRef, askedModel, effort }: Answer,
+    { requestRef, askedModel, effort }: ResponseLine,
     fallbackStart: number,
   ): Attempt & { reasoning?: ReasoningRequest } {
     const request = this.#requests.find(({ id }) => id === requestRef);

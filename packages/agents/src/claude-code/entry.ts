@@ -7,8 +7,8 @@ import { timeOf } from '../engine/timing.js';
 import { outcomeOf } from './outcome.js';
 
 /** One line of a response. A response has a line for each block. */
-export interface Answer {
-  kind: 'answer';
+export interface ResponseLine {
+  kind: 'response';
   /** Empty when the line has none. */
   id: string;
   requestId: string | undefined;
@@ -57,7 +57,7 @@ export interface Launch {
 }
 
 export type Event =
-  | Answer
+  | ResponseLine
   | ApiRequest
   | Compaction
   | { kind: 'prompt'; content: unknown; text: string }
@@ -151,7 +151,7 @@ function readAssistant(record: JsonObject): Event | undefined {
   if (message.model === '<synthetic>' || (!hasContent && record.uuid === undefined)) return undefined;
   const requestId = asName(record.requestId);
   return {
-    kind: 'answer',
+    kind: 'response',
     id: asName(message.id) ?? requestId ?? '',
     requestId,
     model: asString(message.model),

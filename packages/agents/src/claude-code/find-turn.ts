@@ -26,7 +26,7 @@ export function findTurn(lines: string[], callId: string, settings: Settings): F
     // An id can repeat, and a call that has its result is not the one that is about to run.
     if (event?.kind === 'results' && event.results.some((result) => result.callId === callId))
       asking = undefined;
-    if (event?.kind !== 'answer') continue;
+    if (event?.kind !== 'response') continue;
     let turn = recent.findLast((each) => each.isContinuedBy(event));
     if (!turn) {
       turn = new OpenTurn(event, event.id, attempts.answered(event, at).reasoning, settings);

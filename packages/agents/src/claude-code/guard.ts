@@ -57,7 +57,7 @@ function readPrompt(transcript: string): Prompt {
 function callsIn(records: JsonObject[]): LoggedCall[] {
   const calls: LoggedCall[] = [];
   for (const { event } of records.map(readEntry)) {
-    if (event?.kind === 'answer')
+    if (event?.kind === 'response')
       calls.push(...event.blocks.flatMap((block) => readToolCall(block) ?? []).map((call) => ({ call })));
     if (event?.kind !== 'results') continue;
     for (const { callId, outcome } of event.results) {

@@ -1,6 +1,6 @@
 // Gateways and open models leave ids out, or give every response or call the same one.
 
-import type { Answer } from './entry.js';
+import type { ResponseLine } from './entry.js';
 
 /** Whether an id is long and varied enough to be one that a vendor gave out once. */
 export function looksUnique(id: string): boolean {
@@ -11,7 +11,7 @@ export function looksUnique(id: string): boolean {
 }
 
 /** Whether a response's id can name its span. Otherwise another session is likely to have used it. */
-export function canNameTurn({ id, requestId, model = '' }: Answer): boolean {
+export function canNameTurn({ id, requestId, model = '' }: ResponseLine): boolean {
   return (
     id !== '' &&
     (requestId !== undefined || (id.startsWith('msg') && model.includes('claude')) || looksUnique(id))

@@ -8,7 +8,7 @@ import {
 } from '@thinkspan/core';
 import { LIMIT_REASONS, readReasoningBlock, readTokens, readToolCall } from '@thinkspan/dialects/anthropic';
 import { asArray, asCount, asName, asObject, asString, type JsonObject } from '@thinkspan/helpers';
-import type { Answer } from './entry.js';
+import type { ResponseLine } from './entry.js';
 import { canNameCall, looksUnique } from './ids.js';
 
 const FINAL_STOPS = new Set<unknown>(['end_turn', 'stop_sequence', 'refusal']);
@@ -28,14 +28,14 @@ export class OpenTurn {
   cut = false;
 
   readonly #responseId: string;
-  readonly #first: Answer;
+  readonly #first: ResponseLine;
   readonly #blocks: ReasoningBlock[] = [];
   readonly #calls: ToolCall[] = [];
   readonly #lineIds: (string | undefined)[] = [];
   /** A line can repeat the blocks of the lines before it. */
   readonly #thinking: { signature: string; text: unknown }[] = [];
   readonly #reasonFields: readonly string[];
-  #last: Answer;
+  #last: ResponseLine;
   #reasonChars: number | undefined;
   #request: ReasoningRequest | undefined;
   #stopReason: string | undefined;
@@ -47,7 +47,7 @@ export class OpenTurn {
   #inputFollowed = false;
 
   constructor(
-    first: Answer,
+    first: ResponseLine,
     responseId: string,
     request: ReasoningRequest | undefined,
     { captureContent, reasonFields }: Settings,
@@ -70,7 +70,7 @@ export class OpenTurn {
   }
 
   /** Results can sit between the lines of one response, so where ids repeat, other signs must tell. */
-  isContinuedBy(line: Answer): boolean {
+  isContinuedBy(line: ResponseLine): boolean {
     const { requestId } = this.#first;
     if (line.id !== this.id || (requestId && line.requestId && requestId !== line.requestId)) return false;
     if (line.id === '' && line.malformed !== this.#malformed) return false;
@@ -82,7 +82,7 @@ export class OpenTurn {
   }
 
   /** Adds a line, and returns the tool calls that are new on it. */
-  add(line: Answer, uuid: string | undefined, at: number): ToolCall[] {
+  add(line: ResponseLine, uuid: string | undefined, at: number): ToolCall[] {
     this.update(line);
     this.#lineIds.push(uuid);
     this.#inputFollowed = false;
@@ -109,7 +109,7 @@ export class OpenTurn {
   }
 
   /** Takes what a line says of the whole response. In older versions the usage grows, and the last is right. */
-  update(line: Answer): void {
+  update(line: ResponseLine): void {
     if (outputTokens(line) >= outputTokens(this.#last)) this.#last = line;
     this.#stopReason = line.stopReason ?? this.#stopReason;
     if (line.display !== undefined) this.#request = { ...this.#request, display: line.display };
@@ -214,6 +214,6 @@ export class OpenTurn {
   }
 }
 
-function outputTokens({ usage }: Answer): number {
+function outputTokens({ usage }: ResponseLine): number {
   return asCount(usage.output_tokens) ?? -1;
 }

@@ -10,7 +10,7 @@ import { readEntry, type Entry } from './entry.js';
 import { InlineAgents } from './inline-agents.js';
 import { readAgentFacts, type AgentFacts } from './sessions.js';
 
-export class TranscriptsParser implements SessionParser {
+export class ClaudeSessionParser implements SessionParser {
   readonly #session: ClaudeSession;
   readonly #expected = new Map<string, AgentFacts>();
 
@@ -68,7 +68,7 @@ class TranscriptParser implements FileParser {
     if (!event) return;
     const at = this.lastAt ?? (this.#firstTime ??= firstTime(this.#path));
     if (!this.#isReadElsewhere(entry)) thread.read(entry, event, at);
-    else if (event.kind === 'answer') thread.skip(entry, event, at);
+    else if (event.kind === 'response') thread.skip(entry, event, at);
     if (event.kind === 'results' && thread === this.#own) this.#inline?.finishAnswered();
   }
 
