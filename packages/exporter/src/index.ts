@@ -6,14 +6,14 @@ export {
   readHandledSpans,
 } from './export/sent-spans.js';
 export { markingBackfill } from './export/backfill.js';
+export { DestinationFilter } from './export/destination-filter.js';
 export { FileTarget, streamTarget } from './export/file-target.js';
 export { SpanExport, type Target } from './export/span-export.js';
 export { journalRoot, thinkspanHome } from './home.js';
 export { identityResource } from './identity.js';
-export { countLocalSpans, readBacklog, readHookBacklog } from './journal/backlog.js';
+export { readBacklog, readHookBacklog } from './journal/backlog.js';
 export { JournalCopies } from './journal/copies.js';
 export { flushJournal } from './journal/flush.js';
-export { DestinationFilter } from './journal/destination-filter.js';
 export { HookJournal } from './journal/hook-journal.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';
 export { destinationId, publicUrl, type Destination } from './otlp/destination.js';

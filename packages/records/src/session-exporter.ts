@@ -126,7 +126,7 @@ export class SessionExporter {
 
   #toSpan(span: NonNullable<Candidate['span']>, spanId: string): ReadableSpan | undefined {
     if ('stored' in span) return span.stored;
-    if ('line' in span) return this.#decoder.decode(JSON.parse(span.line))?.[0];
+    if ('line' in span) return this.#decoder.decode(span.line)?.[0];
     const { attributes } = span.record;
     if (attributes[SEMCONV.OPERATION] === 'invoke_agent' && !attributes[ATTR.LOG_DIGEST]) this.unwitnessed++;
     const resource = this.#resources.get(span.resource);

@@ -7,7 +7,6 @@ import {
   journalRoot,
   DestinationFilter,
   markingBackfill,
-  publicUrl,
   readDestination,
   SpanExport,
   streamTarget,
@@ -46,12 +45,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     requireReadable(inputs);
     if (!watch) requireAny(inputs, paths);
     warnOfBags(inputs);
-    const { target, name } = openTarget(flags, stop);
-    const ownSpans =
-      flags.out === undefined
-        ? new DestinationFilter(readDestination(process.env, flags.endpoint), paths)
-        : undefined;
-
+    const { target, name, ownSpans } = openTarget(flags, paths, stop);
     const reportJournal = () => {
       for (const sentence of ownSpans?.report(flags.endpoint === undefined ? [] : ['--endpoint', name]) ?? [])
         warn(sentence);
@@ -118,27 +112,14 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
 
 function openTarget(
   { out, endpoint, resend = false }: ExportFlags,
+  paths: string[],
   waitUntil: AbortSignal | undefined,
-): { target: Target; name: string } {
+): { target: Target; name: string; ownSpans?: DestinationFilter } {
   if (out === '-') return { target: streamTarget(process.stdout), name: 'standard output' };
   if (out !== undefined) return { target: new FileTarget(out, resend), name: out };
   const destination = readDestination(process.env, endpoint);
-  const name = publicUrl(destination);
-  let lastWait: string | undefined;
-  const onWait = (reason: string) => {
-    if (reason !== lastWait) warn(`waiting for ${name}: ${reason}`);
-    lastWait = reason;
-  };
-  return {
-    name,
-    target: new BackendTarget(destination, thinkspanHome(process.env), {
-      resend,
-      skipPartlyTaken: waitUntil !== undefined,
-      waitUntil,
-      onWait,
-      onRefusal: warn,
-    }),
-  };
+  const target = new BackendTarget(destination, thinkspanHome(process.env), { resend, waitUntil, warn });
+  return { target, name: target.url, ownSpans: new DestinationFilter(destination, paths) };
 }
 
 /** A second signal ends the process at once, which loses nothing either. */

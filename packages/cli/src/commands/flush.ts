@@ -1,7 +1,7 @@
-import { countLocalSpans, flushJournal, readDestination, Sender, thinkspanHome } from '@thinkspan/exporter';
+import { flushJournal, readDestination, Sender, thinkspanHome } from '@thinkspan/exporter';
 import { counted } from '@thinkspan/helpers';
 import { catchUp, storedHooks } from '@thinkspan/hook';
-import { tell, warn } from '../terminal.js';
+import { tell } from '../terminal.js';
 
 export interface FlushFlags {
   retry?: string;
@@ -13,17 +13,15 @@ export async function flushCommand({ retry, adopt, endpoint }: FlushFlags): Prom
   const [home, current] = [thinkspanHome(process.env), readDestination(process.env, endpoint)];
   const hooks = storedHooks(home);
   for (const hook of hooks) await catchUp(hook, home, process.env);
-  const { delivered, left, lastUrl } = await flushJournal({
+  const { delivered, left, lastUrl, local } = await flushJournal({
     home,
     current,
     hooks: hooks.map(({ variables: env }) => new Sender(readDestination(env), { env })),
     only: retry ?? adopt,
     adopt: adopt === undefined ? undefined : endpoint === undefined ? 'headers' : 'endpoint',
-    warn,
   });
   for (const { finding, advice } of left) tell(`${finding} ${advice}`);
   if (adopt !== undefined && delivered > 0 && lastUrl) tell(`They went to ${lastUrl}.`);
-  const local = countLocalSpans(home);
   if (local > 0)
     tell(
       `The journal also has ${counted(local, 'span')} with no destination. To send them: npx thinkspan export --journal`,

@@ -1,16 +1,16 @@
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { counted } from '@thinkspan/helpers';
 import { publicUrl, type Destination } from '../otlp/destination.js';
-import { patienceFor, persist } from '../otlp/persist.js';
-import { Sender, type Retry } from '../otlp/sender.js';
-import { SentSpans, type RepeatOptions } from './sent-spans.js';
+import { keepTrying, patienceFor, type Retry } from '../otlp/retry.js';
+import { Sender } from '../otlp/sender.js';
+import { SentSpans } from './sent-spans.js';
 import { idOf, type Target, type Written } from './span-export.js';
 
-export interface BackendOptions extends RepeatOptions {
+interface BackendOptions {
+  resend: boolean;
   /** Never give up, until this aborts. */
   waitUntil?: AbortSignal;
-  onWait?: (reason: string) => void;
-  onRefusal: (reason: string) => void;
+  warn: (message: string) => void;
 }
 
 export class UndeliveredError extends Error {
@@ -19,6 +19,7 @@ export class UndeliveredError extends Error {
 
 /** An OTLP backend, which is sent only the spans that it lacks. */
 export class BackendTarget implements Target {
+  readonly url: string;
   refused = 0;
   /** Spans that the backend took from a batch without saying which they were, so that a rerun repeats them. */
   unidentified = 0;
@@ -27,11 +28,16 @@ export class BackendTarget implements Target {
   readonly #options: BackendOptions;
   readonly #sent: SentSpans;
   #hasAnswered = false;
+  #lastWait: string | undefined;
 
   constructor(destination: Destination, home: string, options: BackendOptions) {
+    this.url = publicUrl(destination);
     this.#sender = new Sender(destination);
     this.#options = options;
-    this.#sent = new SentSpans(home, destination, options);
+    this.#sent = new SentSpans(home, destination, {
+      resend: options.resend,
+      skipPartlyTaken: options.waitUntil !== undefined,
+    });
   }
 
   has(spanId: string): boolean {
@@ -43,15 +49,17 @@ export class BackendTarget implements Target {
   }
 
   async write(spans: ReadableSpan[]): Promise<Written> {
-    const { waitUntil, onWait } = this.#options;
+    const { waitUntil, warn } = this.#options;
     const result = { written: 0, skipped: 0 };
-    const failure = await persist(() => this.#send(spans, result), {
+    const failure = await keepTrying(() => this.#send(spans, result), {
       patienceMs: (retry) => (waitUntil ? Infinity : patienceFor(retry, this.#hasAnswered)),
-      onWait: ({ reason }) => onWait?.(reason),
+      onWait: ({ reason }) => {
+        if (reason !== this.#lastWait) warn(`waiting for ${this.url}: ${reason}`);
+        this.#lastWait = reason;
+      },
       signal: waitUntil,
     });
-    if (failure)
-      throw new UndeliveredError(`cannot send to ${publicUrl(this.#sender.destination)}: ${failure.reason}`);
+    if (failure) throw new UndeliveredError(`cannot send to ${this.url}: ${failure.reason}`);
     return result;
   }
 
@@ -65,9 +73,7 @@ export class BackendTarget implements Target {
       into.written -= count;
       this.refused += count;
       this.unidentified += items.length - count;
-      this.#options.onRefusal(
-        `${publicUrl(this.#sender.destination)} refused ${counted(count, 'span')} (${reason})`,
-      );
+      this.#options.warn(`${this.url} refused ${counted(count, 'span')} (${reason})`);
     }
     return undefined;
   }

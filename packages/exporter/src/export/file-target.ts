@@ -2,7 +2,7 @@ import { appendFileSync, realpathSync, statSync, truncateSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { hasText, IdSet, parseJson, UsageError } from '@thinkspan/helpers';
+import { IdSet, UsageError } from '@thinkspan/helpers';
 import { claim, decodeText, PRIVATE_FILE, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { encodeLine } from '../otlp/encode.js';
@@ -68,7 +68,7 @@ export class FileTarget implements Target {
     const decoder = new OtlpDecoder();
     for (const { bytes = Buffer.from('too long'), end, terminated } of readLines(path, this.#offset)) {
       const text = decodeText(bytes);
-      const spans = hasText(text) ? decoder.decode(parseJson(text)) : [];
+      const spans = decoder.decode(text);
       const isTorn = !terminated && LINE_START.startsWith(text.slice(0, LINE_START.length));
       if (!spans && !isTorn)
         throw new UsageError(`${path} exists and is not a file of OTLP/JSON lines. Choose another name.`);

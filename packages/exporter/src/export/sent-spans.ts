@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { claim, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
 import { destinationId, type Destination } from '../otlp/destination.js';
-import type { LineSender, SendResult } from '../otlp/sender.js';
+import type { SendResult } from '../otlp/sender.js';
 import { Ledger } from './ledger.js';
 
 /** The ids that a backend took, those in batches of which it took a part, and those that a hook put in the journal. */
@@ -29,7 +29,7 @@ export function readHandledSpans(folders: string[]): (spanId: string) => boolean
   return (spanId) => ledgers.some((ledger) => ledger.has(spanId));
 }
 
-export interface RepeatOptions {
+interface RepeatOptions {
   /** Send spans again that this destination has taken before. */
   resend?: boolean;
   /** For a sender that runs by itself: OTLP forbids it to repeat a batch of which the backend took a part. */
@@ -90,14 +90,5 @@ export class SentSpans {
     } finally {
       release();
     }
-  }
-
-  /** `sender`, for lines of the journal, with no span sent twice. */
-  wrap(sender: LineSender): LineSender {
-    const idOf = (line: Buffer) => /"spanId":"(\w+)"/.exec(line.toString('latin1'))?.[1] ?? '';
-    return {
-      destination: sender.destination,
-      sendLines: (lines) => this.sendNew(lines, idOf, (fresh) => sender.sendLines(fresh)),
-    };
   }
 }

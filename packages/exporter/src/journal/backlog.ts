@@ -23,29 +23,23 @@ export interface Backlog {
 }
 
 /** What the journal holds that no backend has. `current` is this shell's destination. It changes nothing. */
-export function readBacklog(home: string, current: Destination): Backlog {
-  const root = journalRoot(home);
+export const readBacklog = (home: string, current: Destination) => backlogIn(journalRoot(home), current);
+
+/** The same for the hooks' spans. `hooks` are the destinations that hooks have stored. */
+export const readHookBacklog = (home: string, current: Destination, hooks: Destination[]) =>
+  backlogIn(hookJournalRoot(home), current, hooks);
+
+function backlogIn(root: string, current: Destination, hooks?: Destination[]): Backlog {
+  const losses = (readIfPresent(join(root, LOSS_LOG)) ?? '').split('\n');
   return {
-    undelivered: DestinationStore.all(root).flatMap((store) => undeliveredOn(store, current)),
-    local: countLocalSpans(home),
-    lost: countLost(root),
+    undelivered: DestinationStore.all(root).flatMap((store) => undeliveredIn(store, current, hooks)),
+    local: countLocalSpans(root),
+    lost: losses.reduce((sum, line) => sum + (Number(line.split(' ')[1]) || 0), 0),
   };
 }
 
-/** The same for the hooks' spans. `known` are the destinations that hooks have stored. */
-export function readHookBacklog(home: string, current: Destination, known: Destination[]): Backlog {
-  const root = hookJournalRoot(home);
-  const undelivered = DestinationStore.all(root).flatMap((store) => hookUndeliveredOn(store, current, known));
-  return { undelivered, local: 0, lost: countLost(root) };
-}
-
-function countLost(root: string): number {
-  const losses = (readIfPresent(join(root, LOSS_LOG)) ?? '').split('\n');
-  return losses.reduce((sum, line) => sum + (Number(line.split(' ')[1]) || 0), 0);
-}
-
-export function countLocalSpans(home: string): number {
-  return countSpansIn(new DestinationStore(journalRoot(home), LOCAL).waiting);
+export function countLocalSpans(root: string): number {
+  return countSpansIn(new DestinationStore(root, LOCAL).waiting);
 }
 
 /** Where a store's spans were meant to go, if that can be reached. Only this shell has credentials. */
@@ -53,41 +47,39 @@ export function reachableDestination(store: DestinationStore, current: Destinati
   return [current, store.destination].find((each) => each && destinationId(each) === store.id);
 }
 
-export function undeliveredOn(store: DestinationStore, current: Destination): Undelivered[] {
+/** `hooks` is given for a store in the hooks' journal, and only then. */
+export function undeliveredIn(
+  store: DestinationStore,
+  shell: Destination,
+  hooks?: Destination[],
+): Undelivered[] {
+  const own = hooks?.find((each) => destinationId(each) === store.id);
+  const successor = own ? undefined : (hooks?.find((each) => publicUrl(each) === store.name) ?? hooks?.[0]);
+  const current = own ?? shell;
   const name = store.id === destinationId(current) ? publicUrl(current) : store.name;
+  const journal = hooks ? "The hooks' journal" : 'The journal';
   return (['waiting', 'refused'] as const).flatMap((state) => {
     const spans = countSpansIn(store[state]);
     if (spans === 0) return [];
     const finding =
       state === 'waiting'
-        ? `The journal has ${counted(spans, 'undelivered span')} for ${name}.`
-        : `The journal has ${counted(spans, 'span')} set aside, from batches that ${name} refused (in ${shellWord(store.refused)}).`;
-    return { state, spans, finding, advice: adviceFor(store, current) };
+        ? `${journal} has ${counted(spans, 'undelivered span')} for ${name}.`
+        : `${journal} has ${counted(spans, 'span')} set aside, from batches that ${name} refused (in ${shellWord(store.refused)}).`;
+    return { state, spans, finding, advice: adviceFor(store, current, successor) };
   });
 }
 
-export function hookUndeliveredOn(
-  store: DestinationStore,
-  current: Destination,
-  known: Destination[],
-): Undelivered[] {
-  const own = known.find((each) => destinationId(each) === store.id);
-  const successor = own ? undefined : (known.find((each) => publicUrl(each) === store.name) ?? known[0]);
-  return undeliveredOn(store, own ?? current).map(({ finding, advice, ...rest }) => ({
-    ...rest,
-    finding: finding.replace('The journal', "The hooks' journal"),
-    advice: successor
-      ? `The hook has another endpoint or other headers now. To send them with those: npx thinkspan flush --adopt ${store.id} --endpoint ${shellWord(publicUrl(successor))}`
-      : advice,
-  }));
-}
-
-function adviceFor(store: DestinationStore, current: Destination): string {
-  const [retry, adopt] = ['retry', 'adopt'].map((flag) => `npx thinkspan flush --${flag} ${store.id}`);
-  if (reachableDestination(store, current)) return `To send them: ${String(retry)}`;
-  if (!store.destination) return `If they are meant for ${publicUrl(current)}: ${String(adopt)}`;
+function adviceFor(store: DestinationStore, current: Destination, successor?: Destination): string {
+  const [retry, adopt] = [
+    `npx thinkspan flush --retry ${store.id}`,
+    `npx thinkspan flush --adopt ${store.id}`,
+  ];
+  if (successor)
+    return `The hook has another endpoint or other headers now. To send them with those: ${adopt} --endpoint ${shellWord(publicUrl(successor))}`;
+  if (reachableDestination(store, current)) return `To send them: ${retry}`;
+  if (!store.destination) return `If they are meant for ${publicUrl(current)}: ${adopt}`;
   const why = 'They were left, because the headers differ.';
   return store.destination.url === publicUrl(current)
-    ? `${why} If they are another app's, flush with its OTEL_EXPORTER_OTLP_* settings. If only the token was renewed: ${String(adopt)}`
-    : `${why} With that app's OTEL_EXPORTER_OTLP_* settings, run: ${String(retry)}`;
+    ? `${why} If they are another app's, flush with its OTEL_EXPORTER_OTLP_* settings. If only the token was renewed: ${adopt}`
+    : `${why} With that app's OTEL_EXPORTER_OTLP_* settings, run: ${retry}`;
 }

@@ -1,6 +1,5 @@
 import { messageOf } from '@thinkspan/helpers';
-import { persist } from '../otlp/persist.js';
-import type { Retry } from '../otlp/sender.js';
+import { keepTrying, type Retry } from '../otlp/retry.js';
 
 /** How long spans gather before they are sent. */
 const GATHER_MS = 1000;
@@ -62,7 +61,7 @@ export class DeliveryLoop {
       if (!this.#hasNewSpans) await this.#pause(IDLE_PASS_MS, true);
       await this.#pause(GATHER_MS);
       if (signal.aborted) return;
-      await persist(() => this.#attempt(), {
+      await keepTrying(() => this.#attempt(), {
         patienceMs: () => Infinity,
         pause: (ms) => this.#pause(ms),
         signal,

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { asCount, asObject, attempt } from '@thinkspan/helpers';
 import { PRIVATE_FILE, readJsonIfPresent } from '@thinkspan/helpers/files';
+import type { SegmentSender } from './segment-sender.js';
 
 const SHORTEST_MS = 1500;
 export const LONGEST_EXIT_MS = 10_000;
@@ -26,13 +27,13 @@ export class ExitTimeout {
     this.milliseconds = Math.min(Math.max(trial, 2 * (asCount(latencyMs) ?? 0)), LONGEST_EXIT_MS);
   }
 
-  answeredIn(latencyMs: number): void {
+  /** Tells later runs how the backend behaved during this exit. */
+  learnFrom({ answeredAt, waitingSince, latencyMs }: SegmentSender): void {
+    const isUnanswered =
+      waitingSince !== undefined && performance.now() - waitingSince >= this.milliseconds * 0.9;
     const isUsual = this.#unanswered === 0 && Math.max(this.milliseconds, 2 * latencyMs) <= SHORTEST_MS;
-    if (!isUsual) this.#save({ latencyMs: Math.round(latencyMs) });
-  }
-
-  gaveUp(): void {
-    this.#save({ unanswered: this.#unanswered + 1 });
+    if (isUnanswered) this.#save({ unanswered: this.#unanswered + 1 });
+    else if (answeredAt !== undefined && !isUsual) this.#save({ latencyMs: Math.round(latencyMs) });
   }
 
   #save(state: object): void {

@@ -4,11 +4,11 @@ import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { SentSpans } from '../export/sent-spans.js';
 import { hookJournalRoot, journalRoot } from '../home.js';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
-import { patienceFor, persist } from '../otlp/persist.js';
-import { Sender, type LineSender } from '../otlp/sender.js';
-import { hookUndeliveredOn, reachableDestination, undeliveredOn, type Undelivered } from './backlog.js';
+import { keepTrying, patienceFor } from '../otlp/retry.js';
+import { Sender } from '../otlp/sender.js';
+import { countLocalSpans, reachableDestination, undeliveredIn, type Undelivered } from './backlog.js';
 import { DestinationStore } from './layout.js';
-import { DEFAULT_RETENTION_MS, type Warn } from './limits.js';
+import { DEFAULT_RETENTION_MS, warn } from './limits.js';
 import { SegmentSender } from './segment-sender.js';
 import { listSegments } from './segments.js';
 
@@ -22,13 +22,10 @@ export interface FlushOptions {
   only?: string;
   /** Sends those to `current`: with its headers, or even though it has another URL. */
   adopt?: 'headers' | 'endpoint';
-  warn: Warn;
 }
 
 /** Delivers what waits in the journal, each span only to where it was meant to go. */
-export async function flushJournal(
-  options: FlushOptions,
-): Promise<{ delivered: number; left: Undelivered[]; lastUrl: string | undefined }> {
+export async function flushJournal(options: FlushOptions) {
   const { home, current, only, adopt } = options;
   const stores = [journalRoot(home), hookJournalRoot(home)]
     .flatMap((root) => DestinationStore.all(root))
@@ -48,15 +45,20 @@ export async function flushJournal(
     const to = sender ? new DestinationStore(from.root, destinationId(sender.destination)) : from;
     if (sender) {
       lastUrl = publicUrl(sender.destination);
-      const sent =
-        isHooks && new SentSpans(home, sender.destination, { skipPartlyTaken: only === undefined });
-      delivered += await flushStore(from, to, sent ? sent.wrap(sender) : sender, options);
+      const sent = isHooks
+        ? new SentSpans(home, sender.destination, { skipPartlyTaken: only === undefined })
+        : undefined;
+      if (to.id !== from.id) {
+        mkdirSync(to.waiting, PRIVATE_FOLDER);
+        to.describe(sender.destination, to.retentionMs ?? from.retentionMs ?? DEFAULT_RETENTION_MS);
+      }
+      delivered += await flushStore(from, new SegmentSender(to, sender, sent), only !== undefined);
     }
-    const known = hooks.map(({ destination }) => destination);
+    const known = isHooks ? hooks.map(({ destination }) => destination) : undefined;
     for (const store of to.id === from.id ? [from] : [from, to])
-      left.push(...(isHooks ? hookUndeliveredOn(store, current, known) : undeliveredOn(store, current)));
+      left.push(...undeliveredIn(store, current, known));
   }
-  return { delivered, left, lastUrl };
+  return { delivered, left, lastUrl, local: countLocalSpans(journalRoot(home)) };
 }
 
 function ownSender(store: DestinationStore, hooks: Sender[], current: Destination): Sender | undefined {
@@ -82,23 +84,16 @@ function adopter(store: DestinationStore, hooks: Sender[], { current, adopt }: F
 }
 
 async function flushStore(
-  from: DestinationStore,
-  to: DestinationStore,
-  sender: LineSender,
-  { only, warn }: FlushOptions,
+  store: DestinationStore,
+  sender: SegmentSender,
+  withRefused: boolean,
 ): Promise<number> {
-  if (to.id !== from.id) {
-    mkdirSync(to.waiting, PRIVATE_FOLDER);
-    to.describe(sender.destination, to.retentionMs ?? from.retentionMs ?? DEFAULT_RETENTION_MS);
-  }
   // Listed once, so that a batch which is refused again is not tried a third time.
-  const refused = only === undefined ? [] : listSegments(from.refused);
-  for (const segment of refused) segment.superseded = true;
-
-  const segmentSender = new SegmentSender(to, sender, warn);
-  const failure = await persist(() => segmentSender.deliver([...listSegments(from.waiting), ...refused]), {
-    patienceMs: (retry) => patienceFor(retry, segmentSender.answeredAt !== undefined),
+  const refused = withRefused ? listSegments(store.refused) : [];
+  for (const segment of refused) segment.knownClosed = true;
+  const failure = await keepTrying(() => sender.deliver([...listSegments(store.waiting), ...refused]), {
+    patienceMs: (retry) => patienceFor(retry, sender.answeredAt !== undefined),
   });
-  if (failure) warn(`cannot deliver to ${publicUrl(sender.destination)}: ${failure.reason}`);
-  return segmentSender.delivered;
+  if (failure) warn(`cannot deliver to ${sender.url}: ${failure.reason}`);
+  return sender.delivered;
 }

@@ -6,12 +6,12 @@ import { idOf, type Target, type Written } from '../export/span-export.js';
 import { hookJournalRoot } from '../home.js';
 import { destinationId, type Destination } from '../otlp/destination.js';
 import { encodeLine } from '../otlp/encode.js';
-import { patienceFor, persist } from '../otlp/persist.js';
-import { Sender, type Retry } from '../otlp/sender.js';
+import { keepTrying, patienceFor, type Retry } from '../otlp/retry.js';
+import { Sender } from '../otlp/sender.js';
 import { readDestination } from '../otlp/settings.js';
 import { DeliveryLoop } from './delivery-loop.js';
 import { DestinationStore } from './layout.js';
-import { readLimits, warn } from './limits.js';
+import { readLimits } from './limits.js';
 import { SegmentSender } from './segment-sender.js';
 import { listSegments } from './segments.js';
 import { openWriter, type SegmentWriter } from './writer.js';
@@ -29,7 +29,7 @@ export class HookJournal implements Target {
     const destination = (this.destination = readDestination(env));
     const store = (this.#store = new DestinationStore(hookJournalRoot(home), destinationId(destination)));
     this.#sent = new SentSpans(home, destination, { skipPartlyTaken: true });
-    this.#sender = new SegmentSender(store, this.#sent.wrap(new Sender(destination, { env })), warn);
+    this.#sender = new SegmentSender(store, new Sender(destination, { env }), this.#sent);
     this.#writer = openWriter(store, store.waiting, readLimits(env), destination);
   }
 
@@ -62,7 +62,7 @@ export class HookJournal implements Target {
     if (!failure) return;
     // The loop's failure counts as the first attempt, so that a wait that the backend asked for is kept.
     const earlier = [failure];
-    await persist(async () => earlier.pop() ?? this.#deliver(), {
+    await keepTrying(async () => earlier.pop() ?? this.#deliver(), {
       patienceMs: (retry) => patienceFor(retry, this.#sender.answeredAt !== undefined),
     });
   }

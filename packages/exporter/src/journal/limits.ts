@@ -11,11 +11,9 @@ export interface JournalLimits {
   retentionMs: number;
 }
 
-export type Warn = (message: string) => void;
-
-export const warn: Warn = (message) => {
+export function warn(message: string): void {
   console.warn(`thinkspan: ${printable(message)}`);
-};
+}
 
 export function readLimits(env: Environment): JournalLimits {
   const read = (name: string, fallback: number) => {

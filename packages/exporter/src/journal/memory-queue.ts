@@ -1,22 +1,23 @@
-import type { Retry } from '../otlp/sender.js';
+import type { Retry } from '../otlp/retry.js';
 import { BATCH_BYTES, type SegmentSender } from './segment-sender.js';
 
 const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
 
 /** Holds the lines that the journal could not, until they are sent or the process ends. */
 export class MemoryQueue {
-  dropped = 0;
   readonly #lines: Buffer[] = [];
   #bytes = 0;
+  #dropped = 0;
 
-  get length(): number {
-    return this.#lines.length;
+  /** How many lines would be lost if the process ended now. */
+  get unsent(): number {
+    return this.#lines.length + this.#dropped;
   }
 
   /** Returns false when the queue is full, and the line is lost. */
   add(line: Buffer): boolean {
     if (this.#bytes + line.length > MAX_MEMORY_BYTES) {
-      this.dropped++;
+      this.#dropped++;
       return false;
     }
     this.#lines.push(line);

@@ -3,10 +3,11 @@ import { isOff } from '@thinkspan/core';
 import { attempt, counted, messageOf } from '@thinkspan/helpers';
 import { modifiedAt } from '@thinkspan/helpers/files';
 import { journalRoot, markJournaled, thinkspanHome } from '../home.js';
-import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
+import { destinationId, type Destination } from '../otlp/destination.js';
 import { encodeLine, type EndedSpan } from '../otlp/encode.js';
-import { Sender, type Retry } from '../otlp/sender.js';
-import { exporterKind, readDestination } from '../otlp/settings.js';
+import type { Retry } from '../otlp/retry.js';
+import { Sender } from '../otlp/sender.js';
+import { exporterKind, readDestination, readTransport } from '../otlp/settings.js';
 import { SegmentSender } from './segment-sender.js';
 import { DeliveryLoop } from './delivery-loop.js';
 import { ExitTimeout, LONGEST_EXIT_MS } from './exit-timeout.js';
@@ -38,9 +39,9 @@ const MAX_COUNTED_SEGMENTS = 200;
  */
 export class JournalSpanProcessor {
   readonly #store: DestinationStore;
-  readonly #sender: Sender | undefined;
+  readonly #timeoutMs = readTransport(process.env).timeoutMs;
   readonly #writer: SegmentWriter | undefined;
-  readonly #segmentSender: SegmentSender | undefined;
+  readonly #sender: SegmentSender | undefined;
   readonly #memory = new MemoryQueue();
   // Its first pass also delivers what an earlier run left.
   readonly #loop = new DeliveryLoop(() => this.#deliver());
@@ -57,8 +58,7 @@ export class JournalSpanProcessor {
       destination ? destinationId(destination) : LOCAL,
     );
     this.#store = store;
-    this.#sender = destination && new Sender(destination, { background: true });
-    this.#segmentSender = this.#sender && new SegmentSender(store, this.#sender, warn);
+    this.#sender = destination && new SegmentSender(store, new Sender(destination, { background: true }));
     if (!isOff(env.THINKSPAN_JOURNAL))
       this.#writer = openWriter(store, store.waiting, readLimits(env), destination);
     process.on('beforeExit', this.#beforeExit).on('exit', this.#reportWaiting);
@@ -67,9 +67,7 @@ export class JournalSpanProcessor {
   /** Whether spans have yet to reach the backend, or were lost on the way. */
   get hasUndelivered(): boolean {
     if (!this.#sender) return false;
-    return (
-      this.#memory.length + this.#memory.dropped > 0 || attempt(() => this.#describeWaiting()) !== undefined
-    );
+    return this.#memory.unsent > 0 || attempt(() => this.#describeWaiting()) !== undefined;
   }
 
   onStart(): void {
@@ -95,7 +93,7 @@ export class JournalSpanProcessor {
 
   /** Delivers what waits, for as long as the backend answers. It never rejects: the rest stays in the journal. */
   forceFlush(): Promise<void> {
-    return this.#flush(this.#sender?.timeoutMs ?? 0, Infinity);
+    return this.#flush(this.#sender ? this.#timeoutMs : 0, Infinity);
   }
 
   async shutdown(): Promise<void> {
@@ -114,11 +112,11 @@ export class JournalSpanProcessor {
         return;
       } catch (error) {
         this.#diskRetryAt = performance.now() + DISK_RETRY_MS;
-        const fate = this.#segmentSender ? 'sent from memory, where a crash loses them' : 'lost';
+        const fate = this.#sender ? 'sent from memory, where a crash loses them' : 'lost';
         this.#warnOnce('disk', `cannot write the journal (${messageOf(error)}), so spans are ${fate}.`);
       }
     }
-    if (this.#segmentSender && !this.#memory.add(line)) {
+    if (this.#sender && !this.#memory.add(line)) {
       this.#warnOnce('memory', 'DATA LOST: the queue in memory is full, so new spans are dropped.');
     }
   }
@@ -128,8 +126,7 @@ export class JournalSpanProcessor {
     return this.#loop.flush(() => {
       const now = performance.now();
       return (
-        now - Math.max(started, this.#segmentSender?.answeredAt ?? 0) >= silenceMs ||
-        now - started >= longestMs
+        now - Math.max(started, this.#sender?.answeredAt ?? 0) >= silenceMs || now - started >= longestMs
       );
     });
   }
@@ -139,22 +136,18 @@ export class JournalSpanProcessor {
     this.#flushAtExit = false;
     const timeout = new ExitTimeout(this.#store.waiting);
     await this.#flush(timeout.milliseconds, LONGEST_EXIT_MS);
-    const { answeredAt, waitingSince, latencyMs = 0 } = this.#segmentSender ?? {};
-    const isUnanswered =
-      waitingSince !== undefined && performance.now() - waitingSince >= timeout.milliseconds * 0.9;
-    if (isUnanswered) timeout.gaveUp();
-    else if (answeredAt !== undefined) timeout.answeredIn(latencyMs);
+    if (this.#sender) timeout.learnFrom(this.#sender);
   }
 
   async #deliver(): Promise<Retry | undefined> {
     if (this.#writer?.leaveIfDeleted())
       warn('DATA LOST: the journal was deleted while it was being written.');
     attempt(() => this.#writer?.takeBackFrom(this.#store.delivered));
-    if (!this.#segmentSender) return undefined;
-    const retry = await this.#memory.deliver(this.#segmentSender);
+    if (!this.#sender) return undefined;
+    const retry = await this.#memory.deliver(this.#sender);
     return (
       retry ??
-      this.#segmentSender.deliver(
+      this.#sender.deliver(
         this.#writer?.segments() ?? [],
         (segment) => this.#isOwn(segment) || segment.closed,
       )
@@ -171,8 +164,8 @@ export class JournalSpanProcessor {
 
   readonly #reportWaiting = () => {
     if (!this.#sender) return;
-    const where = `${publicUrl(this.#sender.destination)}${this.#loop.failure ? ` (${this.#loop.failure.reason})` : ''}`;
-    const lost = this.#memory.length + this.#memory.dropped;
+    const where = `${this.#sender.url}${this.#loop.failure ? ` (${this.#loop.failure.reason})` : ''}`;
+    const lost = this.#memory.unsent;
     if (lost > 0) warn(`DATA LOST: ${counted(lost, 'span')} held only in memory did not reach ${where}.`);
     // A throw would change the app's exit code, and the disk's failure has been reported.
     const waiting = attempt(() => this.#describeWaiting());
@@ -186,7 +179,7 @@ export class JournalSpanProcessor {
       .filter(
         (each) => this.#isOwn(each) || each.closed || this.#loop.failure !== undefined || isLeftBehind(each),
       )
-      .reduce((sum, each) => sum + countSpans(each.path, this.#segmentSender?.cursorOf(each)), 0);
+      .reduce((sum, each) => sum + countSpans(each.path, this.#sender?.cursorOf(each)), 0);
     if (count === 0) return undefined;
     const uncounted = segments.length - MAX_COUNTED_SEGMENTS;
     return `${counted(count, 'span')}${uncounted > 0 ? ` and ${counted(uncounted, 'more file')}` : ''}`;

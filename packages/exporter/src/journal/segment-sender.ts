@@ -1,13 +1,15 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { attempt, counted, messageOf, parseJson } from '@thinkspan/helpers';
+import { attempt, counted, messageOf } from '@thinkspan/helpers';
 import { claim, errorCode, PRIVATE_FOLDER, readLines } from '@thinkspan/helpers/files';
+import type { SentSpans } from '../export/sent-spans.js';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { publicUrl } from '../otlp/destination.js';
-import type { LineSender, Refusal, Retry } from '../otlp/sender.js';
+import type { Retry } from '../otlp/retry.js';
+import type { Refusal, Sender } from '../otlp/sender.js';
 import { looksWhole } from '../otlp/splice.js';
 import type { DestinationStore } from './layout.js';
-import type { Warn } from './limits.js';
+import { warn } from './limits.js';
 import { readCursor, removeCursor, sizeOf, writeCursor, type Segment } from './segments.js';
 import { SegmentWriter } from './writer.js';
 
@@ -17,12 +19,14 @@ export const BATCH_BYTES = 512 * 1024;
 const NEWLINE = Buffer.from('\n');
 const CLAIMED: Retry = { reason: 'another process is delivering them', busy: true };
 
-const isRequest = (line: Buffer) => new OtlpDecoder().decode(parseJson(line.toString())) !== undefined;
+const isRequest = (line: Buffer) => new OtlpDecoder().decode(line.toString()) !== undefined;
+const idOf = (line: Buffer) => /"spanId":"(\w+)"/.exec(line.toString('latin1'))?.[1] ?? '';
 
 /** Carries the lines of segments to one destination, at least once, and files them in that destination's store. */
 export class SegmentSender {
+  /** The destination, as it may be shown. */
+  readonly url: string;
   delivered = 0;
-  refused = 0;
   /** By `performance.now()`: when the backend last answered a batch, and since when it has owed an answer. */
   answeredAt: number | undefined;
   waitingSince: number | undefined;
@@ -30,15 +34,17 @@ export class SegmentSender {
   latencyMs = 0;
 
   readonly #store: DestinationStore;
-  readonly #sender: LineSender;
-  readonly #warn: Warn;
+  readonly #sender: Sender;
+  readonly #sent: SentSpans | undefined;
   /** Cursors that a full or read-only disk would not take. */
   readonly #unsaved = new Map<string, number>();
 
-  constructor(store: DestinationStore, sender: LineSender, warn: Warn) {
+  /** `sent` is for the spans of logs, which `export` can send too. */
+  constructor(store: DestinationStore, sender: Sender, sent?: SentSpans) {
+    this.url = publicUrl(sender.destination);
     this.#store = store;
     this.#sender = sender;
-    this.#warn = warn;
+    this.#sent = sent;
   }
 
   /**
@@ -62,7 +68,8 @@ export class SegmentSender {
   async send(lines: Buffer[], onDisk?: { broken: number }): Promise<Retry | undefined> {
     if (lines.length === 0) return undefined;
     const started = (this.waitingSince = performance.now());
-    const result = await this.#sender.sendLines(lines);
+    const send = (some: Buffer[]) => this.#sender.sendLines(some);
+    const result = await (this.#sent?.sendNew(lines, idOf, send) ?? send(lines));
     this.waitingSince = undefined;
     if (result.retry) return result.retry;
     this.answeredAt = performance.now();
@@ -79,7 +86,7 @@ export class SegmentSender {
         const failure = this.#setAside(refusal);
         // Lines in a segment can wait there. Those in memory would hold up all that follow.
         if (failure && onDisk) return { reason: failure };
-        if (failure) this.#warn(`DATA LOST: ${failure}`);
+        if (failure) warn(`DATA LOST: ${failure}`);
         continue;
       }
       if (onDisk) onDisk.broken += refusal.items.length - sound.length;
@@ -114,7 +121,7 @@ export class SegmentSender {
     const batch = readBatch(path, start, closed);
     const retry = await this.send(batch.lines, batch);
     if (retry) return retry;
-    if (batch.broken > 0) this.#warn(`skipped ${counted(batch.broken, 'torn line')} in ${path}.`);
+    if (batch.broken > 0) warn(`skipped ${counted(batch.broken, 'torn line')} in ${path}.`);
     if (batch.end === start) return false;
     try {
       writeCursor(path, batch.end);
@@ -143,13 +150,13 @@ export class SegmentSender {
     } catch {
       return false;
     }
-    this.#warn('the disk is full, so delivered spans are not kept for the audit.');
+    warn('the disk is full, so delivered spans are not kept for the audit.');
     return true;
   }
 
   /** Returns why that was not possible. */
   #setAside({ items, count, reason }: Refusal<Buffer>): string | undefined {
-    const refusal = `${publicUrl(this.#sender.destination)} refused ${counted(count, 'span')} (${reason}).`;
+    const refusal = `${this.url} refused ${counted(count, 'span')} (${reason}).`;
     const writer = new SegmentWriter(this.#store.refused, Infinity);
     try {
       writer.append(Buffer.concat(items.flatMap((line) => [line, NEWLINE])));
@@ -157,12 +164,11 @@ export class SegmentSender {
     } catch (error) {
       return `${refusal} The batch could not be set aside: ${messageOf(error)}`;
     }
-    this.refused += count;
     const copies =
       count < items.length
         ? `, with copies of the ${counted(items.length - count, 'span')} that it took`
         : '';
-    this.#warn(
+    warn(
       `${refusal} The batch is set aside. To send it again${copies}: npx thinkspan flush --retry ${this.#store.id}`,
     );
     return undefined;

@@ -19,14 +19,16 @@ const CURSOR_DIGITS = 12;
 
 /** One writer's file. Only what is asked for is worked out, since a folder can hold many thousands. */
 export class Segment {
+  /** Set where its writer is known to have left it, or to be using it. */
+  knownClosed: boolean | undefined;
+
   constructor(
     private readonly folder: string,
     private readonly name: string,
     private readonly process: string,
     readonly writer: string,
-    readonly started: number,
-    /** Set where its writer is known to have left it, or to be using it. */
-    public superseded?: boolean,
+    readonly sequence: number,
+    private readonly started: number,
   ) {}
 
   get path(): string {
@@ -36,7 +38,7 @@ export class Segment {
   /** Nothing more will be appended. */
   get closed(): boolean {
     return (
-      this.superseded ??
+      this.knownClosed ??
       (Date.now() - this.started > MAX_SEGMENT_AGE_MS + CLOCK_SLACK_MS || hasExited(this.process))
     );
   }
@@ -49,7 +51,6 @@ export function segmentName(writer: string, sequence: number, started: number): 
 /** The segments of a folder, oldest first. */
 export function listSegments(folder: string): Segment[] {
   const newest = new Map<string, number>();
-  const sequences: number[] = [];
   const segments: Segment[] = [];
   for (const name of listNames(folder)) {
     const [, started, process = '', writer = '', digits] = SEGMENT_NAME.exec(name) ?? [];
@@ -57,11 +58,10 @@ export function listSegments(folder: string): Segment[] {
     // By sequence number and not by time, since a clock can be set back.
     const sequence = Number(digits);
     if (sequence > (newest.get(writer) ?? 0)) newest.set(writer, sequence);
-    sequences.push(sequence);
-    segments.push(new Segment(folder, name, process, writer, Number(started)));
+    segments.push(new Segment(folder, name, process, writer, sequence, Number(started)));
   }
-  for (const [index, segment] of segments.entries())
-    if ((sequences[index] ?? 0) < (newest.get(segment.writer) ?? 0)) segment.superseded = true;
+  for (const segment of segments)
+    if (segment.sequence < (newest.get(segment.writer) ?? 0)) segment.knownClosed = true;
   return segments;
 }
 

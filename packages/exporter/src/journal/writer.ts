@@ -57,7 +57,7 @@ export class SegmentWriter {
   segments(): Segment[] {
     const segments = listSegments(this.#folder);
     const own = segments.filter(({ writer }) => writer === this.id);
-    for (const segment of own) segment.superseded = segment.path !== this.#current?.path;
+    for (const segment of own) segment.knownClosed = segment.path !== this.#current?.path;
     return [...own, ...segments.filter(({ writer }) => writer !== this.id)];
   }
 

@@ -9,7 +9,15 @@ import {
 import { hrTimeDuration } from '@opentelemetry/core';
 import { resourceFromAttributes, type Resource } from '@opentelemetry/resources';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { asArray, asCount, asObject, asString, type JsonObject } from '@thinkspan/helpers';
+import {
+  asArray,
+  asCount,
+  asObject,
+  asString,
+  hasText,
+  parseJson,
+  type JsonObject,
+} from '@thinkspan/helpers';
 
 // OpenTelemetry JS can write OTLP but not read it, and its serializers take only spans.
 
@@ -35,10 +43,12 @@ export class OtlpDecoder {
   #last: { json: string; resource: Resource } | undefined;
   #lastScope: ReadableSpan['instrumentationScope'] = { name: '' };
 
-  /** Returns `undefined` when `request` is not a trace request, or holds a span without valid ids. */
-  decode(request: unknown): ReadableSpan[] | undefined {
+  /** Returns `undefined` when `text` is neither blank nor a trace request, or holds a span without valid ids. */
+  decode(text: string): ReadableSpan[] | undefined {
+    if (!hasText(text)) return [];
+    const request = asObject(parseJson(text));
     // Jaeger's API wraps its answer in a result.
-    const { resourceSpans } = asObject(asObject(request).result ?? request);
+    const { resourceSpans } = asObject(request.result ?? request);
     if (!Array.isArray(resourceSpans)) return undefined;
     const spans = objects(resourceSpans).flatMap((group) => {
       const resource = this.#resource(group);

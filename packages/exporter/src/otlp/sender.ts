@@ -6,6 +6,7 @@ import { errorCode } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from './decode.js';
 import { secretsOf, type Destination } from './destination.js';
 import { Poster, type HttpReply } from './poster.js';
+import type { Retry } from './retry.js';
 import { readTransport } from './settings.js';
 import { spliceLines } from './splice.js';
 
@@ -23,19 +24,9 @@ export interface Refusal<Item> {
   reason: string;
 }
 
-export interface Retry {
-  reason: string;
-  /** The wait that the backend asked for. */
-  afterMs?: number;
-  /** The backend is there, but busy. */
-  busy?: boolean;
-}
-
 /** `skipped` counts the items that the backend was known to have. */
 export type SendResult<Item> =
   { retry: Retry } | { retry?: undefined; refusals: Refusal<Item>[]; skipped?: number };
-
-export type LineSender = Pick<Sender, 'destination' | 'sendLines'>;
 
 interface SenderOptions {
   /** It never keeps the process from exiting. */
@@ -47,14 +38,11 @@ interface SenderOptions {
 /** Makes single attempts to send spans. The caller holds them durably, and so decides when to retry. */
 export class Sender {
   readonly destination: Destination;
-  readonly timeoutMs: number;
   readonly #poster: Poster;
 
   constructor(destination: Destination, { background = false, env = process.env }: SenderOptions = {}) {
-    const transport = readTransport(env);
     this.destination = destination;
-    this.timeoutMs = transport.timeoutMs;
-    this.#poster = new Poster(destination, transport, background);
+    this.#poster = new Poster(destination, readTransport(env), background);
   }
 
   send(spans: ReadableSpan[]): Promise<SendResult<ReadableSpan>> {
@@ -71,7 +59,7 @@ export class Sender {
   async sendLines(lines: Buffer[]): Promise<SendResult<Buffer>> {
     if (this.destination.protocol === 'http/json') return this.#send(lines, spliceLines);
     const decoder = new OtlpDecoder();
-    const spans = new Map(lines.map((line) => [line, decoder.decode(parseJson(line.toString()))]));
+    const spans = new Map(lines.map((line) => [line, decoder.decode(line.toString())]));
     const sound = lines.filter((line) => spans.get(line));
     const damaged = lines.filter((line) => !spans.get(line));
     const encode = (some: Buffer[]) => this.#encode(some.flatMap((line) => spans.get(line) ?? []));
@@ -88,17 +76,17 @@ export class Sender {
   async #send<Item>(items: Item[], encode: (items: Item[]) => Uint8Array): Promise<SendResult<Item>> {
     const body = encode(items);
     if (body.length > MAX_REQUEST_BYTES && items.length > 1) return this.#sendInHalves(items, encode);
-    let answer: HttpReply;
+    let reply: HttpReply;
     try {
-      answer = await this.#poster.post(body);
+      reply = await this.#poster.post(body);
     } catch (error) {
       // A failed connection to a name with several addresses has a code but no message.
       return { retry: { reason: messageOf(error) || (errorCode(error) ?? 'no answer') } };
     }
-    const { status, retryAfter } = answer;
-    if (status >= 200 && status <= 299) return this.#readSuccess(items, answer.body);
+    const { status, retryAfter } = reply;
+    if (status >= 200 && status <= 299) return this.#readSuccess(items, reply.body);
     if (status === 413 && items.length > 1) return this.#sendInHalves(items, encode);
-    const reason = this.#reasonOf(answer);
+    const reason = this.#reasonOf(reply);
     // Only these say that the spans themselves are at fault. A wrong token or path can be put right.
     if (status === 400 || status === 413) return { refusals: [{ items, count: items.length, reason }] };
     return { retry: { reason, afterMs: toMilliseconds(retryAfter), busy: BUSY.has(status) } };

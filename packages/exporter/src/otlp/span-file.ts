@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import { hasText, messageOf, parseJson, type OnProblem } from '@thinkspan/helpers';
+import { messageOf, type OnProblem } from '@thinkspan/helpers';
 import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
 import { OtlpDecoder } from './decode.js';
 
@@ -28,7 +28,7 @@ export function* readSpanFile(
         yield* readDocument(path, decoder);
         return;
       }
-      const spans = text === undefined ? undefined : hasText(text) ? decoder.decode(parseJson(text)) : [];
+      const spans = text === undefined ? undefined : decoder.decode(text);
       if (spans) yield* spans;
       if (place && !terminated) return;
       at.offset = end;
@@ -52,7 +52,7 @@ export function* readSpanFile(
 function readDocument(path: string, decoder: OtlpDecoder): ReadableSpan[] {
   if (statSync(path).size > MAX_DOCUMENT_BYTES)
     throw new Error('it is one JSON document, and larger than the limit of 256 MiB');
-  const spans = decoder.decode(parseJson(decodeText(readFileSync(path))));
+  const spans = decoder.decode(decodeText(readFileSync(path)));
   if (!spans)
     throw new Error(
       'it is not one whole OTLP/JSON trace request. If it holds several, `jq -c` can convert it',

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { counted, shellWord } from '@thinkspan/helpers';
 import { destinationId, type Destination } from '../otlp/destination.js';
-import { LOCAL, DestinationStore } from './layout.js';
-import { countSpans } from './segments.js';
+import { LOCAL, DestinationStore } from '../journal/layout.js';
+import { countSpans } from '../journal/segments.js';
 
 /** Keeps an export from sending one app's journal to another app's backend. */
 export class DestinationFilter {

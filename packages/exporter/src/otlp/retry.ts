@@ -1,12 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Retry } from './sender.js';
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 30_000;
 /** A mistaken `Retry-After` must not stop delivery for good. */
 const LONGEST_REQUESTED_WAIT_MS = 3_600_000;
 
-export interface Persistence {
+export interface Retry {
+  reason: string;
+  /** The wait that the backend asked for. */
+  afterMs?: number;
+  /** The backend is there, but busy. */
+  busy?: boolean;
+}
+
+interface RetryOptions {
   /** How long after the first failure to keep trying. */
   patienceMs: (latest: Retry) => number;
   onWait?: (retry: Retry) => void;
@@ -21,9 +28,9 @@ export function patienceFor({ busy = false }: Retry, hasAnswered: boolean): numb
 }
 
 /** The one retry loop. It repeats an attempt until it works, and returns its last failure if patience runs out. */
-export async function persist(
+export async function keepTrying(
   attempt: () => Promise<Retry | undefined>,
-  { patienceMs, onWait, signal, pause }: Persistence,
+  { patienceMs, onWait, signal, pause }: RetryOptions,
 ): Promise<Retry | undefined> {
   let failingSince: number | undefined;
   for (let failures = 1; ; failures++) {
