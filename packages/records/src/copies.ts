@@ -36,7 +36,6 @@ const fullnessOf = ({ isIncompleteCopy, visibility }: Copy) =>
 
 /** Lets one copy of each record through: the fullest, and of equals the first, however far apart they are read. */
 export class CopyChooser<Item extends Copy> {
-  readonly #onChosen: (item: Item) => void;
   readonly #lines = new IdSet();
   /** The ids that were seen, by their copy's fullness. */
   readonly #seen = Array.from({ length: FULLEST + 1 }, () => new IdSet());
@@ -44,26 +43,21 @@ export class CopyChooser<Item extends Copy> {
   /** These go last, so that a whole record of the same response under another id comes before them. */
   readonly #incomplete: Spool<Item>;
 
-  constructor(onChosen: (item: Item) => void, { size, toPlain = (item) => item }: ChooserOptions<Item>) {
-    this.#onChosen = onChosen;
+  constructor({ size, toPlain = (item) => item }: ChooserOptions<Item>) {
     const { head, block } = IN_MEMORY[size];
     [this.#whole, this.#incomplete] = [new Spool(block, toPlain, head), new Spool(block, toPlain)];
   }
 
-  add(item: Item): void {
+  /** Returns whether it is chosen at once. One that a fuller copy could still replace waits for `drain`. */
+  add(item: Item): boolean {
     item.spanId = this.#distinctId(item);
     const fullness = fullnessOf(item);
-    if (!this.#seen[fullness]?.add(item.spanId)) return;
-    if (fullness === FULLEST) this.#onChosen(item);
-    else (item.isIncompleteCopy ? this.#incomplete : this.#whole).push(item);
+    if (!this.#seen[fullness]?.add(item.spanId)) return false;
+    if (fullness < FULLEST) (item.isIncompleteCopy ? this.#incomplete : this.#whole).push(item);
+    return fullness === FULLEST;
   }
 
-  /** Stops waiting for fuller copies. */
-  flush(): void {
-    for (const item of this.drain()) this.#onChosen(item);
-  }
-
-  /** The same, for a caller that takes them at its own pace. */
+  /** Stops waiting for fuller copies, and gives the chosen ones that waited. */
   *drain(): Generator<Item, void> {
     for (const waiting of [this.#whole, this.#incomplete])
       for (const item of waiting.drain())

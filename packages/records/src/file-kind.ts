@@ -45,8 +45,8 @@ export function kindOf(path: string): FileKind {
     if (field) leadingFields.push(field);
     const record = parseJson(field ? `{${leadingFields.join()}}` : text);
     if (asObject(asObject(record).result ?? record).resourceSpans) return 'spans';
-    const format = agentsOf('all').find(({ store }) => store.recognizes?.(asObject(record), Boolean(field)));
-    if (format) return format;
+    const agent = agentsOf('all').find(({ store }) => store.recognizes?.(asObject(record), Boolean(field)));
+    if (agent) return agent;
     if (tried === 0 && !terminated && record === undefined && /^\{("|$)/.test(text)) return 'unfinished';
     first ??= text;
     if (++tried >= LINES_TO_TRY) break;

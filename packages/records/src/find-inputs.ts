@@ -16,7 +16,7 @@ export interface Inputs {
 
 /** Finds the logs and span files at `paths`. A path that is named must be usable; one that is found need not be. */
 export function findInputs(paths: string[], onProblem: OnProblem, onVisit?: (path: string) => void): Inputs {
-  const logs = new Map(agentsOf('all').map((format) => [format, new Set<string>()]));
+  const logs = new Map(agentsOf('all').map((agent) => [agent, new Set<string>()]));
   const spanFiles = new Set<string>();
   const add = (path: string, kind: Exclude<FileKind, { unusable: string }>) => {
     if (kind === 'spans') spanFiles.add(path);

@@ -47,7 +47,6 @@ export class SessionExporter {
   readonly #resources = new Map<string, Resource>();
   readonly #takes: (record: SpanRecord) => boolean;
   readonly #copies: CopyChooser<Candidate>;
-  readonly #chosen: Candidate[] = [];
   readonly #decoder = new OtlpDecoder();
 
   /** `sessions` are all that will be exported, so that a fork can leave its copies to their origin. */
@@ -55,7 +54,7 @@ export class SessionExporter {
     this.#output = output;
     this.#options = { ...options, sessionIds: sessionIdsOf(sessions) };
     this.#takes = spanFilter(options.filters ?? {});
-    this.#copies = new CopyChooser((chosen) => this.#chosen.push(chosen), {
+    this.#copies = new CopyChooser({
       size: options.settings.captureContent ? 'content' : 'span',
       toPlain,
     });
@@ -86,9 +85,9 @@ export class SessionExporter {
     const resource = this.#resourceKeyOf(session);
     let last: SpanRecord | undefined;
     for (const record of reader.read(session, times)) {
-      const isTaken = this.#offer(record, () => ({ record: witnessed(record), resource }));
-      if (isTaken && record.end >= (last?.end ?? -Infinity)) last = record;
-      if (this.#chosen.length > 0) await this.#send(this.#chosen.splice(0));
+      const copy = this.#candidate(record, () => ({ record: witnessed(record), resource }));
+      if (copy.isTaken && record.end >= (last?.end ?? -Infinity)) last = record;
+      if (this.#copies.add(copy)) await this.#send([copy]);
     }
     if (reader.isRunning) this.#running.set(session.path, { session, reader });
     else this.#running.delete(session.path);
@@ -97,9 +96,9 @@ export class SessionExporter {
 
   /** Returns whether the filters took it. */
   async exportStored(span: ReadableSpan): Promise<boolean> {
-    const isTaken = this.#offer(toRecord(span), () => ({ stored: span }));
-    await this.#send(this.#chosen.splice(0));
-    return isTaken;
+    const copy = this.#candidate(toRecord(span), () => ({ stored: span }));
+    if (this.#copies.add(copy)) await this.#send([copy]);
+    return copy.isTaken;
   }
 
   async flush(): Promise<void> {
@@ -107,14 +106,13 @@ export class SessionExporter {
     await this.#output.flush();
   }
 
-  #offer(record: SpanRecord, make: () => Candidate['span']): boolean {
+  #candidate(record: SpanRecord, make: () => Candidate['span']): Candidate {
     const { spanId, line, isIncompleteCopy, attributes } = record;
     const isTaken = this.#takes(record);
     const visibility = attributes[ATTR.VISIBILITY];
     // A record with a line can be given another id, which the target may lack.
     const span = isTaken && (line || !this.#output.has(spanId)) ? make() : undefined;
-    this.#copies.add({ spanId, line, isIncompleteCopy, visibility, isTaken, span });
-    return isTaken;
+    return { spanId, line, isIncompleteCopy, visibility, isTaken, span };
   }
 
   async #send(chosen: Iterable<Candidate>): Promise<void> {

@@ -61,13 +61,14 @@ test.each([
 ])('the fuller copy wins however late it comes, and a cut one never does: %s', (_where, folder) => {
   vi.stubEnv('TMPDIR', folder());
   onTestFinished(() => vi.unstubAllEnvs());
-  const chosen = [];
-  const copies = new CopyChooser((item) => chosen.push(item), { size: 'content' });
-  for (let index = 0; index < 3000; index++) copies.add({ spanId: String(index), visibility: 'withheld' });
-  copies.add({ spanId: '0', visibility: 'summarized' });
-  copies.add({ spanId: '1', visibility: 'encrypted' });
-  copies.add({ spanId: '2', visibility: 'summarized', isIncompleteCopy: true });
-  copies.flush();
+  const copies = new CopyChooser({ size: 'content' });
+  const offered = [
+    ...Array.from({ length: 3000 }, (_, index) => ({ spanId: String(index), visibility: 'withheld' })),
+    { spanId: '0', visibility: 'summarized' },
+    { spanId: '1', visibility: 'encrypted' },
+    { spanId: '2', visibility: 'summarized', isIncompleteCopy: true },
+  ];
+  const chosen = [...offered.filter((item) => copies.add(item)), ...copies.drain()];
   expect(chosen).toHaveLength(3000);
   expect(chosen.filter(({ visibility }) => visibility !== 'withheld')).toEqual([
     { spanId: '0', visibility: 'summarized' },
@@ -76,12 +77,10 @@ test.each([
 });
 
 test('rows past the head that stays in memory keep their order', () => {
-  const chosen = [];
-  const copies = new CopyChooser(({ spanId }) => chosen.push(spanId), { size: 'row' });
+  const copies = new CopyChooser({ size: 'row' });
   const ids = Array.from({ length: 53_000 }, (_, index) => String(index));
   for (const spanId of ids) copies.add({ spanId, visibility: 'withheld' });
-  copies.flush();
-  expect(chosen.join()).toBe(ids.join());
+  expect([...copies.drain()].map(({ spanId }) => spanId).join()).toBe(ids.join());
 });
 
 test('spans that waited on disk, from a log or a file of spans, come out as they went in', async () => {

@@ -39,30 +39,26 @@ export async function auditInputs(
     },
     spanFiles.length === 0,
   );
-  const copies = new CopyChooser<Row>(
-    (row) => {
-      selection.add(row);
-    },
-    { size: settings.captureContent ? 'content' : 'row' },
-  );
+  const copies = new CopyChooser<Row>({ size: settings.captureContent ? 'content' : 'row' });
+  const offer = (row: Row) => {
+    if (copies.add(row)) selection.add(row);
+  };
   const current = sessions.filter((session) => !isTooOld(session, filters));
   const reading = { settings, by, onProblem, sessionIds: sessionIdsOf(sessions), once: true, brief: !onRow };
-  await readSessions(current, reading, cache, (row) => {
-    copies.add(row);
-  });
+  await readSessions(current, reading, cache, offer);
   const unmarkedTurns: [id: string, turn: UnmarkedTurn][] = [];
   for (const path of spanFiles) {
     const { readSpanFile, toRecord } = await import('@thinkspan/exporter/stored');
     for (const span of readSpanFile(path, onProblem)) {
       const row = toRow(toRecord(span), { settings, by });
-      if (row) copies.add(row);
+      if (row) offer(row);
       if (row || span.attributes[ATTR.SOURCE] !== undefined) continue;
       const turn = readUnmarkedTurn(span.attributes);
       if (turn?.id === undefined) auditor.unmarked.add(turn);
       else unmarkedTurns.push([turn.id, turn]);
     }
   }
-  copies.flush();
+  for (const row of copies.drain()) selection.add(row);
   selection.finish();
   // Another tracer's span is no loss where the proxy or a log has the same response.
   for (const [id, turn] of unmarkedTurns) if (!selection.hasTurn(id)) auditor.unmarked.add(turn);
