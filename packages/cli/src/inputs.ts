@@ -1,19 +1,21 @@
 import { agentNamed, filesOf } from '@thinkspan/agents';
-import { findInputs, requireAny, requireReadable, type Inputs } from '@thinkspan/records';
-import { choosePaths, warnOfBags, type AgentFlag } from './paths.js';
+import { findInputs, requireUsable, type Inputs } from '@thinkspan/records';
+import { choosePaths, type InputFlags } from './paths.js';
 import { Problems, warn } from './terminal.js';
 
 /** What a command is to read. */
-export function chooseInputs(named: string[], flags: AgentFlag & { journal?: boolean }, mayBeEmpty = false) {
+export function chooseInputs(named: string[], flags: InputFlags, mayBeEmpty = false) {
   const paths = choosePaths(named, flags);
   const problems = new Problems();
   const inputs = findInputs(paths, problems.report);
-  requireReadable(inputs);
-  if (!mayBeEmpty || problems.skippedFiles > 0) requireAny(inputs, paths);
-  else if (inputs.sessions.length + inputs.spanFiles.length === 0)
-    warn(`there are no logs in ${paths.join(', ')}.`);
-  warnOfBags(inputs);
+  checkInputs(inputs, paths, mayBeEmpty && problems.skippedFiles === 0);
+  if (inputs.sessions.length + inputs.spanFiles.length === 0) warn(`there are no logs in ${paths.join(', ')}.`);
   return { paths, inputs, problems };
+}
+
+export function checkInputs(inputs: Inputs, paths: string[], mayBeEmpty: boolean): void {
+  requireUsable(inputs, paths, mayBeEmpty);
+  for (const bag of inputs.bags) warn(`the bag ${bag} is read as it is. To check its seal, run thinkspan verify.`);
 }
 
 export function warnOfDatabases({ sessions }: Inputs): void {

@@ -6,18 +6,7 @@ import { messageOf, UsageError } from '@thinkspan/helpers';
 import { AGENT_NAMES, DEFAULT_AGENT } from '@thinkspan/agents';
 import { Command, CommanderError, Option } from 'commander';
 import { parseEffects, parsePercent, parsePort, parseWhen, WHEN } from './arguments.js';
-import type { AuditFlags } from './commands/audit.js';
-import type { DoctorFlags } from './commands/doctor.js';
-import type { ExportFlags } from './commands/export.js';
-import type { FlushFlags } from './commands/flush.js';
-import type { InstallFlags } from './commands/hook.js';
-import type { ProxyFlags } from './commands/proxy.js';
-import type { RunFlags } from './commands/run.js';
-import type { SealFlags } from './commands/seal.js';
-import type { StackFlags } from './commands/stack.js';
-import type { VerifyFlags } from './commands/verify.js';
 import { addFilterOptions } from './filters.js';
-import type { AgentFlag } from './paths.js';
 import { warn } from './terminal.js';
 
 const PATHS =
@@ -34,6 +23,13 @@ const agentOption = (byDefault: string = DEFAULT_AGENT) =>
 
 const examples = (...commands: string[]) =>
   `\nExamples:\n${commands.map((each) => `  thinkspan ${each}`).join('\n')}`;
+
+/** An action that loads its command only when it runs, and exits with the status that the command returns. */
+function lazily<Args extends unknown[]>(load: () => Promise<(...args: Args) => number | Promise<number>>) {
+  return async (...args: Args) => {
+    process.exitCode = await (await load())(...args);
+  };
+}
 
 const program = new Command('thinkspan')
   .description(
@@ -52,10 +48,11 @@ const program = new Command('thinkspan')
     }
   });
 
-addFilterOptions(program.command('audit'))
+const readingCommand = (name: string) =>
+  addFilterOptions(program.command(name)).argument('[path...]', PATHS).addOption(agentOption());
+
+readingCommand('audit')
   .description('report how much reasoning a record holds, and how to get more')
-  .argument('[path...]', PATHS)
-  .addOption(agentOption())
   .addOption(
     new Option('--format <format>', 'the kind of report').choices(Object.keys(REPORTS)).default('table'),
   )
@@ -88,14 +85,10 @@ addFilterOptions(program.command('audit'))
       'audit --journal --max-missing 5',
     ),
   )
-  .action(async (paths: string[], flags: AuditFlags) => {
-    process.exitCode = await (await import('./commands/audit.js')).auditCommand(paths, flags);
-  });
+  .action(lazily(async () => (await import('./commands/audit.js')).auditCommand));
 
-addFilterOptions(program.command('export'))
+readingCommand('export')
   .description("send agents' logs or stored spans to a backend, as traces")
-  .argument('[path...]', PATHS)
-  .addOption(agentOption())
   .option('--endpoint <url>', ENDPOINT)
   .addOption(
     new Option(
@@ -110,22 +103,16 @@ addFilterOptions(program.command('export'))
     'after',
     examples('export --since 7d --project shop', 'export --agent all --follow', 'export --out spans.jsonl'),
   )
-  .action(async (paths: string[], flags: ExportFlags) => {
-    process.exitCode = await (await import('./commands/export.js')).exportCommand(paths, flags);
-  });
+  .action(lazily(async () => (await import('./commands/export.js')).exportCommand));
 
-addFilterOptions(program.command('seal'))
+readingCommand('seal')
   .description('write a signed folder (a bag) of spans and findings, which anyone can check later')
-  .argument('[path...]', PATHS)
-  .addOption(agentOption())
   .requiredOption('--out <dir>', 'the new folder for the bag')
   .requiredOption('--key <file>', 'the SSH key to sign with, or the public half of one that ssh-agent holds')
   .option('--with-logs', 'add the whole logs, with their prompts, results and any secrets')
   .option('--journal', JOURNAL)
   .addHelpText('after', examples('seal --day 2026-01-31 --out bags/2026-01-31 --key ~/.ssh/id_ed25519'))
-  .action(async (paths: string[], flags: SealFlags) => {
-    await (await import('./commands/seal.js')).sealCommand(paths, flags);
-  });
+  .action(lazily(async () => (await import('./commands/seal.js')).sealCommand));
 
 program
   .command('verify')
@@ -142,9 +129,7 @@ program
     'after',
     examples('verify bags --signers allowed_signers --logs --since 30d', 'verify traces.json --logs logs/'),
   )
-  .action(async (paths: string[], flags: VerifyFlags) => {
-    process.exitCode = await (await import('./commands/verify.js')).verifyCommand(paths, flags);
-  });
+  .action(lazily(async () => (await import('./commands/verify.js')).verifyCommand));
 
 program
   .command('run')
@@ -154,9 +139,7 @@ program
   .addOption(summariesOption())
   .passThroughOptions()
   .addHelpText('after', examples('run -- python agent.py', 'run --summaries always -- claude'))
-  .action(async (command: string, args: string[], flags: RunFlags) => {
-    await (await import('./commands/run.js')).runCommand(command, args, flags);
-  });
+  .action(lazily(async () => (await import('./commands/run.js')).runCommand));
 
 program
   .command('proxy')
@@ -171,18 +154,14 @@ program
   )
   .addOption(summariesOption())
   .addHelpText('after', examples('proxy --upstream https://api.anthropic.com'))
-  .action(async (flags: ProxyFlags) => {
-    process.exitCode = await (await import('./commands/proxy.js')).proxyCommand(flags);
-  });
+  .action(lazily(async () => (await import('./commands/proxy.js')).proxyCommand));
 
 program
   .command('stack')
   .description('write the Compose, Collector, Prometheus and Grafana files into a folder')
   .argument('<dir>', 'the folder, whose thinkspan.json holds the settings. A new folder gets the defaults')
   .option('--force', 'replace files that you changed and that need an update, and keep a copy of each')
-  .action(async (folder: string, flags: StackFlags) => {
-    process.exitCode = (await import('./commands/stack.js')).stackCommand(folder, flags);
-  });
+  .action(lazily(async () => (await import('./commands/stack.js')).stackCommand));
 
 program
   .command('flush')
@@ -190,9 +169,7 @@ program
   .option('--retry <id>', "send only this destination's spans, including those that it refused")
   .addOption(new Option('--adopt <id>', "as --retry, but with this shell's headers").conflicts('retry'))
   .option('--endpoint <url>', "the OTLP/HTTP endpoint, in place of this shell's")
-  .action(async (flags: FlushFlags) => {
-    process.exitCode = await (await import('./commands/flush.js')).flushCommand(flags);
-  });
+  .action(lazily(async () => (await import('./commands/flush.js')).flushCommand));
 
 const hook = program.command('hook').description("export a coding agent's sessions as they run");
 hook
@@ -209,23 +186,17 @@ hook
   .addOption(
     new Option('--guard-from <effect>', 'the lowest effect that the guard holds').choices(GUARD_FLOORS),
   )
-  .action(async (flags: InstallFlags) => {
-    process.exitCode = await (await import('./commands/hook.js')).installCommand(flags);
-  });
+  .action(lazily(async () => (await import('./commands/hook.js')).installCommand));
 hook
   .command('plugin')
   .description('write a plugin that installs the hook for a whole team')
   .argument('<dir>', 'the folder to write it to')
-  .action(async (folder: string) => {
-    (await import('./commands/hook.js')).pluginCommand(folder);
-  });
+  .action(lazily(async () => (await import('./commands/hook.js')).pluginCommand));
 hook
   .command('uninstall')
   .description('remove the hook and its stored settings')
   .addOption(agentOption())
-  .action(async (flags: AgentFlag) => {
-    process.exitCode = await (await import('./commands/hook.js')).uninstallCommand(flags);
-  });
+  .action(lazily(async () => (await import('./commands/hook.js')).uninstallCommand));
 
 program
   .command('doctor')
@@ -235,9 +206,7 @@ program
     '--fix',
     'first change the settings that are safe to change: ask for summaries, and keep logs for a year',
   )
-  .action(async (flags: DoctorFlags) => {
-    process.exitCode = await (await import('./commands/doctor.js')).doctorCommand(flags);
-  });
+  .action(lazily(async () => (await import('./commands/doctor.js')).doctorCommand));
 
 // A reader such as `head` closes the pipe when it has enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -97,14 +97,11 @@ function namedKind(path: string) {
 }
 
 /** A store that cannot be read is only skipped where there is something else to read. */
-export function requireReadable({ sessions, spanFiles }: Inputs): void {
+export function requireUsable({ sessions, spanFiles }: Inputs, paths: string[], mayBeEmpty: boolean): void {
   const [first] = sessions;
   if (first?.unreadable && spanFiles.length === 0 && sessions.every(({ unreadable }) => unreadable))
     throw new UsageError(`Cannot read ${first.path}: ${first.unreadable}.`);
-}
-
-export function requireAny(inputs: Inputs, paths: string[]): void {
-  if (inputs.sessions.length + inputs.spanFiles.length > 0) return;
+  if (mayBeEmpty || sessions.length + spanFiles.length > 0) return;
   throw new UsageError(
     `Found nothing to read in ${paths.join(', ')}. Looked at any depth for logs of ${agentTitles()}, and OTLP/JSON lines, that are not empty.`,
   );

@@ -11,17 +11,16 @@ import { readAsset } from '../assets.js';
 import { openInBrowser, privatePagePath } from '../browser.js';
 import { readFilters, type FilterFlags } from '../filters.js';
 import { chooseInputs } from '../inputs.js';
-import { shortPath, type AgentFlag } from '../paths.js';
+import { shortPath, type InputFlags } from '../paths.js';
 import { endProgress, outputStyle, PLAIN, showProgress, tell, warn } from '../terminal.js';
 
-export interface AuditFlags extends FilterFlags, AgentFlag, Limits {
+interface AuditFlags extends FilterFlags, InputFlags, Limits {
   format: Format;
   out?: string;
   by?: string;
   effect?: Effect[];
   content?: boolean;
   open?: boolean;
-  journal?: boolean;
   cache: boolean;
 }
 

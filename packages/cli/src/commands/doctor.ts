@@ -6,7 +6,7 @@ import wrapAnsi from 'wrap-ansi';
 import type { AgentFlag } from '../paths.js';
 import { outputStyle } from '../terminal.js';
 
-export interface DoctorFlags extends AgentFlag {
+interface DoctorFlags extends AgentFlag {
   fix?: boolean;
 }
 

@@ -16,18 +16,18 @@ import {
 } from '@thinkspan/exporter';
 import { counted, formatCount } from '@thinkspan/helpers';
 import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { findInputs, requireAny, requireReadable } from '@thinkspan/records';
+import { findInputs } from '@thinkspan/records';
 import { InputExporter, watchFiles } from '@thinkspan/records/export';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { choosePaths, futurePaths, warnOfBags, type AgentFlag } from '../paths.js';
+import { checkInputs } from '../inputs.js';
+import { choosePaths, futurePaths, type InputFlags } from '../paths.js';
 import { Problems, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
 
-export interface ExportFlags extends AgentFlag, FilterFlags {
+interface ExportFlags extends InputFlags, FilterFlags {
   endpoint?: string;
   out?: string;
   follow?: boolean;
   resend?: boolean;
-  journal?: boolean;
 }
 
 export async function exportCommand(named: string[], flags: ExportFlags): Promise<number> {
@@ -42,9 +42,7 @@ export async function exportCommand(named: string[], flags: ExportFlags): Promis
     const inputs = findInputs(paths, problems.report);
     const isOutput = (path: string) => path === resolve(flags.out ?? '');
     inputs.spanFiles = inputs.spanFiles.filter((path) => !isOutput(path));
-    requireReadable(inputs);
-    if (!watch) requireAny(inputs, paths);
-    warnOfBags(inputs);
+    checkInputs(inputs, paths, watch !== undefined);
     const { target, name, ownSpans } = openTarget(flags, paths, stop);
     const reportJournal = () => {
       for (const sentence of ownSpans?.report(flags.endpoint === undefined ? [] : ['--endpoint', name]) ?? [])

@@ -3,7 +3,7 @@ import { counted } from '@thinkspan/helpers';
 import { catchUp, storedHooks } from '@thinkspan/hook';
 import { tell } from '../terminal.js';
 
-export interface FlushFlags {
+interface FlushFlags {
   retry?: string;
   adopt?: string;
   endpoint?: string;

@@ -2,7 +2,7 @@ import { agentsOf, type Agent } from '@thinkspan/agents';
 import { loadGuard } from '@thinkspan/agents/hooks/guard-protocol';
 import { describeRecorded, readSettings } from '@thinkspan/core';
 import { publicUrl, readDestination, readHookBacklog, Sender, thinkspanHome } from '@thinkspan/exporter';
-import { counted, printable, UsageError } from '@thinkspan/helpers';
+import { counted, UsageError } from '@thinkspan/helpers';
 import {
   describeVariables,
   installHook,
@@ -12,16 +12,13 @@ import {
   type GuardSetting,
 } from '@thinkspan/hook';
 import type { AgentFlag } from '../paths.js';
-import { warn } from '../terminal.js';
+import { say, warn } from '../terminal.js';
 
-export interface InstallFlags extends AgentFlag, GuardFlags {
+interface InstallFlags extends AgentFlag, GuardFlags {
   endpoint?: string;
 }
 
 const { env } = process;
-const say = (text: string) => {
-  console.log(printable(text));
-};
 
 export async function installCommand(flags: InstallFlags): Promise<number> {
   for (const agent of agentsOf(flags.agent)) {
@@ -78,13 +75,14 @@ async function describeGuard(
   if (tip) say(tip);
 }
 
-export function pluginCommand(folder: string): void {
+export function pluginCommand(folder: string): number {
   for (const plugin of agentsOf().flatMap(({ hook }) => hook.plugin ?? [])) {
     writePlugin(plugin, folder, import.meta.dirname);
     say(
       `The plugin is in ${folder}. It needs node on the PATH, and THINKSPAN_ENDPOINT ${plugin.variablesPlace}.`,
     );
   }
+  return 0;
 }
 
 export async function uninstallCommand(flags: AgentFlag): Promise<number> {

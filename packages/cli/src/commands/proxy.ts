@@ -4,7 +4,7 @@ import { counted, UsageError } from '@thinkspan/helpers';
 import { hostnameOf, publicPath, Recording, startProxy } from '@thinkspan/proxy';
 import { tell, warn } from '../terminal.js';
 
-export interface ProxyFlags {
+interface ProxyFlags {
   upstream: string;
   host: string;
   port: number;

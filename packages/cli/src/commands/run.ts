@@ -13,7 +13,7 @@ import { exemptListeners, LISTENER_HOST } from '../run/environment.js';
 import { searchSettingsFiles } from '../run/settings-files.js';
 import { holdWarnings, warn } from '../terminal.js';
 
-export interface RunFlags {
+interface RunFlags {
   summaries?: SummariesMode;
 }
 
@@ -21,7 +21,7 @@ export interface RunFlags {
 const NOT_FOUND = 127;
 const CANNOT_START = 126;
 
-export async function runCommand(command: string, args: string[], flags: RunFlags): Promise<void> {
+export async function runCommand(command: string, args: string[], flags: RunFlags): Promise<number> {
   const { baseUrls, warnings } = readBaseUrls(process.env, searchSettingsFiles(process.env, args));
   // The variables are the program's too, so an exporter that only it has is no reason to refuse it.
   const journalOnly = exporterKind(process.env) === 'other';
@@ -53,12 +53,11 @@ export async function runCommand(command: string, args: string[], flags: RunFlag
   if (ending instanceof Error) {
     const isMissing = asObject(ending).code === 'ENOENT';
     warn(`cannot start ${command}: ${isMissing ? 'no such program' : messageOf(ending)}.`);
-    process.exitCode = isMissing ? NOT_FOUND : CANNOT_START;
-    return;
+    return isMissing ? NOT_FOUND : CANNOT_START;
   }
   const requests = listeners.reduce((sum, { counts }) => sum + counts.requests, 0);
   for (const line of [...warnings, closingLine(recording.counts, requests, ending)]) warn(line);
-  endAs(ending);
+  return endAs(ending);
 }
 
 type Listener = Awaited<ReturnType<typeof listenFor>>;

@@ -5,19 +5,18 @@ import { counted } from '@thinkspan/helpers';
 import { readAsset } from '../assets.js';
 import { readFilters, type FilterFlags } from '../filters.js';
 import { chooseInputs, warnOfDatabases } from '../inputs.js';
-import { shortPath, type AgentFlag } from '../paths.js';
+import { shortPath, type InputFlags } from '../paths.js';
 import { endProgress, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
 
-export interface SealFlags extends FilterFlags, AgentFlag {
+interface SealFlags extends FilterFlags, InputFlags {
   out: string;
   key: string;
   withLogs?: boolean;
-  journal?: boolean;
 }
 
 const REMOVED_SHOWN = 12;
 
-export async function sealCommand(named: string[], flags: SealFlags): Promise<void> {
+export async function sealCommand(named: string[], flags: SealFlags): Promise<number> {
   const { out, key, withLogs = false } = flags;
   const filters = readFilters(flags);
   const { paths, inputs, problems } = chooseInputs(named, flags, namesPeriod(filters));
@@ -70,4 +69,5 @@ export async function sealCommand(named: string[], flags: SealFlags): Promise<vo
       ? `No turn or tool call matches, so ${out} is an empty bag.`
       : `Sealed ${what} from ${counted(sources, 'file')} in ${out}.`;
   tell(`${sealed} ${problems.summary}`.trim());
+  return 0;
 }

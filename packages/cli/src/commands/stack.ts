@@ -4,7 +4,7 @@ import { counted, UsageError } from '@thinkspan/helpers';
 import { SETTINGS_FILE, writeStack } from '@thinkspan/stack';
 import { tell, warn } from '../terminal.js';
 
-export interface StackFlags {
+interface StackFlags {
   force?: boolean;
 }
 

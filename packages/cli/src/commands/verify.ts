@@ -6,7 +6,7 @@ import { Problems, say } from '../terminal.js';
 import { verifyBags } from '../verify/bags.js';
 import { findLogs, verifyLogs } from '../verify/logs.js';
 
-export interface VerifyFlags {
+interface VerifyFlags {
   signers?: string;
   /** An empty list means the agents' own folders. */
   logs?: string[];

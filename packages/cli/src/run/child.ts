@@ -37,13 +37,10 @@ export function runChild(command: string, args: string[], env: NodeJS.ProcessEnv
   });
 }
 
-/** A shell stops a script only if its command died of the signal, so a status of 130 is not the same. */
-export function endAs(ending: Ending): void {
-  if ('code' in ending) {
-    process.exitCode = ending.code;
-    return;
-  }
-  process.exitCode = 128 + constants.signals[ending.signal];
+/** Returns the exit status. A shell stops a script only if its command died of the signal, so 130 alone is not the same. */
+export function endAs(ending: Ending): number {
+  if ('code' in ending) return ending.code;
   if (RAISED_AGAIN.includes(ending.signal))
     process.once('exit', () => process.kill(process.pid, ending.signal));
+  return 128 + constants.signals[ending.signal];
 }
