@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import * as v from 'valibot';
 
 export const FORMAT = 'evidence/v1';
 export const NAMESPACE = 'thinkspan';
@@ -21,19 +22,21 @@ export const BAG = {
 } as const;
 
 /** An entry of `sources.json`: a file that the spans were read from. */
-export interface Source {
-  path: string;
+const SOURCE = v.object({
+  path: v.string(),
   /** The agent whose log it is. A file of spans has none. */
-  agent?: string;
-  session?: string;
+  agent: v.optional(v.string()),
+  session: v.optional(v.string()),
   /** How much of it was read, after decompression, and the digest of that much. */
-  bytes: number;
-  sha256: string;
+  bytes: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+  sha256: v.string(),
   /** Its agent rewrites it in place, so that growth cannot be told from an edit. */
-  rewritten?: boolean;
+  rewritten: v.optional(v.boolean()),
   /** Where the bag holds a copy. */
-  copy?: string;
-}
+  copy: v.optional(v.string()),
+});
+export type Source = v.InferOutput<typeof SOURCE>;
+export const SOURCES = v.object({ version: v.literal(1), logs: v.array(SOURCE) });
 
 export async function digestOf(path: string): Promise<string> {
   const hash = createHash('sha256');

@@ -4,7 +4,7 @@ import type { Source } from '../bag.js';
 import { groupBy } from './group-by.js';
 import { checkWitnesses } from './check-witnesses.js';
 import { readLogs, type Log } from './logs.js';
-import { holds, lostSources, matchByName } from './match-sources.js';
+import { lostSources, matchByName } from './match-sources.js';
 import { keepRecent } from './recent.js';
 import type { RecordedDigests, Witness } from './recorded-digests.js';
 
@@ -47,7 +47,7 @@ function checkAgainst({ witnesses, sources }: RecordedDigests, files: Log[], roo
   const byName = matchByName(sources, files);
   for (const log of files) {
     const source = byName.get(log);
-    log.isAsSealed = source && holds(log, source);
+    log.isAsSealed = source && log.holds(source);
   }
   const checked = checkWitnesses(witnesses, files);
   const failures = checked.failures.map(({ witness, log }): Failure => {

@@ -18,13 +18,13 @@ export function checkWitnesses(witnesses: Witness[], logs: Log[]) {
   const results = witnesses
     .toSorted((left, right) => left.bytes - right.bytes)
     .map((witness) => {
-      const { session = '', agentId, thread, bytes, digest } = witness;
+      const { session = '', agentId, thread } = witness;
       // A name may have only the first part of an id, and a subagent's id is unique only in its session.
       const named = [agentId ?? session, (agentId ?? session).slice(0, SHORT_ID)]
         .flatMap(namedAfter)
         .filter((log) => !agentId || (log.lastSession ?? session) === session || log.path.includes(session));
       const all = [...new Set([...holding(thread), ...named])];
-      const same = all.filter((log) => log.holds(bytes, digest));
+      const same = all.filter((log) => log.holds(witness));
       return { witness, named, same, others: all.filter((log) => !same.includes(log)) };
     });
   const bySpan = groupBy(witnesses, ({ spanId }) => spanId);

@@ -6,6 +6,7 @@ import { PrefixDigests } from '@thinkspan/helpers/digests';
 import { isCompressed } from '@thinkspan/helpers/zstd';
 import { filesOf, isDocument } from '@thinkspan/agents';
 import { SessionReader, subjectOf, type Inputs } from '@thinkspan/records';
+import type { Source } from '../bag.js';
 import { Activity, threadOf } from './recorded-digests.js';
 
 /** Enough of a log's start to tell whether it is a version of another. */
@@ -72,8 +73,8 @@ export class Log {
     return firstLines(this.path).some((line) => lines.has(line));
   }
 
-  holds(bytes: number, digest: string): boolean {
-    const isSame = this.#digest(bytes) === digest;
+  holds({ bytes, sha256 }: Pick<Source, 'bytes' | 'sha256'>): boolean {
+    const isSame = this.#digest(bytes) === sha256;
     if (isSame) this.coveredBytes = Math.max(this.coveredBytes, bytes);
     return isSame;
   }

@@ -5,8 +5,6 @@ import type { Source } from '../bag.js';
 import { groupBy } from './group-by.js';
 import { partsOf, type Log } from './logs.js';
 
-export const holds = (log: Log, { bytes, sha256 }: Source) => log.holds(bytes, sha256);
-
 /** How many parts at the end of its path are those of the source's, or of the bag's copy. */
 function likeness(log: Log, { path, copy = path }: Source): number {
   const parts = [...partsOf(log.path), undefined];
@@ -36,13 +34,13 @@ export function matchByName(sources: Source[], logs: Log[]): Map<Log, Source> {
 /** The sources that were neither kept nor moved, each with the file that is in its place, if there is one. */
 export function lostSources(logs: Log[], sources: Source[], byName: Map<Log, Source>, roots: string[]) {
   const logOf = new Map([...byName].map(([log, source]) => [source, log]));
-  const kept = new Set([...byName].filter(([log, source]) => holds(log, source)).flat());
+  const kept = new Set([...byName].filter(([log, source]) => log.holds(source)).flat());
   const free = new Set(logs.filter((log) => !kept.has(log)));
   const strays = [...free].filter((log) => !byName.has(log) || isOfAnother(log, byName.get(log)));
   const bySession = groupBy(strays, ({ lastSession }) => lastSession);
   const byLength = groupBy([...free], ({ bytes }) => bytes);
   const claim = (source: Source, some: Log[] = []) =>
-    some.some((log) => free.has(log) && holds(log, source) && free.delete(log));
+    some.some((log) => free.has(log) && log.holds(source) && free.delete(log));
   const missing = sources.filter((source) => !kept.has(source));
   const moved = new Set(
     missing.filter(

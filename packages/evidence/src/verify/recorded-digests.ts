@@ -8,7 +8,7 @@ import { asCount, asString, parseJson, UsageError, type OnProblem } from '@think
 import { AGENT_NAMES } from '@thinkspan/agents';
 import { subjectOf } from '@thinkspan/records';
 import * as v from 'valibot';
-import { BAG, type Source } from '../bag.js';
+import { BAG, SOURCES, type Source } from '../bag.js';
 
 export interface Witness {
   thread: string;
@@ -18,7 +18,7 @@ export interface Witness {
   spanId: string;
   start: number;
   bytes: number;
-  digest: string;
+  sha256: string;
 }
 
 export interface RecordedDigests {
@@ -32,20 +32,6 @@ export interface RecordedDigests {
 }
 
 const SHA256 = /^[0-9a-f]{64}$/;
-const SOURCES = v.object({
-  version: v.literal(1),
-  logs: v.array(
-    v.object({
-      path: v.string(),
-      agent: v.optional(v.string()),
-      session: v.optional(v.string()),
-      bytes: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
-      sha256: v.string(),
-      rewritten: v.optional(v.boolean()),
-      copy: v.optional(v.string()),
-    }),
-  ),
-});
 
 /** Names the main agent or a subagent of one session. */
 export const threadName = (agent: unknown, session?: string, agentId?: unknown) =>
@@ -89,7 +75,7 @@ export function digestsInSpans(files: string[], onProblem: OnProblem): RecordedD
         spanId,
         start,
         bytes,
-        digest,
+        sha256: digest,
       });
     }
   for (const { spanId } of witnesses.values()) {
