@@ -19,9 +19,10 @@ import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
 import { findInputs } from '@thinkspan/records';
 import { InputExporter, watchFiles } from '@thinkspan/records/export';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { checkInputs } from '../inputs.js';
+import { checkInputs, warnOfUnwitnessed } from '../inputs.js';
 import { choosePaths, futurePaths, type InputFlags } from '../paths.js';
-import { Problems, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
+import { Problems } from '../problems.js';
+import { showProgress, tell, warn } from '../terminal.js';
 
 interface ExportFlags extends InputFlags, FilterFlags {
   endpoint?: string;

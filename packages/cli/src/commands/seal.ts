@@ -4,9 +4,9 @@ import { sideFiles } from '@thinkspan/evidence/verify';
 import { counted } from '@thinkspan/helpers';
 import { readAsset } from '../assets.js';
 import { readFilters, type FilterFlags } from '../filters.js';
-import { chooseInputs, warnOfDatabases } from '../inputs.js';
+import { chooseInputs, warnOfDatabases, warnOfUnwitnessed } from '../inputs.js';
 import { shortPath, type InputFlags } from '../paths.js';
-import { endProgress, showProgress, tell, warn, warnOfUnwitnessed } from '../terminal.js';
+import { endProgress, showProgress, tell, warn } from '../terminal.js';
 
 interface SealFlags extends FilterFlags, InputFlags {
   out: string;

@@ -2,7 +2,8 @@ import { statSync } from 'node:fs';
 import { digestsInBag, digestsInSpans, findBags, readSigners } from '@thinkspan/evidence/verify';
 import { counted, UsageError } from '@thinkspan/helpers';
 import { findInputs } from '@thinkspan/records';
-import { Problems, say } from '../terminal.js';
+import { Problems } from '../problems.js';
+import { say } from '../terminal.js';
 import { verifyBags } from '../verify/bags.js';
 import { findLogs, verifyLogs } from '../verify/logs.js';
 

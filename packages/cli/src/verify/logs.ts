@@ -4,7 +4,8 @@ import { counted, formatCount } from '@thinkspan/helpers';
 import { findInputs } from '@thinkspan/records';
 import { warnOfDatabases } from '../inputs.js';
 import { choosePaths } from '../paths.js';
-import { Problems, say, warn } from '../terminal.js';
+import { Problems } from '../problems.js';
+import { say, warn } from '../terminal.js';
 
 const LOGS_SHOWN = 10;
 

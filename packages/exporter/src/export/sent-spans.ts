@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { claim, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
 import { destinationId, type Destination } from '../otlp/destination.js';
-import type { SendResult } from '../otlp/sender.js';
+import type { SendResult } from '../otlp/reply.js';
 import { Ledger } from './ledger.js';
 
 /** The ids that a backend took, those in batches of which it took a part, and those that a hook put in the journal. */

@@ -5,8 +5,9 @@ import { claim, errorCode, PRIVATE_FOLDER, readLines } from '@thinkspan/helpers/
 import type { SentSpans } from '../export/sent-spans.js';
 import { OtlpDecoder } from '../otlp/decode.js';
 import { publicUrl } from '../otlp/destination.js';
+import type { Refusal } from '../otlp/reply.js';
 import type { Retry } from '../otlp/retry.js';
-import type { Refusal, Sender } from '../otlp/sender.js';
+import type { Sender } from '../otlp/sender.js';
 import { looksWhole } from '../otlp/splice.js';
 import type { DestinationStore } from './layout.js';
 import { warn } from './limits.js';
