@@ -2,7 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
+import { connect } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { tunnelTo } from '@thinkspan/exporter';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { listen, message, text } from '../../../examples/scripted-api.js';
@@ -49,19 +51,23 @@ test('calls and spans go through HTTPS_PROXY, with its login', async () => {
     const answer = incoming.url === '/v1/messages' ? JSON.stringify(message([text('Hi.')])) : '';
     incoming.resume().on('end', () => response.setHeader('content-type', 'application/json').end(answer));
   });
+  const { port } = new URL((await listen(far)).url);
+  onTestFinished(() => void far.close().closeAllConnections());
   const logins = new Set();
   const company = await startCompanyProxy(({ headers }, socket) => {
     logins.add(headers['proxy-authorization']);
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    far.emit('connection', socket);
+    pipeline(socket, connect(port, '127.0.0.1'), socket, () => undefined);
   });
   const proxy = await startProxy('https://api.far.test', {
     ...settings(company.replace('http://', 'me:pass@')),
     NODE_EXTRA_CA_CERTS: cert,
     OTEL_EXPORTER_OTLP_ENDPOINT: 'https://otlp.far.test',
   });
-  expect((await send(`${proxy.url}/v1/messages`, { body })).statusCode).toBe(200);
-  expect(await proxy.stop()).toMatchObject({ code: 0 });
+  const answer = await send(`${proxy.url}/v1/messages`, { body });
+  expect(answer.statusCode, String(answer.body)).toBe(200);
+  const { code, stderr } = await proxy.stop();
+  expect(code, stderr).toBe(0);
   expect(seen).toEqual(['api.far.test/v1/messages', 'otlp.far.test/v1/traces']);
   expect([...logins]).toEqual([`Basic ${btoa('me:pass')}`]);
 });

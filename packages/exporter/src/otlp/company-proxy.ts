@@ -49,10 +49,20 @@ class Tunnel extends HttpsProxyAgent<string> {
     } finally {
       clearTimeout(timer);
     }
-    if (status === 200) return socket;
+    if (status === 200) return withHandshakeAllowed(socket);
     request.removeAllListeners('socket');
     throw failure(String(status));
   }
+}
+
+/**
+ * Node.js 24.24 drops a socket with unread bytes, to guard the reuse of idle ones. A tunnel is new and is never reused,
+ * but a quick server has already answered its TLS handshake. No public API turns that check off.
+ */
+function withHandshakeAllowed(socket: Socket): Socket {
+  const handle = Reflect.get(socket, '_handle') as object | null;
+  if (handle) Reflect.defineProperty(handle, 'hasPendingRead', { value: () => false });
+  return socket;
 }
 
 function failure(reason: string): Error {

@@ -66,12 +66,18 @@ function removerOf(signal: WeakRef<AbortSignal>, listener: () => void): () => vo
 function handBack(copy: Response | undefined): void {
   const original = copy && originals.get(copy);
   if (!original) return;
+  const isTaken = ({ body, bodyUsed }: Response) => bodyUsed || body?.locked;
   for (const name of ['text', 'json', 'arrayBuffer', 'blob', 'bytes', 'formData', 'clone']) {
     const own = Reflect.get(copy, name) as () => unknown;
-    const value = () =>
-      [copy, original].some(({ body, bodyUsed }) => bodyUsed || body?.locked)
-        ? own.call(copy)
-        : (Reflect.get(original, name) as () => unknown).call(original);
+    const value = () => {
+      if (copy.body !== original.body && [copy, original].some(isTaken)) return own.call(copy);
+      const result = (Reflect.get(original, name) as () => unknown).call(original);
+      // On Node.js 24 even a read that fails uses the body up.
+      if (original.bodyUsed)
+        for (const state of ['body', 'bodyUsed'] as const)
+          Object.defineProperty(copy, state, { get: () => original[state], configurable: true });
+      return result;
+    };
     Object.defineProperty(copy, name, { value, configurable: true, writable: true });
   }
 }
