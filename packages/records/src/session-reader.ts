@@ -1,4 +1,5 @@
 import type { SpanRecord } from '@thinkspan/core';
+import { judgeCall } from '@thinkspan/effects';
 import {
   agentNamed,
   Fetches,
@@ -50,7 +51,7 @@ export class SessionReader {
   readonly #files = new Map<string, OpenFile>();
   readonly #ready: SpanRecord[] = [];
   #parser: SessionParser | undefined;
-  #context: SessionContext | undefined;
+  #context: (SessionContext & { fetches: Fetches }) | undefined;
   /** The format in which records have been read, once there are any. */
   #readAs: string | undefined;
 
@@ -161,8 +162,7 @@ export class SessionReader {
       format,
       settings,
       sessionIds,
-      project: undefined,
-      position: undefined,
+      judge: (call) => judgeCall(call, settings, format.tools),
       fetches: new Fetches(),
       subagents: new Map(),
       emit: (span) => this.#ready.push(span),

@@ -1,9 +1,8 @@
 import type { Agent } from '../agent.js';
-import { parserPerThread } from '../engine/thread-parsers.js';
 import { hook } from './hook.js';
 import { remedies } from './remedies.js';
-import { ChatParser } from './chat-parser.js';
-import { store, threadOf } from './sessions.js';
+import { open } from './chat-parser.js';
+import { store } from './sessions.js';
 import { tools } from './tools.js';
 
 export const geminiCli: Agent = {
@@ -14,6 +13,6 @@ export const geminiCli: Agent = {
   isResponseId: () => false,
   remedies,
   store,
-  open: parserPerThread(threadOf, ChatParser),
+  open,
   hook,
 };
