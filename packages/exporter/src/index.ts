@@ -4,7 +4,7 @@ export {
   exportStateFolder,
   exportStateRoot,
   readHandledSpans,
-} from './export/sent-spans.js';
+} from './export/once-sender.js';
 export { markingBackfill } from './export/backfill.js';
 export { DestinationFilter } from './export/destination-filter.js';
 export { FileTarget, streamTarget } from './export/file-target.js';

@@ -161,11 +161,10 @@ test.each(PROTOCOLS)(
     const [{ headers, body }] = receiver.requests;
     expect(headers['content-encoding']).toBe('gzip');
     const groups = decodeRequest(headers, body).resourceSpans.flatMap(({ scopeSpans }) => scopeSpans);
-    expect(groups.map(({ scope, spans }) => [scope.name, spans.length])).toEqual([
-      ['a', 2],
-      ['b', 1],
-      ['a', 1],
-    ]);
+    // Only OpenTelemetry's JSON serializer joins groups that are not neighbours.
+    expect(groups.map(({ scope, spans }) => `${scope.name} ${spans.length}`)).toEqual(
+      protocol === 'http/json' ? ['a 3', 'b 1'] : ['a 2', 'b 1', 'a 1'],
+    );
   },
 );
 

@@ -3,8 +3,8 @@ import { counted } from '@thinkspan/helpers';
 import { publicUrl, type Destination } from '../otlp/destination.js';
 import { keepTrying, patienceFor, type Retry } from '../otlp/retry.js';
 import { Sender } from '../otlp/sender.js';
-import { SentSpans } from './sent-spans.js';
-import { idOf, type Target, type Written } from './span-export.js';
+import { OnceSender } from './once-sender.js';
+import type { Target, Written } from './span-export.js';
 
 interface BackendOptions {
   resend: boolean;
@@ -24,28 +24,26 @@ export class BackendTarget implements Target {
   /** Spans that the backend took from a batch without saying which they were, so that a rerun repeats them. */
   unidentified = 0;
 
-  readonly #sender: Sender;
   readonly #options: BackendOptions;
-  readonly #sent: SentSpans;
+  readonly #sender: OnceSender;
   #hasAnswered = false;
   #lastWait: string | undefined;
 
   constructor(destination: Destination, home: string, options: BackendOptions) {
     this.url = publicUrl(destination);
-    this.#sender = new Sender(destination);
     this.#options = options;
-    this.#sent = new SentSpans(home, destination, {
+    this.#sender = new OnceSender(home, new Sender(destination), {
       resend: options.resend,
       skipPartlyTaken: options.waitUntil !== undefined,
     });
   }
 
   has(spanId: string): boolean {
-    return this.#sent.has(spanId);
+    return this.#sender.has(spanId);
   }
 
   awaits(spanId: string): boolean {
-    return this.#sent.awaits(spanId);
+    return this.#sender.awaits(spanId);
   }
 
   async write(spans: ReadableSpan[]): Promise<Written> {
@@ -64,15 +62,15 @@ export class BackendTarget implements Target {
   }
 
   async #send(spans: ReadableSpan[], into: Written): Promise<Retry | undefined> {
-    const result = await this.#sent.sendNew(spans, idOf, (fresh) => this.#sender.send(fresh));
+    const result = await this.#sender.send(spans);
     if (result.retry) return result.retry;
     into.skipped = result.skipped ?? 0;
     into.written = spans.length - into.skipped;
     this.#hasAnswered ||= into.written > 0;
-    for (const { items, count, reason } of result.refusals) {
+    for (const { spans: batch, count, reason } of result.refusals) {
       into.written -= count;
       this.refused += count;
-      this.unidentified += items.length - count;
+      this.unidentified += batch.length - count;
       this.#options.warn(`${this.url} refused ${counted(count, 'span')} (${reason})`);
     }
     return undefined;

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { UsageError } from '@thinkspan/helpers';
 import { PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { SentSpans } from '../export/sent-spans.js';
+import { OnceSender } from '../export/once-sender.js';
 import { hookJournalRoot, journalRoot } from '../home.js';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
 import { keepTrying, patienceFor } from '../otlp/retry.js';
@@ -45,14 +45,12 @@ export async function flushJournal(options: FlushOptions) {
     const to = sender ? new DestinationStore(from.root, destinationId(sender.destination)) : from;
     if (sender) {
       lastUrl = publicUrl(sender.destination);
-      const sent = isHooks
-        ? new SentSpans(home, sender.destination, { skipPartlyTaken: only === undefined })
-        : undefined;
+      const via = isHooks ? new OnceSender(home, sender, { skipPartlyTaken: only === undefined }) : sender;
       if (to.id !== from.id) {
         mkdirSync(to.waiting, PRIVATE_FOLDER);
         to.describe(sender.destination, to.retentionMs ?? from.retentionMs ?? DEFAULT_RETENTION_MS);
       }
-      delivered += await flushStore(from, new SegmentSender(to, sender, sent), only !== undefined);
+      delivered += await flushStore(from, new SegmentSender(to, via), only !== undefined);
     }
     const known = isHooks ? hooks.map(({ destination }) => destination) : undefined;
     for (const store of to.id === from.id ? [from] : [from, to])

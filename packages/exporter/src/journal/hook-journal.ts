@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import type { Environment } from '@thinkspan/core';
-import { SentSpans } from '../export/sent-spans.js';
+import { OnceSender } from '../export/once-sender.js';
 import { idOf, type Target, type Written } from '../export/span-export.js';
 import { hookJournalRoot } from '../home.js';
 import { destinationId, type Destination } from '../otlp/destination.js';
@@ -20,7 +20,7 @@ import { openWriter, type SegmentWriter } from './writer.js';
 export class HookJournal implements Target {
   readonly destination: Destination;
   readonly #store: DestinationStore;
-  readonly #sent: SentSpans;
+  readonly #once: OnceSender;
   readonly #writer: SegmentWriter;
   readonly #sender: SegmentSender;
   #loop: DeliveryLoop | undefined;
@@ -28,20 +28,20 @@ export class HookJournal implements Target {
   constructor(home: string, env: Environment) {
     const destination = (this.destination = readDestination(env));
     const store = (this.#store = new DestinationStore(hookJournalRoot(home), destinationId(destination)));
-    this.#sent = new SentSpans(home, destination, { skipPartlyTaken: true });
-    this.#sender = new SegmentSender(store, new Sender(destination, { env }), this.#sent);
+    this.#once = new OnceSender(home, new Sender(destination, { env }), { skipPartlyTaken: true });
+    this.#sender = new SegmentSender(store, this.#once);
     this.#writer = openWriter(store, store.waiting, readLimits(env), destination);
   }
 
   has(spanId: string): boolean {
-    return this.#sent.journaled.has(spanId) || this.#sent.has(spanId);
+    return this.#once.journaled.has(spanId) || this.#once.has(spanId);
   }
 
   write(spans: ReadableSpan[]): Promise<Written> {
-    this.#sent.journaled.catchUp();
+    this.#once.journaled.catchUp();
     const fresh = spans.filter((span) => !this.has(idOf(span)));
     for (const span of fresh) this.#writer.append(encodeLine([span]));
-    this.#sent.journaled.add(fresh.map(idOf));
+    this.#once.journaled.add(fresh.map(idOf));
     void this.#loop?.flush(() => true);
     return Promise.resolve({ written: fresh.length, skipped: spans.length - fresh.length });
   }

@@ -1,7 +1,10 @@
+import { OtlpDecoder } from '../otlp/decode.js';
 import type { Retry } from '../otlp/retry.js';
-import { BATCH_BYTES, type SegmentSender } from './segment-sender.js';
+import type { SegmentSender } from './segment-sender.js';
 
 const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
+/** Few enough that reading them does not stall the app. */
+const BATCH_LINES = 200;
 
 /** Holds the lines that the journal could not, until they are sent or the process ends. */
 export class MemoryQueue {
@@ -27,18 +30,13 @@ export class MemoryQueue {
 
   async deliver(segmentSender: SegmentSender): Promise<Retry | undefined> {
     while (this.#lines.length > 0) {
-      const batch = [];
-      let bytes = 0;
-      for (const line of this.#lines) {
-        batch.push(line);
-        bytes += line.length;
-        if (bytes >= BATCH_BYTES) break;
-      }
-      // Each ends in a line feed.
-      const retry = await segmentSender.send(batch.map((line) => line.subarray(0, -1)));
+      const batch = this.#lines.slice(0, BATCH_LINES);
+      const decoder = new OtlpDecoder();
+      const spans = batch.flatMap((line) => decoder.decode(line.toString()) ?? []);
+      const retry = await segmentSender.send(spans, false);
       if (retry) return retry;
       this.#lines.splice(0, batch.length);
-      this.#bytes -= bytes;
+      for (const line of batch) this.#bytes -= line.length;
     }
     return undefined;
   }

@@ -1,4 +1,5 @@
 import { JsonTraceSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { asObject, asString, attempt, counted, parseJson } from '@thinkspan/helpers';
 import { secretsOf, type Destination } from './destination.js';
 import type { HttpReply } from './poster.js';
@@ -9,32 +10,27 @@ const BUSY = new Set([429, 502, 503, 504]);
 export const SERIALIZERS = { 'http/json': JsonTraceSerializer, 'http/protobuf': ProtobufTraceSerializer };
 
 /** Spans that the backend will not take, however often they are sent. */
-export interface Refusal<Item> {
-  items: Item[];
-  /** Fewer than `items` after a partial success, which does not say which ones were rejected. */
+export interface Refusal {
+  spans: ReadableSpan[];
+  /** Fewer than `spans` after a partial success, which does not say which ones were rejected. */
   count: number;
   reason: string;
 }
 
-/** `skipped` counts the items that the backend was known to have. */
-export type SendResult<Item> =
-  { retry: Retry } | { retry?: undefined; refusals: Refusal<Item>[]; skipped?: number };
+/** `skipped` counts the spans that the backend was known to have. */
+export type SendResult = { retry: Retry } | { retry?: undefined; refusals: Refusal[]; skipped?: number };
 
-/** What a backend's reply means for the items that it was sent. */
-export function judgeReply<Item>(
-  reply: HttpReply,
-  items: Item[],
-  destination: Destination,
-): SendResult<Item> {
+/** What a backend's reply means for the spans that it was sent. */
+export function judgeReply(reply: HttpReply, spans: ReadableSpan[], destination: Destination): SendResult {
   const { status, retryAfter, body } = reply;
-  if (status >= 200 && status <= 299) return readSuccess(body, items, destination);
+  if (status >= 200 && status <= 299) return readSuccess(body, spans, destination);
   const reason = reasonOf(reply, destination);
   // Only these say that the spans themselves are at fault. A wrong token or path can be put right.
-  if (status === 400 || status === 413) return { refusals: [{ items, count: items.length, reason }] };
+  if (status === 400 || status === 413) return { refusals: [{ spans, count: spans.length, reason }] };
   return { retry: { reason, afterMs: toMilliseconds(retryAfter), busy: BUSY.has(status) } };
 }
 
-function readSuccess<Item>(body: Buffer, items: Item[], destination: Destination): SendResult<Item> {
+function readSuccess(body: Buffer, spans: ReadableSpan[], destination: Destination): SendResult {
   // Jaeger's UI port, for one, answers any request with its page and status 200.
   if (isPage(body))
     return { retry: { reason: 'it answered with a web page, so it is not an OTLP endpoint' } };
@@ -43,14 +39,11 @@ function readSuccess<Item>(body: Buffer, items: Item[], destination: Destination
   // If this cannot be read, the status has already said that the spans were taken.
   const partial = attempt(() => SERIALIZERS[protocol].deserializeResponse(body).partialSuccess);
   // OTLP/JSON writes a 64-bit integer as a string, whatever the library's type says.
-  const count = Math.min(Number(asObject(partial).rejectedSpans ?? 0), items.length);
+  const count = Math.min(Number(asObject(partial).rejectedSpans ?? 0), spans.length);
   if (!(count > 0)) return { refusals: [] };
   const why = safeToShow(partial?.errorMessage ?? '', destination) || 'no reason given';
-  return {
-    refusals: [
-      { items, count, reason: `${counted(count, 'span')} of ${String(items.length)} rejected: ${why}` },
-    ],
-  };
+  const reason = `${counted(count, 'span')} of ${String(spans.length)} rejected: ${why}`;
+  return { refusals: [{ spans, count, reason }] };
 }
 
 function reasonOf({ status, statusText, contentType, body }: HttpReply, destination: Destination): string {

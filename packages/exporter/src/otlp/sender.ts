@@ -2,12 +2,10 @@ import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import type { Environment } from '@thinkspan/core';
 import { messageOf } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
-import { OtlpDecoder } from './decode.js';
 import type { Destination } from './destination.js';
 import { Poster, type HttpReply } from './poster.js';
 import { judgeReply, SERIALIZERS, type SendResult } from './reply.js';
 import { readTransport } from './settings.js';
-import { spliceLines } from './splice.js';
 
 /** gRPC's default limit, which holds wherever a backend forwards the request. */
 const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
@@ -29,8 +27,18 @@ export class Sender {
     this.#poster = new Poster(destination, readTransport(env), background);
   }
 
-  send(spans: ReadableSpan[]): Promise<SendResult<ReadableSpan>> {
-    return this.#send(spans, (some) => this.#encode(some));
+  async send(spans: ReadableSpan[]): Promise<SendResult> {
+    const body = SERIALIZERS[this.destination.protocol].serializeRequest(spans) ?? new Uint8Array();
+    if (body.length > MAX_REQUEST_BYTES && spans.length > 1) return this.#sendInHalves(spans);
+    let reply: HttpReply;
+    try {
+      reply = await this.#poster.post(body);
+    } catch (error) {
+      // A failed connection to a name with several addresses has a code but no message.
+      return { retry: { reason: messageOf(error) || (errorCode(error) ?? 'no answer') } };
+    }
+    if (reply.status === 413 && spans.length > 1) return this.#sendInHalves(spans);
+    return judgeReply(reply, spans, this.destination);
   }
 
   /** Says why the backend takes no spans, if so. An empty request stores nothing, but tests the address and the credentials. */
@@ -39,43 +47,11 @@ export class Sender {
     return result.retry ? result.retry.reason : result.refusals[0]?.reason;
   }
 
-  /** Sends lines of the journal, each of which is an OTLP/JSON request with one span. */
-  async sendLines(lines: Buffer[]): Promise<SendResult<Buffer>> {
-    if (this.destination.protocol === 'http/json') return this.#send(lines, spliceLines);
-    const decoder = new OtlpDecoder();
-    const spans = new Map(lines.map((line) => [line, decoder.decode(line.toString())]));
-    const sound = lines.filter((line) => spans.get(line));
-    const damaged = lines.filter((line) => !spans.get(line));
-    const encode = (some: Buffer[]) => this.#encode(some.flatMap((line) => spans.get(line) ?? []));
-    const result = sound.length > 0 ? await this.#send(sound, encode) : { refusals: [] };
-    if (result.retry || damaged.length === 0) return result;
-    const unsendable = { items: damaged, count: damaged.length, reason: 'not valid OTLP' };
-    return { refusals: [...result.refusals, unsendable] };
-  }
-
-  #encode(spans: ReadableSpan[]): Uint8Array {
-    return SERIALIZERS[this.destination.protocol].serializeRequest(spans) ?? new Uint8Array();
-  }
-
-  async #send<Item>(items: Item[], encode: (items: Item[]) => Uint8Array): Promise<SendResult<Item>> {
-    const body = encode(items);
-    if (body.length > MAX_REQUEST_BYTES && items.length > 1) return this.#sendInHalves(items, encode);
-    let reply: HttpReply;
-    try {
-      reply = await this.#poster.post(body);
-    } catch (error) {
-      // A failed connection to a name with several addresses has a code but no message.
-      return { retry: { reason: messageOf(error) || (errorCode(error) ?? 'no answer') } };
-    }
-    if (reply.status === 413 && items.length > 1) return this.#sendInHalves(items, encode);
-    return judgeReply(reply, items, this.destination);
-  }
-
-  async #sendInHalves<Item>(items: Item[], encode: (items: Item[]) => Uint8Array): Promise<SendResult<Item>> {
-    const middle = Math.ceil(items.length / 2);
-    const first = await this.#send(items.slice(0, middle), encode);
+  async #sendInHalves(spans: ReadableSpan[]): Promise<SendResult> {
+    const middle = Math.ceil(spans.length / 2);
+    const first = await this.send(spans.slice(0, middle));
     if (first.retry) return first;
-    const second = await this.#send(items.slice(middle), encode);
+    const second = await this.send(spans.slice(middle));
     return second.retry ? second : { refusals: [...first.refusals, ...second.refusals] };
   }
 }

@@ -1,9 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { claim, PRIVATE_FOLDER, readIfPresent } from '@thinkspan/helpers/files';
 import { destinationId, type Destination } from '../otlp/destination.js';
 import type { SendResult } from '../otlp/reply.js';
+import type { Sender } from '../otlp/sender.js';
 import { Ledger } from './ledger.js';
+import { idOf } from './span-export.js';
 
 /** The ids that a backend took, those in batches of which it took a part, and those that a hook put in the journal. */
 const LEDGERS = { sent: 'sent.txt', partlyTaken: 'partial.txt', journaled: 'journaled.txt' };
@@ -36,26 +39,28 @@ interface RepeatOptions {
   skipPartlyTaken?: boolean;
 }
 
-/** The spans of logs that one destination has taken. `export` and the hooks share it, so that none goes twice. */
-export class SentSpans {
-  readonly #options: RepeatOptions;
-  readonly #claimPath: string;
+/** Sends a log's spans only once. `export` and the hooks share its record of what a destination has taken. */
+export class OnceSender {
+  readonly destination: Destination;
+  readonly #folder: string;
   readonly #sent: Ledger;
   readonly #partlyTaken: Ledger;
-  readonly #folder: string;
   #journaled: Ledger | undefined;
 
-  constructor(home: string, destination: Destination, options: RepeatOptions) {
-    const folder = (this.#folder = exportStateFolder(home, destination));
-    mkdirSync(folder, PRIVATE_FOLDER);
-    this.#options = options;
-    this.#claimPath = join(folder, `${LEDGERS.sent}.claim`);
-    this.#sent = new Ledger(join(folder, LEDGERS.sent));
-    this.#partlyTaken = new Ledger(join(folder, LEDGERS.partlyTaken));
+  constructor(
+    home: string,
+    private readonly sender: Sender,
+    private readonly options: RepeatOptions,
+  ) {
+    this.destination = sender.destination;
+    this.#folder = exportStateFolder(home, sender.destination);
+    mkdirSync(this.#folder, PRIVATE_FOLDER);
+    this.#sent = new Ledger(join(this.#folder, LEDGERS.sent));
+    this.#partlyTaken = new Ledger(join(this.#folder, LEDGERS.partlyTaken));
   }
 
   has(spanId: string): boolean {
-    const { resend, skipPartlyTaken = false } = this.#options;
+    const { resend, skipPartlyTaken = false } = this.options;
     return !resend && (this.#sent.has(spanId) || (skipPartlyTaken && this.#partlyTaken.has(spanId)));
   }
 
@@ -67,26 +72,21 @@ export class SentSpans {
     return !this.#sent.has(spanId) && this.journaled.has(spanId);
   }
 
-  /** Sends the items that the destination lacks, and records those that it takes. */
-  async sendNew<Item>(
-    items: Item[],
-    idOf: (item: Item) => string,
-    send: (items: Item[]) => Promise<SendResult<Item>>,
-  ): Promise<SendResult<Item>> {
+  async send(spans: ReadableSpan[]): Promise<SendResult> {
     // Several processes can hold the same spans, and only one of them should send each.
-    const release = claim(this.#claimPath);
+    const release = claim(join(this.#folder, `${LEDGERS.sent}.claim`));
     if (!release) return { retry: { reason: 'another export is sending', busy: true } };
     try {
       this.#sent.catchUp();
       this.#partlyTaken.catchUp();
-      const fresh = items.filter((item) => !this.has(idOf(item)));
-      const result = fresh.length > 0 ? await send(fresh) : { refusals: [] };
+      const fresh = spans.filter((span) => !this.has(idOf(span)));
+      const result = fresh.length > 0 ? await this.sender.send(fresh) : { refusals: [] };
       if (result.retry) return result;
-      const inDoubt = new Set(result.refusals.flatMap((refusal) => refusal.items));
-      this.#sent.add(fresh.filter((item) => !inDoubt.has(item)).map(idOf));
+      const inDoubt = new Set(result.refusals.flatMap((refusal) => refusal.spans));
+      this.#sent.add(fresh.filter((span) => !inDoubt.has(span)).map(idOf));
       for (const refusal of result.refusals)
-        if (refusal.count < refusal.items.length) this.#partlyTaken.add(refusal.items.map(idOf));
-      return { ...result, skipped: items.length - fresh.length };
+        if (refusal.count < refusal.spans.length) this.#partlyTaken.add(refusal.spans.map(idOf));
+      return { ...result, skipped: spans.length - fresh.length };
     } finally {
       release();
     }
