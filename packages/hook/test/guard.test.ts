@@ -242,6 +242,15 @@ test("in Gemini CLI, ask refuses, and a subagent's call is judged by its own tur
   expect(await check(UPLOAD)).toContain('after a fetch');
 });
 
+test('in Gemini CLI too, a broken line in the turn holds the call', async () => {
+  const calls = [toolCall('run_shell_command', { args: { command: 'make' } })];
+  const chat = new Chat().prompt().turn({ thought: 'Why.', calls });
+  const input = { session_id: chat.id, tool_name: 'run_shell_command', tool_input: { command: 'make' } };
+  const check = (text) => guarded('gemini-cli').check({ [chat.path]: text }, input);
+  expect(await check(chat.text)).toBe('passed');
+  expect(await check(chat.text.replace(/.*\n$/, '{"id":"cut\n$&'))).toContain('cannot be read');
+});
+
 test('a later install keeps the guard and its floor, and --guard off removes it', async () => {
   const env = {
     CLAUDE_CONFIG_DIR: scratch(),
