@@ -41,14 +41,7 @@ export class ActionTally {
   byEffect(): EffectActions[] {
     return [...this.#byEffect]
       .filter(([, { total }]) => total > 0)
-      .map(([name, { total, readable, missing, none, unknown }]) => ({
-        name,
-        total,
-        readable,
-        missing,
-        none,
-        unknown,
-      }));
+      .map(([name, { stated, ...actions }]) => ({ name, ...actions }));
   }
 }
 

@@ -12,6 +12,7 @@ import { FidelityTally, type Fidelity } from './fidelity.js';
 import { COVERAGE } from './measures.js';
 import { NOT_RECORDED } from './not-recorded.js';
 import { agentOf, hasResponseId, type Row } from './row.js';
+import { Sample } from './sample.js';
 import type { AuditFilters } from './select.js';
 import { compareText, coverageOf, dayOf, Tally, worstFirst, type Group, type HiddenCost } from './tally.js';
 import { UnmarkedTally, type Unmarked } from './unmarked.js';
@@ -71,7 +72,6 @@ export class Auditor {
     number
   >;
   readonly #tokens = { input: 0, output: 0, reasoning: 0 };
-  readonly #hidden = { tokens: 0, turnsWithoutCount: 0 };
   readonly #by = {
     agent: new Tally(),
     model: new Tally(),
@@ -84,8 +84,8 @@ export class Auditor {
   /** One agent's version says nothing of another's. */
   readonly #versionsOfAgent = new Map<string, Tally>();
   readonly #causes = new CauseTally();
-  readonly #tools = new Map<string, number>();
-  readonly #unrecognized = new Map<string, number>();
+  readonly #tools = new Sample<string>();
+  readonly #unrecognized = new Sample<string>();
   readonly #sensitiveNames = new Set<string>();
   readonly #actions = new ActionTally();
   readonly #sessions = new Set<string>();
@@ -128,9 +128,9 @@ export class Auditor {
     if (row.hasNestedCalls) return;
     this.#actions.add(row);
     for (const [tally, name] of this.#groupsOf(row)) tally.addCall(name, row);
-    if (row.unrecognized) increment(this.#unrecognized, row.name ?? NOT_RECORDED);
+    if (row.unrecognized) this.#unrecognized.add(row.name ?? NOT_RECORDED);
     if (!VISIBILITIES[row.visibility].missing || row.outcome === 'denied') return;
-    increment(this.#tools, row.name ?? NOT_RECORDED);
+    this.#tools.add(row.name ?? NOT_RECORDED);
     if (row.sensitive) this.#sensitiveNames.add(row.name ?? NOT_RECORDED);
   }
 
@@ -141,10 +141,6 @@ export class Auditor {
     this.#tokens.input += row.inputTokens ?? 0;
     this.#tokens.output += row.outputTokens ?? 0;
     this.#tokens.reasoning += row.reasoningTokens ?? 0;
-    if (VISIBILITIES[row.visibility].missing) {
-      if (row.reasoningTokens) this.#hidden.tokens += row.reasoningTokens;
-      else this.#hidden.turnsWithoutCount++;
-    }
     if (row.reasonChars !== undefined) this.#statedTurns++;
     if (row.cause) this.#causes.add(row.cause, row);
     for (const [tally, name] of this.#groupsOf(row)) tally.add(name, row);
@@ -185,8 +181,7 @@ export class Auditor {
       missing,
       coverage: coverageOf(readable, missing),
       tokens: this.#tokens,
-      hidden: this.#hidden,
-      hiddenCost: this.#by.agent.hiddenCost,
+      ...this.#by.agent.hidden(),
       actions: this.#actions.sensitive,
       byEffect: this.#actions.byEffect(),
       sentAfterFetch: this.#actions.sentAfterFetch,
@@ -194,10 +189,11 @@ export class Auditor {
       changes: this.#coverageChanges.changes(),
       ...this.#fidelity.findings(),
       causes: this.#causes.findings(),
-      unexplainedTools: mostFirst(this.#tools)
+      unexplainedTools: this.#tools
+        .commonestFirst()
         .map(([name, calls]) => ({ name, calls, sensitive: this.#sensitiveNames.has(name) }))
         .sort((left, right) => Number(right.sensitive) - Number(left.sensitive)),
-      unrecognizedTools: mostFirst(this.#unrecognized).map(([name, calls]) => ({ name, calls })),
+      unrecognizedTools: this.#unrecognized.commonestFirst().map(([name, calls]) => ({ name, calls })),
       byAgent: this.#by.agent.groups(),
       byModel: this.#by.model.groups(),
       byProject: this.#by.project.groups(),
@@ -218,14 +214,4 @@ export class Auditor {
       skippedFiles,
     };
   }
-}
-
-function increment<Key>(counts: Map<Key, number>, key: Key): void {
-  counts.set(key, (counts.get(key) ?? 0) + 1);
-}
-
-function mostFirst<Key extends string>(counts: Map<Key, number>): [Key, number][] {
-  return [...counts].sort(
-    ([leftName, left], [rightName, right]) => right - left || compareText(leftName, rightName),
-  );
 }

@@ -1,4 +1,4 @@
-/** How many turns had each value. Its memory grows with the distinct values, and not with the turns. */
+/** How often each value came. Its memory grows only with the distinct values. */
 export class Sample<Value extends number | string> {
   size = 0;
   readonly #counts = new Map<Value, number>();

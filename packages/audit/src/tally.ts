@@ -85,10 +85,14 @@ export class Tally {
     else counts.nanoUsd += Math.round(hiddenUsd * NANO);
   }
 
-  get hiddenCost(): HiddenCost {
-    const sum = (key: 'nanoUsd' | 'unpricedTokens') =>
+  /** Over all its groups. */
+  hidden() {
+    const sum = (key: 'hiddenTokens' | 'turnsWithoutCount' | 'nanoUsd' | 'unpricedTokens') =>
       [...this.#counts.values()].reduce((total, each) => total + each[key], 0);
-    return { usd: sum('nanoUsd') / NANO, unpricedTokens: sum('unpricedTokens') };
+    return {
+      hidden: { tokens: sum('hiddenTokens'), turnsWithoutCount: sum('turnsWithoutCount') },
+      hiddenCost: { usd: sum('nanoUsd') / NANO, unpricedTokens: sum('unpricedTokens') },
+    };
   }
 
   /** Those with the most missing reasoning first. */

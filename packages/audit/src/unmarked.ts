@@ -3,7 +3,7 @@
 import { SEMCONV } from '@thinkspan/core';
 import { asName } from '@thinkspan/helpers';
 import { NOT_RECORDED } from './not-recorded.js';
-import { compareText } from './tally.js';
+import { Sample } from './sample.js';
 
 /** A model call, and the values that mark one. An agent's span can repeat the sum of its calls' tokens. */
 const MODEL_CALLS = Object.entries({
@@ -46,7 +46,7 @@ export function readUnmarkedTurn(attributes: Record<string, unknown>): UnmarkedT
 export class UnmarkedTally {
   #spans = 0;
   #turns = 0;
-  readonly #tokens = new Map<string, number>();
+  readonly #tokens = new Sample<string>();
   readonly #billedIds = new Set<string>();
 
   add(turn: UnmarkedTurn | undefined): void {
@@ -57,15 +57,13 @@ export class UnmarkedTally {
     // Two tracers can report one response.
     if (reasoningTokens === 0 || (id !== undefined && this.#billedIds.has(id))) return;
     if (id !== undefined) this.#billedIds.add(id);
-    this.#tokens.set(model, (this.#tokens.get(model) ?? 0) + reasoningTokens);
+    this.#tokens.add(model, reasoningTokens);
   }
 
   findings(): Unmarked {
-    const byModel = [...this.#tokens]
-      .map(([name, reasoningTokens]) => ({ name, reasoningTokens }))
-      .sort(
-        (left, right) => right.reasoningTokens - left.reasoningTokens || compareText(left.name, right.name),
-      );
+    const byModel = this.#tokens
+      .commonestFirst()
+      .map(([name, reasoningTokens]) => ({ name, reasoningTokens }));
     return { spans: this.#spans, turns: this.#turns, byModel };
   }
 }
