@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ATTR, SEMCONV } from '@thinkspan/core';
 import { publicUrl, readDestination } from '@thinkspan/exporter';
-import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
+import { readSpanFile, toRecord } from '@thinkspan/records/span-file';
 import Table from 'cli-table3';
 import { program } from 'commander';
 import { agentScript } from './agent-script.js';

@@ -140,6 +140,6 @@ test('an open turn that a rewrite drops is still given, and one that it keeps st
 test('a chat document that was cut is reported, however new it is', () => {
   const files = { 'session-1.json': '{\n  "sessionId": "a",\n  "projectHash": "b",\n  "messages": [\n' };
   expect(read(files, { agent: 'gemini-cli' }, { endedAt: Infinity }).problems).toMatchObject([
-    { reason: 'it is not a whole JSON document' },
+    { reason: 'it is not one whole JSON document. If it holds several, `jq -c` can convert it' },
   ]);
 });

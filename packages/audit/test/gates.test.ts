@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { text, thinking } from '../../../examples/scripted-api.js';
+import { zstdFrame } from '../../../test/support/codex-log.js';
 import { scratch, writeFiles } from '../../../test/support/files.js';
 import { traceRequest, turn } from '../../../test/support/otlp.js';
 import { thinkspan } from '../../../test/support/processes.js';
@@ -17,6 +18,7 @@ test.each([
   ['spans in UTF-16', 'bad.json', utf16(download)],
   ['a cut download', 'bad.json', download.slice(0, -20)],
   ['a cut download with a line feed', 'bad.json', `${download.slice(0, -20)}\n`],
+  ['a download with a broken id', 'bad.json', `${download.replace(/"spanId":"\w/, '"spanId":"?')}\n`],
   ["a server's error", 'bad.json', '{"error":{"message":"timeout"}}'],
   ['a cut log', 'bad.jsonl', failing.slice(0, -20)],
   ['a log cut in its first line', 'bad.jsonl', failing.slice(0, 20)],
@@ -41,4 +43,13 @@ test('JSON of another kind does not fail a gate', async () => {
   expect(await audit({ 'package.json': '{\n  "name": "app"\n}\n' }, '--max-missing', '0')).toMatchObject({
     code: 0,
   });
+});
+
+test('spans that are compressed with zstd count as they do without', async () => {
+  const [plain, packed] = await Promise.all([
+    audit({ 'spans.jsonl': download }, '--max-missing', '49'),
+    audit({ 'spans.jsonl.zst': zstdFrame(download) }, '--max-missing', '49'),
+  ]);
+  expect(plain.stderr).toContain('missing in 50%');
+  expect(packed.stderr).toBe(plain.stderr);
 });

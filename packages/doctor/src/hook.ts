@@ -25,7 +25,7 @@ export const checkHook =
     if (results.length === 0) return [note(finding, installAdvice(agent))];
     if (plugin.exporting && own.exporting) results.push(noteBoth(plugin.exporting, own.exporting));
     const hooks = [plugin.exporting, own.exporting].filter((each) => each !== undefined);
-    return [...results, ...(await checkUnexported(agent, env, hooks))];
+    return [...results, ...checkUnexported(agent, env, hooks)];
   };
 
 function noteBoth(...hooks: Exporting[]): Result {

@@ -2,17 +2,16 @@
 
 import { join } from 'node:path';
 import { readSettings, type Environment } from '@thinkspan/core';
-import { exportStateFolder, exportStateRoot, readHandledSpans, SpanExport } from '@thinkspan/exporter';
+import { exportStateFolder, exportStateRoot, readHandledSpans } from '@thinkspan/exporter';
 import { counted, shellWord } from '@thinkspan/helpers';
 import { listNames } from '@thinkspan/helpers/files';
 import { fail, type Agent, type Result, type Session } from '@thinkspan/agents';
 import { PendingSessions } from '@thinkspan/hook';
-import { sessionsSince } from '@thinkspan/records';
-import { SessionExporter } from '@thinkspan/records/export';
+import { SessionReader, sessionsSince, spanFilter } from '@thinkspan/records';
 import type { Exporting } from './hook-runs.js';
 import { recentSince } from './recent-logs.js';
 
-export async function checkUnexported(agent: Agent, env: Environment, hooks: Exporting[]): Promise<Result[]> {
+export function checkUnexported(agent: Agent, env: Environment, hooks: Exporting[]): Result[] {
   if (hooks.length === 0) return [];
   const inUse = hooks.map(({ home, destination }) => exportStateFolder(home, destination));
   const roots = new Set(hooks.map(({ home }) => exportStateRoot(home)));
@@ -29,7 +28,7 @@ export async function checkUnexported(agent: Agent, env: Environment, hooks: Exp
 
   const stranded: string[] = [];
   for (const path of new Set(notes.filter(({ isStranded }) => isStranded).map((note) => note.path)))
-    if ((await countSpans(agent.store.sessionOf(path), env, sent)).unsent > 0) stranded.push(path);
+    if (countSpans(agent.store.sessionOf(path), env, sent).unsent > 0) stranded.push(path);
   if (stranded[0])
     results.push(
       fail(
@@ -46,7 +45,7 @@ export async function checkUnexported(agent: Agent, env: Environment, hooks: Exp
     (left, right) => agent.store.modifiedAt(right) - agent.store.modifiedAt(left),
   )) {
     const isKnown = notes.some(({ path }) => path === session.path);
-    const spans = isKnown ? { sent: 1, unsent: 0 } : await countSpans(session, env, sent, since);
+    const spans = isKnown ? { sent: 1, unsent: 0 } : countSpans(session, env, sent, since);
     if (spans.sent + spans.unsent === 0) continue;
     isLatestMissed ??= spans.sent === 0;
     if (spans.sent === 0) missed.push(session.path);
@@ -69,24 +68,11 @@ function exportAdvice(paths: string[]): string {
   return `To send ${which}, set the hook's endpoint, headers and resource attributes as OTEL_* variables, and run: thinkspan export ${shown.join(' ')}`;
 }
 
-/** Goes through an export that sends nothing, so that the ids are those of a real one. */
-async function countSpans(
-  session: Session,
-  env: Environment,
-  sent: (spanId: string) => boolean,
-  since?: number,
-) {
+function countSpans(session: Session, env: Environment, sent: (spanId: string) => boolean, since?: number) {
   const counts = { sent: 0, unsent: 0 };
-  const output = new SpanExport({
-    has(id) {
-      counts[sent(id) ? 'sent' : 'unsent']++;
-      return true;
-    },
-    write: () => Promise.resolve({ written: 0, skipped: 0 }),
-  });
   const settings = { ...readSettings(env), captureContent: false };
-  const exporter = new SessionExporter(output, { settings, filters: { since }, onProblem: () => undefined });
-  await exporter.export(session);
-  await exporter.flush();
+  const takes = spanFilter({ since });
+  for (const span of new SessionReader({ settings, onProblem: () => undefined }).read(session))
+    if (takes(span)) counts[sent(span.spanId) ? 'sent' : 'unsent']++;
   return counts;
 }

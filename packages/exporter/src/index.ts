@@ -18,7 +18,6 @@ export { HookJournal } from './journal/hook-journal.js';
 export { JournalSpanProcessor, type JournalOptions } from './journal/processor.js';
 export { destinationId, publicUrl, type Destination } from './otlp/destination.js';
 export { tunnelTo } from './otlp/company-proxy.js';
-export { OtlpDecoder } from './otlp/decode.js';
 export { encodeLine } from './otlp/encode.js';
 export { toSpan } from './otlp/records.js';
 export { Sender } from './otlp/sender.js';

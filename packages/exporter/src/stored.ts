@@ -1,4 +1,4 @@
 // An entry that reads stored spans, without loading the exporters.
 
-export { readSpanFile, type Place } from './otlp/span-file.js';
+export { OtlpDecoder } from './otlp/decode.js';
 export { toRecord } from './otlp/records.js';

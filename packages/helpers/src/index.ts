@@ -3,6 +3,7 @@
 export * from './attempt.js';
 export * from './bounded-json.js';
 export * from './fingerprint.js';
+export * from './group-by.js';
 export * from './id-set.js';
 export * from './json.js';
 export * from './keyed-lists.js';

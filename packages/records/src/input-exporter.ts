@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { LogFile } from '@thinkspan/agents';
 import type { SpanExport } from '@thinkspan/exporter';
-import { readSpanFile, type Place } from '@thinkspan/exporter/stored';
-import { attempt } from '@thinkspan/helpers';
+import { attempt, type Problem } from '@thinkspan/helpers';
 import { isLog, kindOf } from './file-kind.js';
 import type { Inputs } from './find-inputs.js';
 import { SessionExporter, type SessionExportOptions } from './session-exporter.js';
+import { spansIn } from './span-file.js';
 
 export interface ExportOptions extends SessionExportOptions {
   /** Whether to export this file of spans. */
@@ -16,7 +17,7 @@ export interface ExportOptions extends SessionExportOptions {
 export class InputExporter extends SessionExporter {
   readonly #inputs: Inputs;
   readonly #options: ExportOptions;
-  readonly #places = new Map<string, Place>();
+  readonly #followed = new Map<string, LogFile>();
 
   constructor(inputs: Inputs, output: SpanExport, options: ExportOptions) {
     super(output, options, inputs.sessions);
@@ -40,7 +41,7 @@ export class InputExporter extends SessionExporter {
   async exportChanged(files: Iterable<string>): Promise<void> {
     const due = new Map(this.due(Date.now()).map((session) => [session.path, session]));
     for (const path of files) {
-      const kind = this.#places.has(path) ? 'spans' : attempt(() => kindOf(path));
+      const kind = this.#followed.has(path) ? 'spans' : attempt(() => kindOf(path));
       if (kind === 'spans') await this.#exportSpans(path);
       if (isLog(kind)) for (const session of kind.store.changedBy(path)) due.set(session.path, session);
     }
@@ -49,13 +50,16 @@ export class InputExporter extends SessionExporter {
   }
 
   async #exportSpans(path: string): Promise<void> {
-    const { takes, follows, onProblem } = this.#options;
+    const { takes, follows } = this.#options;
     if (!takes(path)) return;
-    const known = this.#places.get(path);
-    const hasShrunk = known && (statSync(path, { throwIfNoEntry: false })?.size ?? 0) < known.offset;
-    const place = known && !hasShrunk ? known : { offset: 0, line: 0 };
-    if (follows) this.#places.set(path, place);
-    for (const span of readSpanFile(path, onProblem, follows ? place : undefined))
-      await this.exportStored(span);
+    const onProblem = (problem: Problem) => {
+      // A journal moves a segment that it has delivered, and a follower then finds it in its new place.
+      if (!follows || existsSync(path)) this.#options.onProblem(problem);
+    };
+    const known = this.#followed.get(path);
+    const file = known?.wasRewritten() === false ? known : new LogFile(path, { onProblem, once: !follows });
+    if (follows) this.#followed.set(path, file);
+    for (const span of spansIn(file)) await this.exportStored(span);
+    if (!follows || file.changesInPlace) file.giveUpOnLine();
   }
 }

@@ -8,8 +8,8 @@ import {
 } from '@opentelemetry/resources';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { ATTR, SEMCONV, type SpanRecord } from '@thinkspan/core';
-import { encodeLine, identityResource, OtlpDecoder, toSpan, type SpanExport } from '@thinkspan/exporter';
-import { toRecord } from '@thinkspan/exporter/stored';
+import { encodeLine, identityResource, toSpan, type SpanExport } from '@thinkspan/exporter';
+import { OtlpDecoder, toRecord } from '@thinkspan/exporter/stored';
 import { storeOf, type ReadOptions, type Session } from '@thinkspan/agents';
 import { attempt } from '@thinkspan/helpers';
 import { CopyChooser, type Copy } from './copies.js';

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
+import { readSpanFile, toRecord } from '@thinkspan/records/span-file';
 import { message, text, toolUse } from '../../../examples/scripted-api.js';
 import { answer, Rollout } from '../../../test/support/codex-log.js';
 import { scratch, writeFiles } from '../../../test/support/files.js';

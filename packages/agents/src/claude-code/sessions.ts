@@ -1,9 +1,9 @@
 // Which files make up a session. Subagents are in `<session>/subagents/`, or in older versions beside it.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { asName, asObject, asString, attempt, parseJson } from '@thinkspan/helpers';
-import { decodeText, listNames, listPaths } from '@thinkspan/helpers/files';
+import { asName, asObject, asString } from '@thinkspan/helpers';
+import { listNames, listPaths, readJsonIfPresent } from '@thinkspan/helpers/files';
 import { lastTimestamp } from '../files/log-tail.js';
 import { rememberFirst } from '../files/log-file.js';
 import { fileStore } from '../files/file-store.js';
@@ -75,9 +75,8 @@ const metaFileOf = (subagent: string) => subagent.replace(/\.jsonl$/, '.meta.jso
 
 export function readAgentFacts(file: string): AgentFacts {
   const id = basename(file, '.jsonl').replace('agent-', '');
-  const path = metaFileOf(file);
   // Older versions write no such file.
-  const meta = asObject(attempt(() => parseJson(decodeText(readFileSync(path)))));
+  const meta = asObject(readJsonIfPresent(metaFileOf(file)));
   return { id, type: asString(meta.agentType), callId: asString(meta.toolUseId) };
 }
 

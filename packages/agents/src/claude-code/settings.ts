@@ -18,10 +18,7 @@ function managedPaths(env: Environment): string[] {
   const folder = env.THINKSPAN_MANAGED_SETTINGS ?? MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code';
   const parts = listNames(join(folder, 'managed-settings.d')).filter((name) => name.endsWith('.json'));
   return [
-    ...parts
-      .sort()
-      .reverse()
-      .map((name) => join(folder, 'managed-settings.d', name)),
+    ...parts.reverse().map((name) => join(folder, 'managed-settings.d', name)),
     join(folder, 'managed-settings.json'),
   ];
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '@thinkspan/helpers';
 import type { Session, ThreadIds } from '../store.js';
 
 /** Groups files that each name their own thread and their parent's. A subagent whose parent is absent stands alone. */
@@ -26,9 +27,7 @@ export function groupByParent(
     if (file !== path || !session.hasMain) session.subagents.push(file);
   }
   // Copies of a session are read one after the other, so that the fuller can win.
-  const byId = new Map<string | undefined, Session[]>();
-  for (const session of sessions.values()) byId.set(session.id, [...(byId.get(session.id) ?? []), session]);
-  return [...byId.values()].flat();
+  return [...groupBy([...sessions.values()], ({ id }) => id).values()].flat();
 }
 
 export const sessionHolding = (log: string, sessions: Session[]) =>

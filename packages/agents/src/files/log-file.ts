@@ -31,7 +31,7 @@ export function isDocument(path: string): boolean {
   return false;
 }
 
-/** Reads one log as it grows: JSON lines, compressed or not, or one JSON document. */
+/** Reads one log or file of spans as it grows: JSON lines, compressed or not, or one JSON document. */
 export class LogFile implements LogReader {
   readonly path: string;
   position: LogPosition = { file: this, end: 0 };
@@ -43,6 +43,7 @@ export class LogFile implements LogReader {
   #lacksLineFeed = false;
   #offset = 0;
   #line = 1;
+  #isOnlyLine = false;
   /** Why the last line cannot be read, while it may yet be finished. */
   #unfinished: string | undefined;
   /** The file as it was at the last read, and its last bytes then. */
@@ -97,16 +98,21 @@ export class LogFile implements LogReader {
     }
   }
 
-  giveUpOnLine(isCut = true): void {
-    const line = this.#isDocument ? undefined : this.#line;
-    if (this.#unfinished) this.#onProblem({ path: this.path, line, isCut, reason: this.#unfinished });
+  giveUpOnLine(): void {
+    if (this.#unfinished) this.skipLine(this.#unfinished, true);
     this.#unfinished = undefined;
+  }
+
+  /** Reports the line that was read last. A download can be one line, and a line feed after it mends nothing. */
+  skipLine(reason: string, isCut = this.#isOnlyLine): void {
+    this.#onProblem({ path: this.path, line: this.#isDocument ? undefined : this.#line, isCut, reason });
   }
 
   *#readLines(size: number): Generator<JsonObject, void> {
     for (const { bytes, end, terminated } of logLines(this.path, this.#offset, this.#length)) {
       const text = bytes && decodeText(bytes);
       const record = text && parseJson(text);
+      this.#isOnlyLine = this.#line === 1 && end === size;
       // A line ends in the same place whether or not its line feed came with it.
       if (this.#lacksLineFeed && terminated) this.position.end = end;
       this.#lacksLineFeed = isObject(record) && !terminated;
@@ -117,9 +123,12 @@ export class LogFile implements LogReader {
         yield* this.#readDocument(size);
         return;
       } else if (text === undefined || hasText(text)) {
-        this.#unfinished = text === undefined ? LINE_TOO_LONG : 'not a whole JSON object';
-        if (!terminated) return;
-        this.giveUpOnLine(false);
+        const reason = text === undefined ? LINE_TOO_LONG : 'not a whole JSON object';
+        if (!terminated) {
+          this.#unfinished = reason;
+          return;
+        }
+        this.skipLine(reason);
       }
       this.#offset = end;
       if (terminated) this.#line++;
@@ -132,7 +141,7 @@ export class LogFile implements LogReader {
       throw new Error('it is one JSON document, and larger than the limit of 256 MiB');
     const document = parseJson(decodeText(readFileSync(this.path)));
     if (isObject(document)) yield document;
-    else this.#unfinished = 'it is not a whole JSON document';
+    else this.#unfinished = 'it is not one whole JSON document. If it holds several, `jq -c` can convert it';
   }
 }
 

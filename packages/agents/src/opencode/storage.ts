@@ -15,7 +15,6 @@ const changedAt = (file: string) => Math.floor(attempt(() => statSync(file).mtim
 const filesIn = (folder: string) =>
   listNames(folder)
     .filter((name) => name.endsWith('.json'))
-    .sort()
     .map((name) => join(folder, name));
 
 const filesFor = (log: string, kind: 'message' | 'part', id: string) =>

@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '@thinkspan/core';
-import { asObject, asText, attempt, parseJson, type JsonObject } from '@thinkspan/helpers';
-import { decodeText } from '@thinkspan/helpers/files';
+import { asObject, asText, type JsonObject } from '@thinkspan/helpers';
+import { readJsonIfPresent } from '@thinkspan/helpers/files';
 
 /** pi expands a leading `~` itself. */
 function folderAt(value: unknown): string | undefined {
@@ -17,7 +16,7 @@ export const agentFolder = (env: Environment) =>
 export const settingsPath = (env: Environment) => join(agentFolder(env), 'settings.json');
 
 export const readUserSettings = (env: Environment): JsonObject =>
-  asObject(attempt(() => parseJson(decodeText(readFileSync(settingsPath(env))))));
+  asObject(readJsonIfPresent(settingsPath(env)));
 
 export const sessionsFolder = (env: Environment) =>
   folderAt(env.PI_CODING_AGENT_SESSION_DIR) ??

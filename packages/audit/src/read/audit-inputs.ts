@@ -48,7 +48,7 @@ export async function auditInputs(
   await readSessions(current, reading, cache, offer);
   const unmarkedTurns: [id: string, turn: UnmarkedTurn][] = [];
   for (const path of spanFiles) {
-    const { readSpanFile, toRecord } = await import('@thinkspan/exporter/stored');
+    const { readSpanFile, toRecord } = await import('@thinkspan/records/span-file');
     for (const span of readSpanFile(path, onProblem)) {
       const row = toRow(toRecord(span), { settings, by });
       if (row) offer(row);

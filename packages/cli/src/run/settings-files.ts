@@ -1,11 +1,12 @@
 // The files from which a program may take a base URL, but only while its variable is unset.
 
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Environment } from '@thinkspan/core';
 import { asName, asObject, attempt, parseBoundedJson } from '@thinkspan/helpers';
+import { readIfPresent } from '@thinkspan/helpers/files';
 
 const ENV_FILE = /^\.env(\.(?!.*(example|sample|template|dist)).+)?$/;
 /** As Node.js, uv, Deno and dotenvx spell it. */
@@ -48,5 +49,5 @@ function pathsIn(folder: string, pattern: RegExp): string[] {
 
 /** A secret manager can put a pipe in a file's place, whose reader would wait. */
 function textOf(path: string): string {
-  return attempt(() => (statSync(path).isFile() ? new TextDecoder().decode(readFileSync(path)) : '')) ?? '';
+  return attempt(() => (statSync(path).isFile() ? readIfPresent(path) : '')) ?? '';
 }

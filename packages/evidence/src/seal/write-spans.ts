@@ -3,12 +3,12 @@ import { finished } from 'node:stream/promises';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
 import { ATTR, type Settings } from '@thinkspan/core';
 import { SpanExport, streamTarget } from '@thinkspan/exporter';
-import { readSpanFile } from '@thinkspan/exporter/stored';
 import { asString, attempt, IdSet, type OnProblem } from '@thinkspan/helpers';
 import { PRIVATE_FILE } from '@thinkspan/helpers/files';
 import { filesOf, IDLE_MS, isDocument } from '@thinkspan/agents';
 import { hasFilter, subjectOf, type Filters, type Inputs } from '@thinkspan/records';
 import { SessionExporter } from '@thinkspan/records/export';
+import { readSpanFile } from '@thinkspan/records/span-file';
 import type { SourceList } from './source-list.js';
 import { ContentRemover } from './without-content.js';
 
@@ -74,7 +74,7 @@ export async function writeSpans(
   for (const file of spanFiles) {
     sources.fix(file);
     let isSource = listsAll;
-    for (const stored of readSpanFile(file, onProblem, undefined, sources.lengths.get(file))) {
+    for (const stored of readSpanFile(file, onProblem, sources.lengths)) {
       const span = remover.clean(stored);
       if (!span || !(await exporter.exportStored(span))) continue;
       isSource = true;

@@ -1,7 +1,6 @@
-import { formatCount } from '@thinkspan/helpers';
+import { formatCount, groupBy } from '@thinkspan/helpers';
 import type { Inputs } from '@thinkspan/records';
 import type { Source } from '../bag.js';
-import { groupBy } from './group-by.js';
 import { checkWitnesses } from './check-witnesses.js';
 import { readLogs, type Log } from './logs.js';
 import { lostSources, matchByName } from './match-sources.js';

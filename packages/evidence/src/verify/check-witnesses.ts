@@ -1,6 +1,6 @@
 // A witness does not name its file, so its log is known by what it holds, or by the id in its name.
 
-import { groupBy } from './group-by.js';
+import { groupBy } from '@thinkspan/helpers';
 import type { Log } from './logs.js';
 import type { Witness } from './recorded-digests.js';
 

@@ -1,8 +1,8 @@
 // Finds the file that each of a bag's sources is now.
 
 import { dirname } from 'node:path';
+import { groupBy } from '@thinkspan/helpers';
 import type { Source } from '../bag.js';
-import { groupBy } from './group-by.js';
 import { partsOf, type Log } from './logs.js';
 
 /** How many parts at the end of its path are those of the source's, or of the bag's copy. */

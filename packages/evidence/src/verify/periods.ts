@@ -1,10 +1,9 @@
 // The time that each bag covers, and the time that none does.
 
 import { join } from 'node:path';
-import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
-import { asObject, asString, parseJson } from '@thinkspan/helpers';
+import { readSpanFile, toRecord } from '@thinkspan/records/span-file';
+import { asObject, asString, parseJson, groupBy } from '@thinkspan/helpers';
 import { BAG } from '../bag.js';
-import { groupBy } from './group-by.js';
 
 export interface Period {
   /** Epoch milliseconds. `until` is not included. */

@@ -1,7 +1,7 @@
 // Agents delete their old logs, so a check can be kept to those that were active lately.
 
+import { groupBy } from '@thinkspan/helpers';
 import type { Source } from '../bag.js';
-import { groupBy } from './group-by.js';
 import type { Log } from './logs.js';
 import { threadName, type RecordedDigests, type Witness } from './recorded-digests.js';
 

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ATTR, SEMCONV, type Attributes } from '@thinkspan/core';
-import { readSpanFile, toRecord } from '@thinkspan/exporter/stored';
+import { readSpanFile, toRecord } from '@thinkspan/records/span-file';
 import { asCount, asString, parseJson, UsageError, type OnProblem } from '@thinkspan/helpers';
 import { AGENT_NAMES } from '@thinkspan/agents';
 import { subjectOf } from '@thinkspan/records';

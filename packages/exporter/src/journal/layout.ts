@@ -91,7 +91,6 @@ function fileUnrecorded(store: DestinationStore): void {
     // Each cursor goes before its segment, so that a move which is cut short repeats no span.
     for (const name of listNames(dirname(folder))
       .filter((each) => /\.jsonl(\.sent)?$/.test(each))
-      .sort()
       .reverse())
       // Another process can be first, and a journal can be read-only.
       attempt(() => {

@@ -43,10 +43,12 @@ export class OtlpDecoder {
   #last: { json: string; resource: Resource } | undefined;
   #lastScope: ReadableSpan['instrumentationScope'] = { name: '' };
 
-  /** Returns `undefined` when `text` is neither blank nor a trace request, or holds a span without valid ids. */
   decode(text: string): ReadableSpan[] | undefined {
-    if (!hasText(text)) return [];
-    const request = asObject(parseJson(text));
+    return hasText(text) ? this.read(asObject(parseJson(text))) : [];
+  }
+
+  /** Returns `undefined` for what is no trace request, or holds a span without valid ids. */
+  read(request: JsonObject): ReadableSpan[] | undefined {
     // Jaeger's API wraps its answer in a result.
     const { resourceSpans } = asObject(request.result ?? request);
     if (!Array.isArray(resourceSpans)) return undefined;

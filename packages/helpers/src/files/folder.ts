@@ -2,6 +2,7 @@ import { opendirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../attempt.js';
 import { parseJson } from '../json.js';
+import { decodeText } from './lines.js';
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
@@ -34,7 +35,7 @@ export function countNames(folder: string, most: number): number {
 
 /** The text of a small file, or nothing if it is not there. */
 export function readIfPresent(path: string): string | undefined {
-  return attempt(() => readFileSync(path, 'utf8'));
+  return attempt(() => decodeText(readFileSync(path)));
 }
 
 export const readJsonIfPresent = (path: string) => parseJson(readIfPresent(path) ?? '');

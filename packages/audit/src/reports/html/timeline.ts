@@ -1,3 +1,4 @@
+import { groupBy } from '@thinkspan/helpers';
 import { remedyFor } from '../../remedies.js';
 import { agentOf, isLoggedSubagent, type Row } from '../../row.js';
 
@@ -56,14 +57,9 @@ function* inTreeOrder(rows: Row[]): Generator<[Row, number]> {
     rows.filter(({ kind }) => kind === 'agent' || kind === 'tool').map(({ spanId }) => spanId),
   );
   const traces = new Set(byTime.map(({ traceId }) => traceId));
-  const children = new Map<string, Row[]>();
-  for (const row of byTime) {
-    const parent =
-      row.parentSpanId !== undefined && containers.has(row.parentSpanId) ? row.parentSpanId : row.traceId;
-    const siblings = children.get(parent) ?? [];
-    children.set(parent, siblings);
-    siblings.push(row);
-  }
+  const children = groupBy(byTime, ({ parentSpanId, traceId }) =>
+    parentSpanId !== undefined && containers.has(parentSpanId) ? parentSpanId : traceId,
+  );
 
   // Filters let every agent's span through, and its prompt must not outlast the steps that they took away.
   const leadsToSteps = ({ spanId }: Row) =>

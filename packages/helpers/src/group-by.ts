@@ -1,3 +1,4 @@
+/** As `Map.groupBy`, which Node.js 20 lacks. */
 export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {
