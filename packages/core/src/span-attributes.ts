@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { ATTR, SEMCONV, type Attributes, type Carried, type ToolOutcome } from './attributes.js';
 import type { Verdict } from './classify.js';
 import type { Approval, Effect } from './effect.js';
@@ -51,15 +52,15 @@ export interface ToolCall {
 
 export interface JudgedCall extends ToolCall {
   effect: Effect;
-  programs?: string[];
-  targets?: string[];
+  programs: string[] | undefined;
+  targets: string[] | undefined;
   /** It brings in content that anyone could have written: it has a `fetch` part, or is an MCP tool. */
   bringsContent: boolean;
   /** An earlier call of the same prompt or loop did so. */
   afterFetch?: boolean;
   approval?: Approval;
   /** The length of the reason that its arguments state. */
-  reasonChars?: number;
+  reasonChars: number | undefined;
 }
 
 /** What a tool's span repeats of the turn that asked for it. */
@@ -68,9 +69,6 @@ export interface AskingTurn {
   model?: string;
   verdict: Verdict;
 }
-
-/** It loads the module late, since an agent waits for the guard to start. */
-const digestOf = (signature: string) => process.getBuiltinModule('node:crypto').hash('sha256', signature);
 
 /** The attributes of a `chat` span that come from the response. Every source builds them here. */
 export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
@@ -105,7 +103,7 @@ export function turnAttributes(turn: TurnRecord, verdict: Verdict): Attributes {
     [ATTR.REASON_STATED]: turn.reasonChars ? true : undefined,
     [ATTR.REASON_CHARS]: turn.reasonChars,
     [ATTR.SIGNATURE_LENGTHS]: signed ? signatures.map((signature) => signature.length) : undefined,
-    [ATTR.SIGNATURE_DIGESTS]: signed ? signatures.map(digestOf) : undefined,
+    [ATTR.SIGNATURE_DIGESTS]: signed ? signatures.map((signature) => hash('sha256', signature)) : undefined,
   };
 }
 

@@ -1,24 +1,20 @@
 // Decides whether to hold a tool call, for any agent. The agent waits for it, so its imports stay small.
 
-import { isDeepStrictEqual } from 'node:util';
-import type {
-  CallLog,
-  FoundCall,
-  GuardProtocol,
-  LoggedCall,
-  Prompt,
-} from '@thinkspan/agents/hooks/guard-protocol';
+import type { CallLog, GuardProtocol, LoggedCall } from '@thinkspan/agents/hooks/guard-protocol';
 import {
   CAUSES,
+  classify,
   higherEffect,
   readSettings,
   type Effect,
   type Environment,
+  type JudgedCall,
   type Settings,
+  type TurnRecord,
 } from '@thinkspan/core';
 import { judgeCall } from '@thinkspan/effects';
 import { thinkspanHome } from '@thinkspan/exporter/home';
-import { asObject, messageOf } from '@thinkspan/helpers';
+import { asObject, attempt, messageOf } from '@thinkspan/helpers';
 import { HeldCall } from './guard-memory.js';
 import type { GuardSetting } from './guard-setting.js';
 
@@ -62,20 +58,16 @@ async function decide(
   if (!log) return `${opening} the hook's input does not name the call and its log.`;
 
   // Once the turn is in the log, so is all that came before it.
-  const found = await awaitCall(log, settings, agent.waitMs);
-  // The id shows later whether a person let the call run.
-  if (!call.id && agent.canAsk && isDeepStrictEqual(found?.call.input, call.input)) call.id = found?.call.id;
-  const held = new HeldCall(thinkspanHome(env), log.session(), call, judged, agent.tools);
-  const fault = faultOfTurn(found, judged.effect, agent);
-  let reading: Promise<Prompt> | undefined;
-  const readPrompt = () => (reading ??= log.readPrompt(settings));
-  const reason = await faultOfHistory(readPrompt, held, judged.effect, agent, settings).then(
-    (past) => (past && fault ? `${past} Also, ${fault}` : (past ?? fault)),
+  const turn = await awaitTurn(log, settings, agent.waitMs);
+  const held = new HeldCall(thinkspanHome(env), log.session, call, judged, agent.tools);
+  const fault = faultOfTurn(turn, judged, agent, settings);
+  const reason = await faultOfHistory(log, held, judged, agent, settings).then(
+    (found) => (found && fault ? `${found} Also, ${fault}` : (found ?? fault)),
     (error: unknown) => fault ?? `it could not read what came before it: ${messageOf(error)}`,
   );
   if (reason === undefined) return undefined;
 
-  const prompt = await readPrompt().catch(() => undefined);
+  const prompt = await Promise.resolve(attempt(() => log.readPrompt())).catch(() => undefined);
   try {
     held.remember(prompt?.id);
     return `${opening} ${reason}`;
@@ -85,16 +77,17 @@ async function decide(
 }
 
 function faultOfTurn(
-  found: FoundCall | undefined,
-  effect: Effect,
+  turn: TurnRecord | undefined,
+  { effect }: JudgedCall,
   { remedies, holdsUnseenFrom = 'read' }: GuardProtocol,
+  settings: Settings,
 ): string | undefined {
-  if (!found)
+  if (!turn)
     return reaches(effect, holdsUnseenFrom)
       ? 'it could not find its turn in the log in time. For the user: either the response was still streaming, or the session is not being saved.'
       : undefined;
-  const { missing, visibility, cause } = found.verdict;
-  if (cause === 'unreadable') return 'a line of its turn in the log cannot be read.';
+  if (turn.malformed) return 'a line of its turn in the log cannot be read.';
+  const { missing, visibility, cause } = classify(turn, settings);
   return missing && cause
     ? `its turn is ${visibility} (cause: ${cause}). For the user: ${remedies[cause] ?? CAUSES[cause].remedy}`
     : undefined;
@@ -102,15 +95,15 @@ function faultOfTurn(
 
 /** The reasons that no reasoning answers. They are rare, so only they read the whole of the work on a prompt. */
 async function faultOfHistory(
-  readPrompt: () => Promise<Prompt>,
+  log: CallLog,
   held: HeldCall,
-  effect: Effect,
+  { effect }: JudgedCall,
   { tools }: GuardProtocol,
   settings: Settings,
 ): Promise<string | undefined> {
   const earlier = held.recall();
   if (!earlier && effect !== 'send') return undefined;
-  const prompt = await readPrompt();
+  const prompt = await log.readPrompt();
   const calls = prompt.calls().filter(({ outcome }) => outcome !== 'denied');
 
   const broughtContent = ({ call, outcome }: LoggedCall) => {
@@ -128,13 +121,17 @@ async function faultOfHistory(
     : undefined;
 }
 
-async function awaitCall(log: CallLog, settings: Settings, waitMs = WAIT_MS): Promise<FoundCall | undefined> {
+async function awaitTurn(
+  log: CallLog,
+  settings: Settings,
+  waitMs = WAIT_MS,
+): Promise<TurnRecord | undefined> {
   const deadline = performance.now() + waitMs;
   for (let polls = 0; ; polls++) {
     const isLast = performance.now() >= deadline;
     const reach = polls % POLLS_A_WIDENING === 0 ? 1 + polls / POLLS_A_WIDENING : 1;
-    const found = await log.findCall(settings, isLast ? Infinity : reach).catch(() => undefined);
-    if (found || isLast) return found;
+    const turn = attempt(() => log.findTurn(settings, isLast ? Infinity : reach));
+    if (turn || isLast) return turn;
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
 }

@@ -1,5 +1,4 @@
 import type { SpanRecord } from '@thinkspan/core';
-import { judgeCall } from '@thinkspan/effects';
 import {
   agentNamed,
   Fetches,
@@ -51,7 +50,7 @@ export class SessionReader {
   readonly #files = new Map<string, OpenFile>();
   readonly #ready: SpanRecord[] = [];
   #parser: SessionParser | undefined;
-  #context: (SessionContext & { fetches: Fetches }) | undefined;
+  #context: SessionContext | undefined;
   /** The format in which records have been read, once there are any. */
   #readAs: string | undefined;
 
@@ -162,7 +161,8 @@ export class SessionReader {
       format,
       settings,
       sessionIds,
-      judge: (call) => judgeCall(call, settings, format.tools),
+      project: undefined,
+      position: undefined,
       fetches: new Fetches(),
       subagents: new Map(),
       emit: (span) => this.#ready.push(span),

@@ -1,11 +1,12 @@
 import { basename, join } from 'node:path';
+import { readToolCall } from '@thinkspan/dialects/anthropic';
 import { asText, type JsonObject } from '@thinkspan/helpers';
 import { listPaths } from '@thinkspan/helpers/files';
-import { callLogIn } from '../hooks/call-log.js';
-import type { GuardProtocol } from '../hooks/guard-protocol.js';
+import { recordsSince, searchTail, subagentsSince } from '../files/log-tail.js';
+import type { GuardProtocol, LoggedCall, Prompt } from '../hooks/guard-protocol.js';
 import { answerPreToolUse, type PreToolUseOutput } from '../hooks/pre-tool-use.js';
 import { readEntry } from './entry.js';
-import { looksUnique } from './ids.js';
+import { findTurn } from './find-turn.js';
 import { remedies } from './remedies.js';
 import { tools } from './tools.js';
 
@@ -14,23 +15,24 @@ export const guard: GuardProtocol<PreToolUseOutput> = {
   remedies,
   canAsk: true,
   answer: answerPreToolUse,
-  readInput({ tool_name, tool_input: input, tool_use_id, transcript_path, agent_id }) {
-    const [name, id, transcript, agentId] = [tool_name, tool_use_id, transcript_path, agent_id].map(asText);
-    const call = name ? { id, name, input } : undefined;
-    if (!id || !transcript) return { call };
+  readInput(input) {
+    const [name, id, transcript, agentId] = ['tool_name', 'tool_use_id', 'transcript_path', 'agent_id'].map(
+      (key) => asText(input[key]),
+    );
+    const call = name ? { id, name, input: input.tool_input } : undefined;
+    if (!id || !transcript) return { call, log: undefined };
     // A subagent's hook is given the main transcript.
     const ownFile = () =>
       agentId && subagentsOf(transcript).find((path) => basename(path) === `agent-${agentId}.jsonl`);
-    const log = callLogIn({
-      session: () => transcript,
-      loadParser: () => import('./transcripts-parser.js'),
-      isPrompt: (record) => readEntry(record).event?.kind === 'prompt' && !record.isSidechain,
-      all: () => [transcript, ...subagentsOf(transcript)],
-      own: () => [ownFile() ?? transcript],
-      follows: (record) => endsEarlierUse(record, id),
-      fit: (logged) => Number(logged.call.id === id),
-    });
-    return { call, log };
+    return {
+      call,
+      log: {
+        session: transcript,
+        findTurn: (settings, reach) =>
+          searchTail(ownFile() ?? transcript, reach, (lines) => findTurn(lines, id, settings)),
+        readPrompt: () => readPrompt(transcript),
+      },
+    };
   },
 };
 
@@ -40,9 +42,28 @@ function subagentsOf(transcript: string): string[] {
   return listPaths(folder).filter((path) => /^agent-.*\.jsonl$/.test(basename(path)));
 }
 
-/** An id can repeat, and a call that has its result is not the one that is about to run. */
-function endsEarlierUse(record: JsonObject, id: string): boolean {
-  const { event } = readEntry(record);
-  if (event?.kind === 'prompt') return !looksUnique(id);
-  return event?.kind === 'results' && event.results.some(({ callId }) => callId === id);
+function readPrompt(transcript: string): Prompt {
+  const records = recordsSince(transcript, (record) => {
+    const { event, isSidechain } = readEntry(record);
+    return event?.kind === 'prompt' && !isSidechain;
+  });
+  const [prompt = {}] = records;
+  return {
+    id: String(prompt.uuid),
+    calls: () => [records, ...subagentsSince(subagentsOf(transcript), prompt)].flatMap(callsIn),
+  };
+}
+
+function callsIn(records: JsonObject[]): LoggedCall[] {
+  const calls: LoggedCall[] = [];
+  for (const { event } of records.map(readEntry)) {
+    if (event?.kind === 'response')
+      calls.push(...event.blocks.flatMap((block) => readToolCall(block) ?? []).map((call) => ({ call })));
+    if (event?.kind !== 'results') continue;
+    for (const { callId, outcome } of event.results) {
+      const answered = calls.findLast(({ call }) => call.id === callId);
+      if (answered) answered.outcome = outcome;
+    }
+  }
+  return calls;
 }

@@ -2,7 +2,7 @@ import type { Agent } from '../agent.js';
 import { hook } from './hook.js';
 import { remedies } from './remedies.js';
 import { store } from './sessions.js';
-import { open } from './transcripts-parser.js';
+import { ClaudeSessionParser } from './transcripts-parser.js';
 import { tools } from './tools.js';
 
 export const claudeCode: Agent = {
@@ -21,6 +21,6 @@ export const claudeCode: Agent = {
   },
   remedies,
   store,
-  open,
+  open: (context) => new ClaudeSessionParser(context),
   hook,
 };

@@ -10,9 +10,7 @@ import { readEntry, type Entry } from './entry.js';
 import { InlineAgents } from './inline-agents.js';
 import { readAgentFacts, type AgentFacts } from './sessions.js';
 
-export const open = (context: SessionContext): SessionParser => new ClaudeSessionParser(context);
-
-class ClaudeSessionParser implements SessionParser {
+export class ClaudeSessionParser implements SessionParser {
   readonly #session: ClaudeSession;
   readonly #expected = new Map<string, AgentFacts>();
 

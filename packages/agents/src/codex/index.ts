@@ -1,8 +1,9 @@
 import type { Agent } from '../agent.js';
+import { parserPerThread } from '../engine/thread-parsers.js';
 import { hook } from './hook.js';
 import { remedies } from './remedies.js';
-import { open } from './rollout-parser.js';
-import { store } from './sessions.js';
+import { RolloutParser } from './rollout-parser.js';
+import { store, threadOf } from './sessions.js';
 import { tools } from './tools.js';
 
 export const codex: Agent = {
@@ -16,6 +17,6 @@ export const codex: Agent = {
   isResponseId: (id) => !id.startsWith('codex-'),
   remedies,
   store,
-  open,
+  open: parserPerThread(threadOf, RolloutParser),
   hook,
 };

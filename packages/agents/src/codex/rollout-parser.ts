@@ -4,7 +4,6 @@ import { readParts, readReasoningRequest } from '@thinkspan/dialects/openai-resp
 import { asName, asObject, asString, IdSet, isObject, type JsonObject } from '@thinkspan/helpers';
 import type { FileParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
-import { parserPerThread } from '../engine/thread-parsers.js';
 import type { ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { Calls } from './calls.js';
@@ -14,7 +13,7 @@ import { threadOf } from './sessions.js';
 import { UsageCounts } from './usage-counts.js';
 
 /** Where usage comes has changed from version to version: before a response's items, after them, or after their results. */
-class RolloutParser implements FileParser {
+export class RolloutParser implements FileParser {
   lastAt: number | undefined;
 
   readonly #path: string;
@@ -252,5 +251,3 @@ class RolloutParser implements FileParser {
     return `codex ${this.#threadId} ${String(this.#lastKey.at)} ${String(this.#lastKey.count)}`;
   }
 }
-
-export const open = parserPerThread(threadOf, RolloutParser);

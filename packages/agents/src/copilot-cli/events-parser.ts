@@ -1,6 +1,6 @@
 import type { Approval } from '@thinkspan/core';
 import { asName, asObject, asString, asText, type JsonObject } from '@thinkspan/helpers';
-import type { Agent, FileParser } from '../agent.js';
+import type { FileParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
 import type { Origin, Parent, SessionContext } from '../engine/run.js';
 import { parentFor } from '../engine/thread-spans.js';
@@ -13,7 +13,7 @@ import { Thread } from './thread.js';
 const NO_WORK = /^(hook\.|session\.(shutdown|usage_checkpoint)$)/;
 
 /** Reads what holds for a whole session, and hands each event to the agent that it belongs to. */
-class EventsParser implements FileParser {
+export class EventsParser implements FileParser {
   lastAt: number | undefined;
 
   readonly #context: SessionContext;
@@ -94,8 +94,3 @@ class EventsParser implements FileParser {
     return thread;
   }
 }
-
-export const open: Agent['open'] = (context) => ({
-  knowsCallOf: () => false,
-  openFile: (path) => new EventsParser(path, context),
-});

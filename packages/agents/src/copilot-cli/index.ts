@@ -1,5 +1,5 @@
 import type { Agent } from '../agent.js';
-import { open } from './events-parser.js';
+import { EventsParser } from './events-parser.js';
 import { hook } from './hook.js';
 import { remedies } from './remedies.js';
 import { store } from './sessions.js';
@@ -12,6 +12,6 @@ export const copilotCli: Agent = {
   isResponseId: (id) => !id.startsWith('copilot-'),
   remedies,
   store,
-  open,
+  open: (context) => ({ knowsCallOf: () => false, openFile: (path) => new EventsParser(path, context) }),
   hook,
 };

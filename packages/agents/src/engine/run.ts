@@ -3,12 +3,11 @@ import {
   ATTR,
   SEMCONV,
   type Attributes,
-  type JudgedCall,
   type LogPosition,
   type Settings,
   type SpanRecord,
   type Timing,
-  type ToolCall,
+  type ToolTable,
 } from '@thinkspan/core';
 import type { Fetches } from './fetches.js';
 import { repositoryUrl } from './repository-url.js';
@@ -16,12 +15,11 @@ import { repositoryUrl } from './repository-url.js';
 /** What the files of one session share. */
 export interface SessionContext {
   settings: Settings;
-  format: { name: string; provider?: string };
-  judge: (call: ToolCall) => JudgedCall;
-  project?: string;
+  format: { name: string; provider?: string; tools: ToolTable };
+  project: string | undefined;
   /** Where the record that is being read ends. */
-  position?: LogPosition;
-  fetches: Pick<Fetches, 'asked' | 'answered' | 'emitted'>;
+  position: LogPosition | undefined;
+  fetches: Fetches;
   /** By thread id, those whose call has been read. */
   subagents: Map<string, Actor>;
   /** The sessions that are read too. A record that was copied from one of them is skipped here. */

@@ -1,4 +1,5 @@
 import { type Approval, type ToolCall, type ToolOutcome, type TurnRecord } from '@thinkspan/core';
+import { judgeCall } from '@thinkspan/effects';
 import type { Part, ReasoningText } from '@thinkspan/dialects';
 import { Pairing } from './pairing.js';
 import { Prompts } from './prompts.js';
@@ -72,7 +73,7 @@ export class ThreadSpans {
       origin = this.origin,
       line,
     } = details;
-    const call = this.context.judge(asked);
+    const call = judgeCall(asked, this.context.settings, this.context.format.tools);
     turn.hasCalls = true;
     call.approval = this.approval;
     const placed = { key, parentKey, call, turn, origin, line, askedAt };

@@ -1,12 +1,13 @@
 // Reads a log from its end, so that the file's size does not matter.
 
 import { statSync } from 'node:fs';
+import type { TurnRecord } from '@thinkspan/core';
 import { asObject, attempt, hasText, parseJson, type JsonObject } from '@thinkspan/helpers';
 import { timeOf } from '../engine/timing.js';
 import { readBytes } from './read-bytes.js';
 
 /** How many bytes to look at, in turn. Other calls' results can stand between a turn and the file's end. */
-const WINDOWS = [15, 17, 19, 21, 23, 25].map((power) => 2 ** power);
+const WINDOWS = [2 ** 17, 2 ** 21, 2 ** 25];
 const TIMESTAMP_WINDOW = 8 * 1024;
 
 /** The last time that a log gives. Reading the session reports what is wrong with it. */
@@ -24,7 +25,7 @@ export function lastTimestamp(path: string): number | undefined {
 }
 
 /** Ever longer ends of a log, until one is the whole of it. */
-export function* tailsOf(path: string): Generator<{ lines: string[]; isWhole: boolean }, void> {
+function* tailsOf(path: string): Generator<{ lines: string[]; isWhole: boolean }, void> {
   for (const window of WINDOWS) {
     const { size } = statSync(path);
     const isWhole = size <= window;
@@ -33,6 +34,27 @@ export function* tailsOf(path: string): Generator<{ lines: string[]; isWhole: bo
     yield { lines: lines.slice(isWhole ? 0 : 1, -1).filter(hasText), isWhole };
     if (isWhole) return;
   }
+}
+
+export interface Found<Turn = TurnRecord> {
+  turn: Turn;
+  /** It is the first turn of its window, and so may have begun before it. */
+  isFirst: boolean;
+}
+
+/** Looks for a turn in `reach` windows, and in more if it may have only a part of it. */
+export function searchTail<Turn>(
+  path: string,
+  reach: number,
+  look: (lines: string[]) => Found<Turn> | undefined,
+): Turn | undefined {
+  let looks = 0;
+  for (const { lines, isWhole } of tailsOf(path)) {
+    const found = look(lines);
+    if (found && (isWhole || !found.isFirst)) return found.turn;
+    if (++looks >= reach && !found) break;
+  }
+  return undefined;
 }
 
 /** The records from the last that `isStart` picks, or else all of them. It throws if they are more than 32 MiB. */
@@ -47,4 +69,10 @@ export function recordsSince(path: string, isStart?: (record: JsonObject) => boo
     if (isWhole) return records.reverse();
   }
   throw new Error(`The work on this prompt takes more than 32 MiB of ${path}.`);
+}
+
+/** The records of each subagent that has worked since a prompt's record, even one that began before it. */
+export function subagentsSince(paths: string[], prompt: JsonObject): JsonObject[][] {
+  const since = timeOf(prompt.timestamp) ?? 0;
+  return paths.filter((path) => (lastTimestamp(path) ?? Infinity) >= since).map((path) => recordsSince(path));
 }

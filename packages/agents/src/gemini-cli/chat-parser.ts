@@ -1,18 +1,17 @@
 import { statedCharsInAnswer, type LogPosition } from '@thinkspan/core';
 import { asArray, asName, asObject, hasText, IdSet, isObject, type JsonObject } from '@thinkspan/helpers';
 import type { FileParser } from '../agent.js';
-import { parserPerThread } from '../engine/thread-parsers.js';
 import type { PlacedCall, PlacedTurn, ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { isPrompt, summaryOf, textOf, toTurn } from './message.js';
 import { outcomeOf, responseOf } from './outcome.js';
-import { projectOf, threadOf } from './sessions.js';
+import { projectOf } from './sessions.js';
 
 /** Only a recent message is written again, as its tools progress. */
 const MAX_REMEMBERED = 64;
 
 /** A message is written whole each time that it changes. Its turn is settled once it has usage, and only its calls go on. */
-class ChatParser implements FileParser {
+export class ChatParser implements FileParser {
   lastAt: number | undefined;
   isBusy = false;
 
@@ -145,5 +144,3 @@ class ChatParser implements FileParser {
 function isResponse({ type, model, tokens }: JsonObject): boolean {
   return type === 'gemini' && Boolean(model ?? tokens);
 }
-
-export const open = parserPerThread(threadOf, ChatParser);

@@ -1,8 +1,9 @@
 import type { Agent } from '../agent.js';
+import { parserPerThread } from '../engine/thread-parsers.js';
 import { hook } from './hook.js';
 import { remedies } from './remedies.js';
-import { open } from './chat-parser.js';
-import { store } from './sessions.js';
+import { ChatParser } from './chat-parser.js';
+import { store, threadOf } from './sessions.js';
 import { tools } from './tools.js';
 
 export const geminiCli: Agent = {
@@ -13,6 +14,6 @@ export const geminiCli: Agent = {
   isResponseId: () => false,
   remedies,
   store,
-  open,
+  open: parserPerThread(threadOf, ChatParser),
   hook,
 };

@@ -6,7 +6,7 @@ import type {
   ToolCall,
   ToolOutcome,
   ToolTable,
-  Verdict,
+  TurnRecord,
 } from '@thinkspan/core';
 import type { JsonObject } from '@thinkspan/helpers';
 
@@ -32,21 +32,16 @@ export interface PendingCall {
   /** Absent if the input names no tool. */
   call: ToolCall | undefined;
   /** Absent if the input does not say where the call is logged. */
-  log?: CallLog;
+  log: CallLog | undefined;
 }
 
-/** Each method may throw where the log cannot be read. */
+/** Either method may throw where the log cannot be read. */
 export interface CallLog {
   /** The same for a session and its subagents. */
-  session: () => string;
-  /** The call with its turn's verdict, if it is there yet. `reach` grows from 1 as the wait goes on, and says how far back to look. */
-  findCall(settings: Settings, reach: number): Promise<FoundCall | undefined>;
-  readPrompt(settings: Settings): Promise<Prompt>;
-}
-
-export interface FoundCall {
-  call: ToolCall;
-  verdict: Verdict;
+  session: string;
+  /** The turn that made the call, if it is there yet. `reach` grows from 1 as the wait goes on, and says how far back to look. */
+  findTurn(settings: Settings, reach: number): TurnRecord | undefined;
+  readPrompt(): Prompt | Promise<Prompt>;
 }
 
 /** The user's latest prompt, and the work on it so far. */

@@ -1,6 +1,6 @@
-import { classify, type Settings, type ToolCall, type TurnRecord } from '@thinkspan/core';
+import type { TurnRecord } from '@thinkspan/core';
 import { asText } from '@thinkspan/helpers';
-import type { FoundCall, GuardProtocol, Prompt } from '../hooks/guard-protocol.js';
+import type { GuardProtocol, Prompt } from '../hooks/guard-protocol.js';
 import { callOf, callsOf } from './calls.js';
 import { messagesInDatabase } from './database.js';
 import type { Message } from './messages.js';
@@ -24,37 +24,34 @@ export const guard: GuardProtocol = {
   readInput({ tool, sessionID, callID, args }, env) {
     const call = asText(tool) ? callOf(callID, tool, args) : undefined;
     const id = asText(sessionID);
-    if (!call?.id || !id) return { call };
+    if (!call?.id || !id) return { call, log: undefined };
     let found: string | undefined;
     const log = () => (found ??= logOf(id, env));
     return {
       call,
       log: {
-        session() {
+        get session() {
           if (!loadSqlite())
             throw new Error(`${LACKS_SQLITE}. For the user: install the hook again with a newer one.`);
           return sessionOf(log()).path;
         },
-        findCall: (settings, reach) => Promise.resolve().then(() => findCall(log(), call, settings, reach)),
-        readPrompt: () => Promise.resolve().then(() => readPrompt(log())),
+        findTurn(settings, reach) {
+          const steps = stepsOf(messagesInDatabase(log(), (ids) => ids.slice(-LAST_MESSAGES * reach)));
+          // Some providers use an id again, so a call that has its result is another one.
+          const asking = steps.findLast(({ step }) =>
+            callsOf(step).some((each) => each.call.id === call.id && !each.outcome),
+          );
+          if (!asking) return undefined;
+          const earlier = steps
+            .filter(({ reply }) => reply.model === asking.reply.model)
+            .map(({ reply, step }) => readResponse(reply, step, settings).record);
+          return withLikelyUsage(readResponse(asking.reply, asking.step, settings).record, earlier);
+        },
+        readPrompt: () => readPrompt(log()),
       },
     };
   },
 };
-
-function findCall(log: string, call: ToolCall, settings: Settings, reach: number): FoundCall | undefined {
-  const steps = stepsOf(messagesInDatabase(log, (ids) => ids.slice(-LAST_MESSAGES * reach)));
-  // Some providers use an id again, so a call that has its result is another one.
-  const asking = steps.findLast(({ step }) =>
-    callsOf(step).some((each) => each.call.id === call.id && !each.outcome),
-  );
-  if (!asking) return undefined;
-  const earlier = steps
-    .filter(({ reply }) => reply.model === asking.reply.model)
-    .map(({ reply, step }) => readResponse(reply, step, settings).record);
-  const turn = withLikelyUsage(readResponse(asking.reply, asking.step, settings).record, earlier);
-  return { call, verdict: classify(turn, settings) };
-}
 
 /** A turn gets its usage only once its calls have run. Until then, a model that has just withheld its reasoning is taken to do so again. */
 function withLikelyUsage(turn: TurnRecord, earlier: TurnRecord[]): TurnRecord {

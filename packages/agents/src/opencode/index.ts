@@ -1,8 +1,9 @@
 import type { Agent } from '../agent.js';
+import { parserPerThread } from '../engine/thread-parsers.js';
 import { hook } from './hook.js';
-import { open } from './parser.js';
+import { MessagesParser } from './parser.js';
 import { remedies } from './remedies.js';
-import { store } from './sessions.js';
+import { store, threadOf } from './sessions.js';
 import { tools } from './tools.js';
 
 export const opencode: Agent = {
@@ -12,6 +13,6 @@ export const opencode: Agent = {
   isResponseId: (id) => !id.startsWith('opencode-'),
   remedies,
   store,
-  open,
+  open: parserPerThread(threadOf, MessagesParser),
   hook,
 };

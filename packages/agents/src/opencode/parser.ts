@@ -2,20 +2,18 @@ import { asCount, asName, asObject, type JsonObject } from '@thinkspan/helpers';
 import type { FileParser } from '../agent.js';
 import { projectName } from '../engine/project.js';
 import { providerNamed } from '../engine/providers.js';
-import { parserPerThread } from '../engine/thread-parsers.js';
 import type { PlacedTurn, ThreadSpans } from '../engine/thread-spans.js';
 import { callsOf } from './calls.js';
 import { ABORTED, type Message, type Reply, type Step } from './messages.js';
 import { hasUsage, readResponse } from './response.js';
 import type { LogRecord } from './session-log.js';
-import { threadOf } from './sessions.js';
 
 /** It is the same before and after an upgrade. */
 const keyOf = ({ id }: Message, step = 0) => `opencode-${id}${step > 0 ? `-${String(step)}` : ''}`;
 const callKeyOf = (turnKey: string, index: number) => `tool ${turnKey} ${String(index)}`;
 
 /** A reply gets its usage only once its calls have run, so its spans are made together. */
-class MessagesParser implements FileParser {
+export class MessagesParser implements FileParser {
   lastAt: number | undefined;
   isBusy = false;
 
@@ -123,5 +121,3 @@ class MessagesParser implements FileParser {
     return last;
   }
 }
-
-export const open = parserPerThread(threadOf, MessagesParser);

@@ -4,19 +4,17 @@ import { projectName } from '../engine/project.js';
 import { providerNamed } from '../engine/providers.js';
 import { spanIdOf } from '../engine/run.js';
 import type { Attempt } from '../engine/span-facts.js';
-import { parserPerThread } from '../engine/thread-parsers.js';
 import type { PlacedCall, ThreadSpans } from '../engine/thread-spans.js';
 import { timeOf } from '../engine/timing.js';
 import { callsOf, outcomeOf, stepsOf, textOf } from './calls.js';
 import { neverBegan, readResponse } from './response.js';
-import { threadOf } from './sessions.js';
 import { SCRIPT_TOOL } from './tools.js';
 
 /** An error is logged only as its message, which is free text. Each API's has the status near its start. */
 const HTTP_STATUS = /^(?:.{0,60}?(?:\(|"code": ?))?([45]\d\d)\b/;
 
 /** Reads entries in the order in which they were written, so the work on a branch that was left counts too. */
-class EntriesParser implements FileParser {
+export class EntriesParser implements FileParser {
   lastAt: number | undefined;
   isBusy = false;
 
@@ -125,5 +123,3 @@ class EntriesParser implements FileParser {
     if (script.call.name !== SCRIPT_TOOL) script.nestedCalls = undefined;
   }
 }
-
-export const open = parserPerThread(threadOf, EntriesParser);

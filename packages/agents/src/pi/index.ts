@@ -1,8 +1,9 @@
 import type { Agent } from '../agent.js';
-import { open } from './entries-parser.js';
+import { parserPerThread } from '../engine/thread-parsers.js';
+import { EntriesParser } from './entries-parser.js';
 import { hook } from './hook.js';
 import { remedies } from './remedies.js';
-import { store } from './sessions.js';
+import { store, threadOf } from './sessions.js';
 import { tools } from './tools.js';
 
 export const pi: Agent = {
@@ -12,6 +13,6 @@ export const pi: Agent = {
   isResponseId: (id) => !id.startsWith('pi-'),
   remedies,
   store,
-  open,
+  open: parserPerThread(threadOf, EntriesParser),
   hook,
 };
