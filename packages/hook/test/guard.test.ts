@@ -189,6 +189,7 @@ const script = (cmd) => ({
   type: 'custom_tool_call',
   input: `await tools.exec_command({cmd:"${cmd}"})`,
 });
+const longResult = (rollout) => (each) => rollout.result(each, 'x'.repeat(200_000));
 const inCodex = (rollout, command, id = 'exec-1') =>
   guarded('codex').check(
     { [rollout.path]: rollout.text },
@@ -214,6 +215,23 @@ test('in Codex, a script that runs on is judged by its own turn, and not by the 
   });
   rollout.items(reasoning('Why.'), { ...codexCall('wait'), arguments: '{"cell_id":"1"}' });
   expect(await inCodex(rollout, 'make')).toContain('encrypted');
+});
+
+test.each([
+  [
+    'much output',
+    (rollout) => rollout.turn([codexCall()], { onCall: longResult(rollout) }).turn([codexCall()]),
+  ],
+  ['the next prompt', (rollout) => rollout.complete().prompt()],
+])('in Codex, a script that runs on past %s does not borrow a later summary', async (_what, goOn) => {
+  const rollout = new Rollout().prompt();
+  rollout.turn([reasoning(), script('make')], {
+    onCall: (each) => rollout.result(each, 'Script running with cell ID 1'),
+  });
+  goOn(rollout).items(reasoning('Why.'), script('npm test'));
+  expect(await inCodex(rollout, 'make')).toContain('encrypted');
+  expect(await inCodex(rollout, 'npm test')).toBe('passed');
+  expect(await inCodex(rollout, 'npm run put-together')).toBe('passed');
 });
 
 test("in Codex, a subagent's send is held after its parent's web search", async () => {
@@ -249,6 +267,9 @@ test('in Gemini CLI too, a broken line in the turn holds the call', async () => 
   const check = (text) => guarded('gemini-cli').check({ [chat.path]: text }, input);
   expect(await check(chat.text)).toBe('passed');
   expect(await check(chat.text.replace(/.*\n$/, '{"id":"cut\n$&'))).toContain('cannot be read');
+  const longer = new Chat().prompt().turn({ thought: 'Why.', calls: [toolCall('read_file')] });
+  const lines = longer.turn({ thought: 'Why.', calls }).text.split('\n');
+  expect(await check(lines.with(3, '{"id":"cut').join('\n'))).toBe('passed');
 });
 
 test('a later install keeps the guard and its floor, and --guard off removes it', async () => {

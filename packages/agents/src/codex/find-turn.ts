@@ -21,19 +21,21 @@ export function findTurn(
   settings: Settings,
 ): Found | undefined {
   const { open, first } = readOpenCalls(lines, model, settings);
-  const found = call.id?.startsWith('exec-')
+  const likely = call.id?.startsWith('exec-')
     ? scriptOf(call, open)
-    : open.findLast(({ item }) => item.call_id === call.id);
-  return found && { turn: found.turn, isFirst: found.turn === first };
+    : { found: open.findLast(({ item }) => item.call_id === call.id), isGuess: false };
+  const turn = likely.found?.turn;
+  return turn && { turn, isFirst: turn === first, isGuess: likely.isGuess };
 }
 
 /** Nothing names a call's script. One that mentions the call is the likeliest, and then one that is still awaited. */
-function scriptOf({ name, input }: ToolCall, open: OpenCall[]): OpenCall | undefined {
+function scriptOf({ name, input }: ToolCall, open: OpenCall[]) {
   const mention = JSON.stringify(asString(asObject(input).command) ?? name).slice(1, -1);
   const scripts = open.filter(({ item }) => item.name === 'exec');
   const mentioning = scripts.filter(({ item }) => asString(item.input)?.includes(mention));
-  const likely = mentioning.length > 0 ? mentioning : scripts;
-  return likely.findLast(({ cell }) => cell === undefined) ?? likely.at(-1);
+  const isGuess = mentioning.length === 0;
+  const likely = isGuess ? scripts : mentioning;
+  return { found: likely.findLast(({ cell }) => cell === undefined) ?? likely.at(-1), isGuess };
 }
 
 function readOpenCalls(lines: string[], model: string | undefined, { fullModels }: Settings) {

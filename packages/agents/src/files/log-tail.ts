@@ -40,6 +40,8 @@ export interface Found<Turn = TurnRecord> {
   turn: Turn;
   /** It is the first turn of its window, and so may have begun before it. */
   isFirst: boolean;
+  /** Nothing ties the call to it, so a likelier turn may lie before the window. */
+  isGuess?: boolean;
 }
 
 /** Looks for a turn in `reach` windows, and in more if it may have only a part of it. */
@@ -51,7 +53,8 @@ export function searchTail<Turn>(
   let looks = 0;
   for (const { lines, isWhole } of tailsOf(path)) {
     const found = look(lines);
-    if (found && (isWhole || !found.isFirst)) return found.turn;
+    // A guess is common, so it is worth only one wider look.
+    if (found && (isWhole || !(found.isFirst || (found.isGuess && looks === 0)))) return found.turn;
     if (++looks >= reach && !found) break;
   }
   return undefined;

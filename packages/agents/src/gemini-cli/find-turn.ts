@@ -25,7 +25,11 @@ export function findTurn(chats: string[], call: ToolCall, reach: number): TurnRe
 function candidateIn(lines: string[], { name, input }: ToolCall): Found<Candidate> | undefined {
   const responses = new Map<unknown, JsonObject>();
   let followsPrompt = false;
-  for (const message of lines.map((line) => asObject(parseJson(line)))) {
+  // A broken line since the model's last input may have been the turn's reasoning.
+  let sawBroken = false;
+  for (const record of lines.map((line) => parseJson(line))) {
+    const message = asObject(record);
+    sawBroken = record === undefined || (sawBroken && !isInput(message));
     if (message.type === 'gemini') responses.set(message.id, message);
     if (!isPrompt(message)) continue;
     responses.clear();
@@ -41,12 +45,18 @@ function candidateIn(lines: string[], { name, input }: ToolCall): Found<Candidat
     ({ tokens, content }) => isObject(tokens) || hasText(textOf(content)),
   );
   const message = whole ?? last;
+  const turn = toTurn(message, String(message.id), summaryOf(message, false));
   return {
     turn: {
-      turn: toTurn(message, String(message.id), summaryOf(message, false)),
+      turn: sawBroken ? { ...turn, malformed: true } : turn,
       hasSameArguments: waiting.some(({ args }) => isDeepStrictEqual(args, input)),
       at: timeOf(last.timestamp) ?? 0,
     },
     isFirst: !whole && !followsPrompt,
   };
+}
+
+function isInput({ type, toolCalls }: JsonObject): boolean {
+  const calls = asArray(toolCalls).map(asObject);
+  return type === 'user' || (calls.length > 0 && calls.every(outcomeOf));
 }
