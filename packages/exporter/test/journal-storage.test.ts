@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, scratch } from '../../../test/support/files.js';
 import { DOWN, setUpJournal } from '../../../test/support/journal.js';
-import { createApp, run } from '../../../test/support/processes.js';
+import { createApp, eventually, run } from '../../../test/support/processes.js';
 import { spansOfLines, startReceiver } from '../../../test/support/servers.js';
 
 test('a span is on disk, as plain OTLP/JSON, when end() returns', async () => {
@@ -135,6 +135,14 @@ test('with the journal off nothing is written, and a loss is reported', async ()
   expect((await runApp('end(10)', { THINKSPAN_JOURNAL: 'off' })).stderr).toContain(
     'DATA LOST: 10 spans held only in memory',
   );
+});
+
+test('with the journal off, a retry of large spans does not repeat those that were taken', async () => {
+  const { startApp, arrived, receiver } = await setUpJournal();
+  receiver.intercept = (response) => receiver.requests.length === 2 && response.writeHead(503).end();
+  startApp("end(200, { text: 'x'.repeat(25_000) }); stayAlive()", { THINKSPAN_JOURNAL: 'off' });
+  await eventually(arrived).toBe(200);
+  expect(receiver.spans).toHaveLength(200);
 });
 
 test('a journal of format version 1 is delivered from where it left off', async () => {

@@ -1,10 +1,8 @@
 import { OtlpDecoder } from '../otlp/decode.js';
 import type { Retry } from '../otlp/retry.js';
-import type { SegmentSender } from './segment-sender.js';
+import { BATCH_BYTES, type SegmentSender } from './segment-sender.js';
 
 const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
-/** Few enough that reading them does not stall the app. */
-const BATCH_LINES = 200;
 
 /** Holds the lines that the journal could not, until they are sent or the process ends. */
 export class MemoryQueue {
@@ -30,13 +28,15 @@ export class MemoryQueue {
 
   async deliver(segmentSender: SegmentSender): Promise<Retry | undefined> {
     while (this.#lines.length > 0) {
-      const batch = this.#lines.slice(0, BATCH_LINES);
+      let bytes = 0;
+      const last = this.#lines.findIndex((line) => (bytes += line.length) >= BATCH_BYTES);
+      const batch = this.#lines.slice(0, last === -1 ? undefined : last + 1);
       const decoder = new OtlpDecoder();
       const spans = batch.flatMap((line) => decoder.decode(line.toString()) ?? []);
       const retry = await segmentSender.send(spans, false);
       if (retry) return retry;
       this.#lines.splice(0, batch.length);
-      for (const line of batch) this.#bytes -= line.length;
+      this.#bytes -= bytes;
     }
     return undefined;
   }

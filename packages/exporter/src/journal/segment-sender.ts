@@ -15,7 +15,7 @@ import { readCursor, removeCursor, sizeOf, writeCursor, type Segment } from './s
 import { SegmentWriter } from './writer.js';
 
 /** Small enough that reading a batch does not stall the app, and that a socket's buffer holds it. */
-const BATCH_BYTES = 512 * 1024;
+export const BATCH_BYTES = 512 * 1024;
 
 const CLAIMED: Retry = { reason: 'another process is delivering them', busy: true };
 
