@@ -5,6 +5,7 @@ import {
   existsSync,
   renameSync,
   fstatSync,
+  fsyncSync,
   ftruncateSync,
   mkdirSync,
   openSync,
@@ -80,6 +81,11 @@ export class SegmentWriter {
       this.close();
       throw error;
     }
+  }
+
+  /** Waits until the open segment is on the disk. */
+  sync(): void {
+    if (this.#current) fsyncSync(this.#current.file);
   }
 
   /** Leaves a segment that someone deleted, and returns whether that was so. */
