@@ -47,14 +47,15 @@ export function checkUnexported(agent: Agent, env: Environment, hooks: Exporting
     const isKnown = notes.some(({ path }) => path === session.path);
     const spans = isKnown ? { sent: 1, unsent: 0 } : countSpans(session, env, sent, since);
     if (spans.sent + spans.unsent === 0) continue;
-    isLatestMissed ??= spans.sent === 0;
-    if (spans.sent === 0) missed.push(session.path);
+    // A session that was resumed without the hook has some of each.
+    isLatestMissed ??= spans.unsent > 0;
+    if (spans.unsent > 0) missed.push(session.path);
   }
   if (missed[0])
     results.push({
       // If a later session was exported, the hook is working again.
       status: isLatestMissed ? 'fail' : 'note',
-      finding: `${agent.title} has ${counted(missed.length, 'recent session')} that no hook exported. The hook did not run there, or had no destination.`,
+      finding: `${agent.title} has ${counted(missed.length, 'recent session')} that no hook exported in full. The hook did not run there, or had no destination.`,
       advice: `${isLatestMissed ? `See whether ${agent.title} reports a problem with its settings or hooks as it starts. ` : ''}${hooks.some(({ variables }) => variables) ? 'The next session sends them, and so does: npx thinkspan flush' : exportAdvice(missed)}`,
     });
   return results;

@@ -194,6 +194,16 @@ test('a session that ran while Node.js was gone is sent by the next, and one fro
   expect(receiver.spans).toHaveLength(4);
 });
 
+test('doctor notices a session that was resumed without the hook', async () => {
+  const { receiver, install, command, doctor, session } = await setUp();
+  await install();
+  const log = new Transcript().exchange();
+  await command(['export', session('resumed.jsonl', log), '--endpoint', receiver.url]);
+  expect(await doctor()).not.toContain('no hook exported');
+  session('resumed.jsonl', log.exchange());
+  expect(await doctor()).toContain('FAIL Claude Code has 1 recent session that no hook exported in full');
+});
+
 test('install says that the endpoint answers 503, and uninstall that another agent is still hooked', async () => {
   const { receiver, command } = await setUp({ intercept: (response) => response.writeHead(503).end() });
   const install = (agent) => command(['hook', 'install', '--agent', agent, '--endpoint', receiver.url]);
