@@ -20,11 +20,14 @@ test.each([
   ['a cut download with a line feed', 'bad.json', `${download.slice(0, -20)}\n`],
   ['a download with a broken id', 'bad.json', `${download.replace(/"spanId":"\w/, '"spanId":"?')}\n`],
   ["a server's error", 'bad.json', '{"error":{"message":"timeout"}}'],
+  ["a proxy's error page", 'bad.json', '<html>502 Bad Gateway</html>\n'],
+  ['a download that ends in an error', 'bad.json', `${download}\n{"error":{"message":"timeout"}}`],
+  ['a cut download, compressed', 'bad.json.zst', zstdFrame(`${download.slice(0, -20)}\n`)],
   ['a cut log', 'bad.jsonl', failing.slice(0, -20)],
   ['a log cut in its first line', 'bad.jsonl', failing.slice(0, 20)],
 ])('a gate fails on %s, whatever its limit', async (_what, name, content) => {
   const { code, stderr } = await audit({ [name]: content }, '--max-missing', '100');
-  expect(stderr).toMatch(/The gate failed: \S+bad\.jsonl? could not be read to the end/);
+  expect(stderr).toMatch(/The gate failed: \S+bad\.json\S* could not be read to the end/);
   expect(code).toBe(1);
 });
 
@@ -45,10 +48,13 @@ test('JSON of another kind does not fail a gate', async () => {
   });
 });
 
-test('spans that are compressed with zstd count as they do without', async () => {
+test.each([
+  ['spans.jsonl', download],
+  ['spans.json', JSON.stringify(JSON.parse(download), null, 2)],
+])('%s counts the same when it is compressed with zstd', async (name, content) => {
   const [plain, packed] = await Promise.all([
-    audit({ 'spans.jsonl': download }, '--max-missing', '49'),
-    audit({ 'spans.jsonl.zst': zstdFrame(download) }, '--max-missing', '49'),
+    audit({ [name]: content }, '--max-missing', '49'),
+    audit({ [`${name}.zst`]: zstdFrame(content) }, '--max-missing', '49'),
   ]);
   expect(plain.stderr).toContain('missing in 50%');
   expect(packed.stderr).toBe(plain.stderr);

@@ -23,7 +23,7 @@ export const ownerOf = (path: string) => agentsOf('all').find(({ store }) => sto
 
 /** Whether a file in a folder is worth opening. */
 export const isCandidate = (path: string) =>
-  /\.(jsonl(\.zst)?|ndjson|json)$/i.test(path) || isLog(ownerOf(path));
+  /\.(jsonl|ndjson|json)(\.zst)?$/i.test(path) || isLog(ownerOf(path));
 
 /** Tells a JSON file's kind from its first lines, whatever its name. */
 export function kindOf(path: string): FileKind {
@@ -61,6 +61,7 @@ function whyUnusable(firstLine: string): Unusable {
     };
   if (firstLine.startsWith('{"error":'))
     return { unusable: `it is a server's error: ${firstLine.slice(0, 200).trim()}` };
+  if (/^\s*</.test(firstLine)) return { unusable: "it is a web page, such as a server's error" };
   const unusable = firstLine.startsWith('{"data":')
     ? 'it is not OTLP. From Jaeger, fetch /api/v3/traces'
     : /^\s*(\[|\{\s*$)/.test(firstLine)

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
-import { extname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Environment } from '@thinkspan/core';
 import { messageOf, UsageError, type OnProblem } from '@thinkspan/helpers';
 import { errorCode } from '@thinkspan/helpers/files';
@@ -48,7 +48,7 @@ export function findInputs(paths: string[], onProblem: OnProblem, onVisit?: (pat
         if (!isLog(kind) && agentsOf('all').some(({ store }) => store.isBookkeeping?.(path))) return;
         if (typeof kind === 'string' || isLog(kind)) add(path, kind);
         // Many .json files are neither logs nor spans.
-        else if (!kind.isOther || extname(path) !== '.json') onProblem({ path, reason: kind.unusable });
+        else if (!kind.isOther || !/\.json(\.zst)?$/i.test(path)) onProblem({ path, reason: kind.unusable });
       }
     } catch (error) {
       onProblem({ path, reason: messageOf(error) });

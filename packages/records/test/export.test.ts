@@ -2,7 +2,9 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, trun
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { text, thinking, toolUse } from '../../../examples/scripted-api.js';
+import { zstdFrame } from '../../../test/support/codex-log.js';
 import { hasSamples, NO_SAMPLES, scratch, writeFiles } from '../../../test/support/files.js';
+import { traceRequest, turn } from '../../../test/support/otlp.js';
 import { CLI, eventually, start, thinkspan } from '../../../test/support/processes.js';
 import { TRANSCRIPT_SAMPLES } from '../../../test/support/samples.js';
 import { ofOperation, spansOfLines, startReceiver } from '../../../test/support/servers.js';
@@ -193,6 +195,23 @@ test('--follow keeps up with a running session and a new file, and sends no half
   child.kill('SIGINT');
   expect(await done).toMatchObject({ code: 0, stderr: expect.stringContaining('Exported 12 spans') });
   expect(receiver.spans[8].attributes['thinkspan.reasoning.cause']).toBe('partial');
+});
+
+test('--follow keeps up with a compressed file of spans', async () => {
+  const [folder, receiver] = [scratch(), await startReceiver()];
+  const append = () =>
+    appendFileSync(
+      join(folder, 'spans.jsonl.zst'),
+      zstdFrame(toLines([traceRequest([turn('encrypted', 'model_default', 5)])])),
+    );
+  append();
+  const args = [CLI, 'export', folder, '--follow', '--endpoint', receiver.url];
+  const { child, done } = start(process.execPath, args, { env: { THINKSPAN_HOME: scratch() } });
+  await eventually(() => receiver.spans).toHaveLength(1);
+  append();
+  await eventually(() => receiver.spans).toHaveLength(2);
+  child.kill('SIGINT');
+  expect(await done).toMatchObject({ code: 0 });
 });
 
 describe('--out', () => {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync, type Stats } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
 import { ATTR, type Attributes, type LogPosition } from '@thinkspan/core';
 import {
   attempt,
@@ -11,7 +11,7 @@ import {
 } from '@thinkspan/helpers';
 import { PrefixDigests } from '@thinkspan/helpers/digests';
 import { decodeText, errorCode, LINE_TOO_LONG, readLines } from '@thinkspan/helpers/files';
-import { decompressing } from '@thinkspan/helpers/zstd';
+import { decompressing, readContent } from '@thinkspan/helpers/zstd';
 import type { LogOptions, LogReader } from '../store.js';
 import { readBytes } from './read-bytes.js';
 
@@ -43,7 +43,8 @@ export class LogFile implements LogReader {
   #lacksLineFeed = false;
   #offset = 0;
   #line = 1;
-  #isOnlyLine = false;
+  /** The line that was read last. */
+  #last = { end: 0, terminated: true };
   /** Why the last line cannot be read, while it may yet be finished. */
   #unfinished: string | undefined;
   /** The file as it was at the last read, and its last bytes then. */
@@ -99,20 +100,28 @@ export class LogFile implements LogReader {
   }
 
   giveUpOnLine(): void {
-    if (this.#unfinished) this.skipLine(this.#unfinished, true);
+    if (this.#unfinished) this.skipLine(this.#unfinished);
     this.#unfinished = undefined;
   }
 
-  /** Reports the line that was read last. A download can be one line, and a line feed after it mends nothing. */
-  skipLine(reason: string, isCut = this.#isOnlyLine): void {
+  /** Reports the line that was read last. */
+  skipLine(reason: string): void {
+    // A download can be one line, and a line feed after it mends nothing.
+    const isCut = this.#isDocument || !this.#last.terminated || (this.#line === 1 && !this.#hasMore());
     this.#onProblem({ path: this.path, line: this.#isDocument ? undefined : this.#line, isCut, reason });
+  }
+
+  #hasMore(): boolean {
+    for (const { bytes } of logLines(this.path, this.#last.end, this.#length))
+      if (!bytes || hasText(decodeText(bytes))) return true;
+    return false;
   }
 
   *#readLines(size: number): Generator<JsonObject, void> {
     for (const { bytes, end, terminated } of logLines(this.path, this.#offset, this.#length)) {
       const text = bytes && decodeText(bytes);
       const record = text && parseJson(text);
-      this.#isOnlyLine = this.#line === 1 && end === size;
+      this.#last = { end, terminated };
       // A line ends in the same place whether or not its line feed came with it.
       if (this.#lacksLineFeed && terminated) this.position.end = end;
       this.#lacksLineFeed = isObject(record) && !terminated;
@@ -137,9 +146,9 @@ export class LogFile implements LogReader {
 
   *#readDocument(size: number): Generator<JsonObject, void> {
     this.#isDocument = true;
-    if (size > MAX_DOCUMENT_BYTES)
-      throw new Error('it is one JSON document, and larger than the limit of 256 MiB');
-    const document = parseJson(decodeText(readFileSync(this.path)));
+    const bytes = size <= MAX_DOCUMENT_BYTES && readContent(this.path, MAX_DOCUMENT_BYTES);
+    if (!bytes) throw new Error('it is one JSON document, and larger than the limit of 256 MiB');
+    const document = parseJson(decodeText(bytes));
     if (isObject(document)) yield document;
     else this.#unfinished = 'it is not one whole JSON document. If it holds several, `jq -c` can convert it';
   }

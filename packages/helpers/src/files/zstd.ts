@@ -4,18 +4,33 @@ import { bytesByPath, plainBytes, type ByteSource } from './lines.js';
 const MAGIC = 0xfd2fb528;
 /** Small, because a few compressed bytes can stand for a great many. */
 const INPUT_BYTES = 2048;
+const CHUNK_BYTES = 256 * 1024;
 
-/** For `readLines`: a file's bytes, decompressed if it is zstd. Such a file is whole, so it is read only from its start. */
+/** For `readLines`: a file's bytes from any offset of its decompressed form. */
 export function decompressing(file: number, start: number): ByteSource {
-  if (!isZstd(plainBytes(file, 0))) return plainBytes(file, start);
-  return start === 0 ? zstdBytes(plainBytes(file, 0)) : () => 0;
+  return contentOf((from) => plainBytes(file, from), start);
 }
 
-/** A file's bytes from any offset of its decompressed form. It keeps no file open. */
+/** The same, for a reader that keeps no file open. */
 export function contentFrom(path: string, start: number): ByteSource {
-  if (!isCompressed(path)) return bytesByPath(path, start);
-  const read = zstdBytes(bytesByPath(path, 0));
-  const skipped = Buffer.allocUnsafe(Math.min(start, 1024 * 1024));
+  return contentOf((from) => bytesByPath(path, from), start);
+}
+
+/** All of a file's decompressed form, unless that is longer than `limit`. */
+export function readContent(path: string, limit: number): Buffer | undefined {
+  const [read, chunk] = [contentFrom(path, 0), Buffer.allocUnsafe(CHUNK_BYTES)];
+  const pieces: Buffer[] = [];
+  for (let length = 0, count; (count = read(chunk)) > 0;) {
+    if ((length += count) > limit) return undefined;
+    pieces.push(Buffer.from(chunk.subarray(0, count)));
+  }
+  return Buffer.concat(pieces);
+}
+
+function contentOf(bytesFrom: (start: number) => ByteSource, start: number): ByteSource {
+  if (!isZstd(bytesFrom(0))) return bytesFrom(start);
+  const read = zstdBytes(bytesFrom(0));
+  const skipped = Buffer.allocUnsafe(Math.min(start, CHUNK_BYTES));
   for (let left = start; left > 0;) left -= read(skipped.subarray(0, left)) || left;
   return read;
 }
