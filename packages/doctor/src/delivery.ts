@@ -54,10 +54,15 @@ export const checkHookJournal: Check = (env) => {
 function describeBacklog({ undelivered, local, lost }: ReturnType<typeof readBacklog>): Result[] {
   return [
     ...undelivered.map(({ finding, advice }) => fail(finding, advice)),
-    lost > 0 &&
+    lost.limits > 0 &&
       note(
-        `The journal's limits have cost ${counted(lost, 'undelivered span')}.`,
+        `The journal's limits have cost ${counted(lost.limits, 'undelivered span')}.`,
         'Raise THINKSPAN_JOURNAL_MAX_MB or THINKSPAN_JOURNAL_RETENTION_DAYS.',
+      ),
+    lost.damage > 0 &&
+      note(
+        `Damage to the journal, as from a power failure, has cost at least ${counted(lost.damage, 'undelivered span')}.`,
+        "A coding agent's spans can be sent again from its log: thinkspan export PATH",
       ),
     local > 0 &&
       note(

@@ -194,6 +194,29 @@ test('a session that ran while Node.js was gone is sent by the next, and one fro
   expect(receiver.spans).toHaveLength(4);
 });
 
+test('doctor reports a journal that was damaged on the disk, and its advice recovers the spans', async () => {
+  const { root, receiver, install, command, doctor, fire, session, failedOnce } = await setUp();
+  await install();
+  receiver.intercept = (response) => response.writeHead(503, { 'retry-after': '600' }).end();
+  const log = session('damaged.jsonl');
+  await fire('SessionEnd', log);
+  await failedOnce();
+  const journal = join(root, 'home/hook/journal/v1');
+  const segments = () => readdirSync(journal, { recursive: true }).filter((name) => name.endsWith('.jsonl'));
+  await eventually(() => readdirSync(join(root, 'home'), { recursive: true }).join()).not.toContain(
+    'pending/',
+  );
+  for (const path of segments().map((name) => join(journal, name)))
+    writeFileSync(path, readFileSync(path).fill(0));
+  receiver.intercept = undefined;
+  await eventually(
+    async () => (await command(['flush']), segments().filter((name) => !name.includes('delivered'))),
+  ).toEqual([]);
+  expect(await doctor()).toMatch(/Damage to the journal.*thinkspan export PATH/);
+  await command(['export', log, '--endpoint', receiver.url]);
+  expect(receiver.spans).toHaveLength(4);
+});
+
 test('doctor notices a session that was resumed without the hook', async () => {
   const { receiver, install, command, doctor, session } = await setUp();
   await install();

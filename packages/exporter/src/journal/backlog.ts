@@ -1,9 +1,8 @@
-import { join } from 'node:path';
 import { counted, shellWord } from '@thinkspan/helpers';
-import { readIfPresent } from '@thinkspan/helpers/files';
 import { hookJournalRoot, journalRoot } from '../home.js';
 import { destinationId, publicUrl, type Destination } from '../otlp/destination.js';
-import { LOCAL, LOSS_LOG, DestinationStore } from './layout.js';
+import { LOCAL, DestinationStore } from './layout.js';
+import { readLosses, type Losses } from './losses.js';
 import { countSpansIn } from './segments.js';
 
 /** Spans of one destination that no backend has, and the way to send just those. */
@@ -18,8 +17,7 @@ export interface Backlog {
   undelivered: Undelivered[];
   /** Spans that were never meant for a destination. */
   local: number;
-  /** Spans that were deleted undelivered. */
-  lost: number;
+  lost: Losses;
 }
 
 /** What the journal holds that no backend has. `current` is this shell's destination. It changes nothing. */
@@ -30,11 +28,10 @@ export const readHookBacklog = (home: string, current: Destination, hooks: Desti
   backlogIn(hookJournalRoot(home), current, hooks);
 
 function backlogIn(root: string, current: Destination, hooks?: Destination[]): Backlog {
-  const losses = (readIfPresent(join(root, LOSS_LOG)) ?? '').split('\n');
   return {
     undelivered: DestinationStore.all(root).flatMap((store) => undeliveredIn(store, current, hooks)),
     local: countLocalSpans(root),
-    lost: losses.reduce((sum, line) => sum + (Number(line.split(' ')[1]) || 0), 0),
+    lost: readLosses(root),
   };
 }
 

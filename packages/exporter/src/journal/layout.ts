@@ -14,7 +14,6 @@ import { publicUrl, type Destination } from '../otlp/destination.js';
 
 /** Stands in for a destination's id, for spans that were never meant for one. */
 export const LOCAL = 'local';
-export const LOSS_LOG = 'lost.log';
 
 /** The id for segments that were filed without their destination. */
 const UNRECORDED = '0'.repeat(16);

@@ -1,9 +1,10 @@
-import { appendFileSync, mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, counted } from '@thinkspan/helpers';
 import { countNames, modifiedAt, PRIVATE_FILE, PRIVATE_FOLDER } from '@thinkspan/helpers/files';
-import { LOSS_LOG, DestinationStore } from './layout.js';
+import { DestinationStore } from './layout.js';
 import { DEFAULT_RETENTION_MS, warn, type JournalLimits } from './limits.js';
+import { noteLoss } from './losses.js';
 import { countSpans, listSegments, readCursor, removeCursor, type Segment } from './segments.js';
 
 /** Looking at this many files takes a few milliseconds. With more, starting processes look only once an hour. */
@@ -96,5 +97,5 @@ function remove(store: DestinationStore, files: Stored[], why: string): void {
   }
   if (lost === 0) return;
   warn(`DATA LOST: deleted ${counted(lost, 'undelivered span')}, because ${why}.`);
-  appendFileSync(join(store.root, LOSS_LOG), `${new Date().toISOString()} ${String(lost)}\n`, PRIVATE_FILE);
+  noteLoss(store.root, lost, 'limits');
 }

@@ -11,6 +11,7 @@ import type { Retry } from '../otlp/retry.js';
 import type { Sender } from '../otlp/sender.js';
 import type { DestinationStore } from './layout.js';
 import { warn } from './limits.js';
+import { noteLoss } from './losses.js';
 import { readCursor, removeCursor, sizeOf, writeCursor, type Segment } from './segments.js';
 import { SegmentWriter } from './writer.js';
 
@@ -104,6 +105,10 @@ export class SegmentSender {
     const retry = await this.send(batch.spans, true);
     if (retry) return retry;
     if (batch.broken > 0) warn(`skipped ${counted(batch.broken, 'torn line')} in ${path}.`);
+    if (batch.damaged > 0)
+      attempt(() => {
+        noteLoss(this.store.root, batch.damaged, 'damage');
+      });
     if (batch.end === start) return false;
     try {
       writeCursor(path, batch.end);
@@ -159,14 +164,15 @@ export class SegmentSender {
 
 function readBatch(path: string, start: number, closed: boolean) {
   const decoder = new OtlpDecoder();
-  const batch = { spans: [] as ReadableSpan[], end: start, broken: 0 };
+  const batch = { spans: [] as ReadableSpan[], end: start, broken: 0, damaged: 0 };
   try {
     for (const { bytes, end, terminated } of readLines(path, start)) {
       if (!terminated && !closed) break;
-      // A power failure leaves zeros in a file, and a killed writer leaves a line without its end.
       const spans = bytes && decoder.decode(bytes.toString());
       if (spans) batch.spans.push(...spans);
       else batch.broken++;
+      // A power failure leaves zeros. A killed writer leaves a line without its end, of a span that it never stored.
+      if (!spans && (terminated || bytes?.includes(0))) batch.damaged++;
       batch.end = end;
       if (end - start >= BATCH_BYTES) break;
     }
