@@ -1,7 +1,5 @@
 // Responses and transcripts are read field by field, so that one odd value costs only that field.
 
-import { crc32 } from 'node:zlib';
-
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 const NOTHING: JsonObject = Object.freeze({});
@@ -49,7 +47,8 @@ export const MAX_NAME_CHARS = 512;
 export function asName(value: unknown): string | undefined {
   const name = asText(value);
   if (name === undefined || name.length <= MAX_NAME_CHARS) return name;
-  const mark = `…${crc32(name).toString(16)}`;
+  // Loaded here, since an agent waits for the guard to start.
+  const mark = `…${process.getBuiltinModule('node:zlib').crc32(name).toString(16)}`;
   // A plain slice would keep the whole text in memory.
   return Buffer.from(name.slice(0, MAX_NAME_CHARS - mark.length)).toString() + mark;
 }
