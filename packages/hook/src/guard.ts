@@ -1,6 +1,6 @@
 // Decides whether to hold a tool call, for any agent. The agent waits for it, so its imports stay small.
 
-import type { CallLog, GuardProtocol, LoggedCall } from '@thinkspan/agents/hooks/guard-protocol';
+import type { CallLog, GuardProtocol, LoggedCall, Prompt } from '@thinkspan/agents/hooks/guard-protocol';
 import {
   CAUSES,
   classify,
@@ -61,15 +61,18 @@ async function decide(
   const turn = await awaitTurn(log, settings, agent.waitMs);
   const held = new HeldCall(thinkspanHome(env), log.session, call, judged, agent.tools);
   const fault = faultOfTurn(turn, judged, agent, settings);
-  const reason = await faultOfHistory(log, held, judged, agent, settings).then(
+  // It can take 32 MiB of the log, so it is read once, and only if needed.
+  let prompt: Prompt | undefined;
+  const readPrompt = async () => (prompt ??= await log.readPrompt());
+  const reason = await faultOfHistory(readPrompt, held, judged, agent, settings).then(
     (found) => (found && fault ? `${found} Also, ${fault}` : (found ?? fault)),
     (error: unknown) => fault ?? `it could not read what came before it: ${messageOf(error)}`,
   );
   if (reason === undefined) return undefined;
 
-  const prompt = await Promise.resolve(attempt(() => log.readPrompt())).catch(() => undefined);
+  const promptId = (await readPrompt().catch(() => undefined))?.id;
   try {
-    held.remember(prompt?.id);
+    held.remember(promptId);
     return `${opening} ${reason}`;
   } catch (error) {
     return `${opening} ${reason} For the user: the guard could not note this call, so set THINKSPAN_HOME to a folder that it can write (${messageOf(error)}).`;
@@ -95,7 +98,7 @@ function faultOfTurn(
 
 /** The reasons that no reasoning answers. They are rare, so only they read the whole of the work on a prompt. */
 async function faultOfHistory(
-  log: CallLog,
+  readPrompt: () => Promise<Prompt>,
   held: HeldCall,
   { effect }: JudgedCall,
   { tools }: GuardProtocol,
@@ -103,7 +106,7 @@ async function faultOfHistory(
 ): Promise<string | undefined> {
   const earlier = held.recall();
   if (!earlier && effect !== 'send') return undefined;
-  const prompt = await log.readPrompt();
+  const prompt = await readPrompt();
   const calls = prompt.calls().filter(({ outcome }) => outcome !== 'denied');
 
   const broughtContent = ({ call, outcome }: LoggedCall) => {

@@ -43,8 +43,6 @@ export class LogFile implements LogReader {
   #lacksLineFeed = false;
   #offset = 0;
   #line = 1;
-  /** The line that was read last. */
-  #last = { end: 0, terminated: true };
   /** Why the last line cannot be read, while it may yet be finished. */
   #unfinished: string | undefined;
   /** The file as it was at the last read, and its last bytes then. */
@@ -106,14 +104,16 @@ export class LogFile implements LogReader {
 
   /** Reports the line that was read last. */
   skipLine(reason: string): void {
+    const isUnended = this.isMidLine || this.#lacksLineFeed;
     // A download can be one line, and a line feed after it mends nothing.
-    const isCut = this.#isDocument || !this.#last.terminated || (this.#line === 1 && !this.#hasMore());
+    const isCut = this.#isDocument || isUnended || (this.#line === 1 && !this.#hasSecondLine());
     this.#onProblem({ path: this.path, line: this.#isDocument ? undefined : this.#line, isCut, reason });
   }
 
-  #hasMore(): boolean {
-    for (const { bytes } of logLines(this.path, this.#last.end, this.#length))
-      if (!bytes || hasText(decodeText(bytes))) return true;
+  #hasSecondLine(): boolean {
+    let count = 0;
+    for (const { bytes } of logLines(this.path, 0, this.#length))
+      if (++count > 1 && (!bytes || hasText(decodeText(bytes)))) return true;
     return false;
   }
 
@@ -121,7 +121,6 @@ export class LogFile implements LogReader {
     for (const { bytes, end, terminated } of logLines(this.path, this.#offset, this.#length)) {
       const text = bytes && decodeText(bytes);
       const record = text && parseJson(text);
-      this.#last = { end, terminated };
       // A line ends in the same place whether or not its line feed came with it.
       if (this.#lacksLineFeed && terminated) this.position.end = end;
       this.#lacksLineFeed = isObject(record) && !terminated;

@@ -3,6 +3,7 @@
 import { statSync } from 'node:fs';
 import type { TurnRecord } from '@thinkspan/core';
 import { asObject, attempt, hasText, parseJson, type JsonObject } from '@thinkspan/helpers';
+import { decodeText } from '@thinkspan/helpers/files';
 import { timeOf } from '../engine/timing.js';
 import { readBytes } from './read-bytes.js';
 
@@ -30,7 +31,7 @@ function* tailsOf(path: string): Generator<{ lines: string[]; isWhole: boolean }
     const { size } = statSync(path);
     const isWhole = size <= window;
     // A window can begin within a line, and the last may be half written.
-    const lines = new TextDecoder().decode(readBytes(path, size - window, size)).split('\n');
+    const lines = decodeText(readBytes(path, size - window, size)).split('\n');
     yield { lines: lines.slice(isWhole ? 0 : 1, -1).filter(hasText), isWhole };
     if (isWhole) return;
   }
@@ -54,7 +55,8 @@ export function searchTail<Turn>(
   for (const { lines, isWhole } of tailsOf(path)) {
     const found = look(lines);
     // A guess is common, so it is worth only one wider look.
-    if (found && (isWhole || !(found.isFirst || (found.isGuess && looks === 0)))) return found.turn;
+    const mayImprove = found && (found.isFirst || (found.isGuess && looks === 0));
+    if (found && (isWhole || !mayImprove)) return found.turn;
     if (++looks >= reach && !found) break;
   }
   return undefined;

@@ -40,10 +40,12 @@ export class HookJournal implements Target {
   write(spans: ReadableSpan[]): Promise<Written> {
     this.#once.journaled.catchUp();
     const fresh = spans.filter((span) => !this.has(idOf(span)));
-    if (fresh.length > 0) this.#writer.append(Buffer.concat(fresh.map((span) => encodeLine([span]))));
-    // A span that is noted is never read from its log again, so a power failure must not take it.
-    this.#writer.sync();
-    this.#once.journaled.add(fresh.map(idOf));
+    if (fresh.length > 0) {
+      this.#writer.append(Buffer.concat(fresh.map((span) => encodeLine([span]))));
+      // A span that is noted is never read from its log again, so a power failure must not take it.
+      this.#writer.sync();
+      this.#once.journaled.add(fresh.map(idOf));
+    }
     void this.#loop?.flush(() => true);
     return Promise.resolve({ written: fresh.length, skipped: spans.length - fresh.length });
   }

@@ -28,9 +28,13 @@ export class MemoryQueue {
 
   async deliver(segmentSender: SegmentSender): Promise<Retry | undefined> {
     while (this.#lines.length > 0) {
+      const batch = [];
       let bytes = 0;
-      const last = this.#lines.findIndex((line) => (bytes += line.length) >= BATCH_BYTES);
-      const batch = this.#lines.slice(0, last === -1 ? undefined : last + 1);
+      for (const line of this.#lines) {
+        batch.push(line);
+        bytes += line.length;
+        if (bytes >= BATCH_BYTES) break;
+      }
       const decoder = new OtlpDecoder();
       const spans = batch.flatMap((line) => decoder.decode(line.toString()) ?? []);
       const retry = await segmentSender.send(spans, false);
