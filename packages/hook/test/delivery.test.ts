@@ -46,6 +46,9 @@ async function setUp(options = {}) {
         record.timestamp = new Date(start + index).toISOString();
       return join(writeFiles(join(root, 'agent/projects/shop'), { [name]: log.text }), name);
     },
+    /** Waits until the sessions that a worker has begun on are in the journal to their end. */
+    journaled: () =>
+      eventually(() => readdirSync(env.THINKSPAN_HOME, { recursive: true }).join()).not.toContain('pending/'),
     /** Waits until a worker has tried to deliver. */
     async failedOnce() {
       await eventually(() => receiver.requests.some(({ spans }) => spans.length > 0)).toBe(true);
@@ -195,7 +198,7 @@ test('a session that ran while Node.js was gone is sent by the next, and one fro
 });
 
 test('doctor reports a journal that was damaged on the disk, and its advice recovers the spans', async () => {
-  const { root, receiver, install, command, doctor, fire, session, failedOnce } = await setUp();
+  const { root, receiver, install, command, doctor, fire, session, failedOnce, journaled } = await setUp();
   await install();
   receiver.intercept = (response) => response.writeHead(503, { 'retry-after': '600' }).end();
   const log = session('damaged.jsonl');
@@ -203,9 +206,7 @@ test('doctor reports a journal that was damaged on the disk, and its advice reco
   await failedOnce();
   const journal = join(root, 'home/hook/journal/v1');
   const segments = () => readdirSync(journal, { recursive: true }).filter((name) => name.endsWith('.jsonl'));
-  await eventually(() => readdirSync(join(root, 'home'), { recursive: true }).join()).not.toContain(
-    'pending/',
-  );
+  await journaled();
   for (const path of segments().map((name) => join(journal, name)))
     writeFileSync(path, readFileSync(path).fill(0));
   receiver.intercept = undefined;
@@ -218,10 +219,12 @@ test('doctor reports a journal that was damaged on the disk, and its advice reco
 });
 
 test('doctor notices a session that was resumed without the hook', async () => {
-  const { receiver, install, command, doctor, session } = await setUp();
+  const { receiver, install, doctor, fire, session, journaled } = await setUp();
   await install();
   const log = new Transcript().exchange();
-  await command(['export', session('resumed.jsonl', log), '--endpoint', receiver.url]);
+  await fire('SessionEnd', session('resumed.jsonl', log));
+  await eventually(() => receiver.spans).toHaveLength(4);
+  await journaled();
   expect(await doctor()).not.toContain('no hook exported');
   session('resumed.jsonl', log.exchange());
   expect(await doctor()).toContain('FAIL Claude Code has 1 recent session that no hook exported in full');
