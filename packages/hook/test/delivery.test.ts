@@ -46,9 +46,12 @@ async function setUp(options = {}) {
         record.timestamp = new Date(start + index).toISOString();
       return join(writeFiles(join(root, 'agent/projects/shop'), { [name]: log.text }), name);
     },
-    /** Waits until the sessions that a worker has begun on are in the journal to their end. */
+    /** Waits until the first worker has looked for missed logs, after which it reads none. */
     journaled: () =>
-      eventually(() => readdirSync(env.THINKSPAN_HOME, { recursive: true }).join()).not.toContain('pending/'),
+      eventually(
+        () =>
+          JSON.parse(readFileSync(join(root, 'home/hook/v1/claude-code.coverage.json'), 'utf8')).checkedAt,
+      ).toBeGreaterThan(0),
     /** Waits until a worker has tried to deliver. */
     async failedOnce() {
       await eventually(() => receiver.requests.some(({ spans }) => spans.length > 0)).toBe(true);
